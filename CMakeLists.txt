@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  shardblast
+  VERSION 0.1.0
+  DESCRIPTION "BLAST for GPU clusters"
+  LANGUAGES C CXX)
+
+option(SHARDBLAST_CUDA "Build the GPU back end where nvcc is found" ON)
+option(SHARDBLAST_TESTS "Build the tests and benchmarks" OFF)
+option(SHARDBLAST_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
+include(cmake/CompilerOptions.cmake)
+
+add_subdirectory(kernels)
+add_subdirectory(src)
+
+if(SHARDBLAST_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

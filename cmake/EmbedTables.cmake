@@ -1,0 +1,10 @@
+# Makes each FILE.tsv available to `#include "tables/FILE.inc"` as a string literal.
+function(embed_tables target)
+  foreach(path ${ARGN})
+    cmake_path(GET path STEM name)
+    file(READ ${path} content)
+    file(CONFIGURE OUTPUT generated/tables/${name}.inc CONTENT "R\"table(@content@)table\"\n" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+endfunction()

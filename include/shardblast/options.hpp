@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace shardblast {
+
+enum class Molecule { kProtein, kNucleotide };
+
+/// Takes warnings and remarks, a line at a time.
+using Notify = std::function<void(std::string_view)>;
+
+/// The values are those of -comp_based_stats.
+enum class CompositionMode { kOff = 0, kScale = 1, kConditional = 2, kRefit = 3 };
+
+/// How many pairs the filter lets through to be scored; kExhaustive scores all.
+enum class Sensitivity { kFast, kDefault, kHigh, kExhaustive };
+
+struct SegOptions {
+  std::uint32_t window = 12;
+  double low = 2.2;
+  double high = 2.5;
+};
+
+/// From 1, including both ends.
+struct Range {
+  std::uint64_t first = 1;
+  std::uint64_t last = 1;
+};
+
+inline constexpr std::uint32_t kMostTargetSeqs = 1'000'000'000;
+
+/// What to search for. Members are named for BLAST+'s flags; one left unset takes its task's default.
+struct SearchOptions {
+  std::string task = "blastp";
+  double evalue = 10;
+  std::uint32_t max_target_seqs = 500;
+  std::optional<std::uint32_t> max_hsps;
+  double qcov_hsp_perc = 0;
+  std::uint32_t culling_limit = 0;  ///< 0 for none
+  std::optional<std::uint64_t> dbsize;
+  std::optional<std::uint64_t> searchsp;
+  std::optional<Range> query_loc;
+  std::optional<int> gapopen;
+  std::optional<int> gapextend;
+  std::optional<bool> soft_masking;
+  bool lcase_masking = false;
+
+  std::optional<std::string> matrix;
+  std::optional<CompositionMode> comp_based_stats;
+  std::optional<SegOptions> seg;  ///< unset for none
+  Sensitivity sensitivity = Sensitivity::kDefault;
+
+  /// Fills Hsp::query_row and Hsp::subject_row.
+  bool aligned_rows = false;
+};
+
+enum class Device { kAuto, kGpu, kCpu };
+enum class Merge { kAuto, kNccl, kMpi };
+
+/// How to run a search. None of this changes its result.
+struct RunOptions {
+  Device device = Device::kAuto;
+  Merge merge = Merge::kAuto;
+  /// Forces a form of a GPU kernel; the names are those of -filter_kernel and -score_kernel.
+  std::string filter_kernel = "auto";
+  std::string score_kernel = "auto";
+  std::optional<std::uint32_t> num_threads;
+  std::optional<std::uint64_t> batch_letters;
+  Notify notify = [](std::string_view) {};
+};
+
+}  // namespace shardblast

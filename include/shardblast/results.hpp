@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace shardblast {
+
+/// One local alignment. Positions count from 1 and include both ends, as in BLAST+'s tables.
+struct Hsp {
+  std::int64_t score = 0;
+  double bit_score = 0;
+  double evalue = 0;
+  std::uint64_t query_start = 0;
+  std::uint64_t query_end = 0;
+  std::uint64_t subject_start = 0;
+  std::uint64_t subject_end = 0;
+  std::uint64_t length = 0;  ///< columns, gaps included
+  std::uint64_t identities = 0;
+  std::uint64_t positives = 0;
+  std::uint64_t gaps = 0;
+  std::uint64_t gap_opens = 0;
+  std::string query_row;  ///< letters and '-'; see SearchOptions::aligned_rows
+  std::string subject_row;
+};
+
+/// A subject and its alignments, best first.
+struct Hit {
+  std::uint64_t ordinal = 0;  ///< its place in the database, from 0
+  std::uint64_t length = 0;
+  std::string title;  ///< the header line, without '>'
+  std::vector<Hsp> hsps;
+};
+
+/// A query and its hits, best first.
+struct QueryResult {
+  std::uint64_t ordinal = 0;  ///< its place in the query file, from 0
+  std::uint64_t length = 0;
+  std::string title;
+  std::vector<Hit> hits;
+};
+
+}  // namespace shardblast

@@ -1,0 +1,39 @@
+set(simd_sources cpu/block_filter.cpp cpu/extension.cpp cpu/local_end.cpp cpu/smith_waterman.cpp)
+add_library(
+  shardblast_kernels STATIC
+  block_filter.cpp
+  host_slab.cpp
+  panel.cpp
+  cpu/backend.cpp
+  cpu/protein_scan.cpp
+  reference/alignment.cpp
+  reference/backend.cpp
+  reference/block_filter.cpp
+  ${simd_sources})
+target_link_libraries(shardblast_kernels PUBLIC shardblast_options TBB::tbb PkgConfig::HWY)
+
+# The kernels need vectors of a fixed size, and of 16 bytes at least.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(${simd_sources} PROPERTIES COMPILE_OPTIONS -mssse3)
+  set(unused_targets "HWY_SSE4")
+else()
+  set(unused_targets "(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+endif()
+target_compile_definitions(shardblast_kernels PRIVATE "HWY_DISABLED_TARGETS=${unused_targets}")
+
+if(SHARDBLAST_HAS_CUDA)
+  target_sources(
+    shardblast_kernels
+    PRIVATE cuda/backend.cpp
+            cuda/device_slab.cpp
+            cuda/filter_shared_memory.cu
+            cuda/filter_warpgroup.cu
+            cuda/protein_scanner.cpp
+            cuda/smith_waterman.cu
+            cuda/subject_order.cu
+            cuda/survivor_scorer.cpp
+            cuda/survivors.cu)
+  target_link_libraries(shardblast_kernels PUBLIC CUDA::cudart_static)
+else()
+  target_sources(shardblast_kernels PRIVATE no_gpu.cpp)
+endif()

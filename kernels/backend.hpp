@@ -1,0 +1,46 @@
+// The one interface that reference/, cpu/ and cuda/ implement. All give the same results.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/protein_scan.hpp"
+
+namespace shardblast::kernels {
+
+/// Keeps offsets within a slab to 32 bits.
+inline constexpr std::uint64_t kLargestSlabBytes = std::uint64_t{1} << 30;
+
+/// Where a slab's content comes from.
+struct SlabSource {
+  /// Sequence i is bytes bounds[i] to bounds[i + 1]; none is empty.
+  std::vector<std::uint32_t> bounds;
+  /// Fills `bytes` from `offset` on. Called from many threads at once.
+  std::function<void(std::uint64_t offset, std::span<std::uint8_t> bytes)> read;
+};
+
+/// Subject sequences in a back end's memory.
+class Slab {
+ public:
+  virtual ~Slab() = default;
+  /// Replaces the content. May run while another thread scans another slab.
+  virtual void load(const SlabSource& source) = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  [[nodiscard]] virtual std::string description() const = 0;
+  virtual std::unique_ptr<Slab> make_slab() = 0;
+  /// Needs a bit of memory for each query-subject pair: callers split larger jobs.
+  virtual ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) = 0;
+};
+
+std::unique_ptr<Backend> make_reference_backend();
+std::unique_ptr<Backend> make_cpu_backend();
+
+}  // namespace shardblast::kernels

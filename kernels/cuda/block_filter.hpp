@@ -1,0 +1,42 @@
+// The GPU's forms of the block filter. Each sets a bit for every pair that passes.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/cuda/subject_order.hpp"
+#include "kernels/panel.hpp"
+
+namespace shardblast::kernels::cuda {
+
+/// A bit for each query and each place in the order of subjects.
+struct SurvivorBits {
+  std::uint32_t* words;
+  std::uint32_t words_per_query;
+};
+
+/// Pointers are to device memory.
+struct FilterJob {
+  OrderedSubjects subjects;
+  const Panel* panels;
+  std::uint32_t panel_count;
+  std::uint32_t* claimed;  ///< for each panel, the work that has been taken; starts at zero
+  SurvivorBits survivors;
+  FilterMatrix matrix;
+};
+
+/// For any GPU.
+void filter_in_shared_memory(const FilterJob& job, const Gpu& gpu, const Stream& stream);
+
+/// For Hopper's sparse FP8 tensor cores.
+class WarpgroupFilter {
+ public:
+  static bool runs_on(const Gpu& gpu);
+  void run(const FilterJob& job, const Gpu& gpu, DeviceArray<std::uint8_t>& scratch, const Stream& stream);
+
+ private:
+  DeviceArray<std::uint32_t> first_blocks_;
+  DeviceArray<std::uint8_t> codes_;
+};
+
+}  // namespace shardblast::kernels::cuda

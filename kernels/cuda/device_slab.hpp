@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "kernels/cuda/runtime.hpp"
+
+namespace shardblast::kernels::cuda {
+
+/// Copies to the GPU through a few small pinned buffers: pinning a whole slab costs more than copying it.
+class Uploader {
+ public:
+  explicit Uploader(int device);
+  void upload(const SlabSource& source, DeviceArray<std::uint8_t>& bytes, DeviceArray<std::uint32_t>& bounds);
+
+ private:
+  int device_;
+  std::mutex busy_;
+  std::vector<Stream> streams_;
+  std::unique_ptr<std::uint8_t, Releaser<cudaFreeHost>> pinned_;
+};
+
+class DeviceSlab final : public Slab {
+ public:
+  explicit DeviceSlab(Uploader& uploader) : uploader_(&uploader) {}
+  void load(const SlabSource& source) override;
+
+  [[nodiscard]] const std::uint8_t* bytes() const { return bytes_.get(); }
+  [[nodiscard]] const std::uint32_t* bounds() const { return bounds_.get(); }
+  [[nodiscard]] std::uint32_t size() const { return size_; }
+  [[nodiscard]] std::uint32_t longest() const { return longest_; }
+
+ private:
+  Uploader* uploader_;
+  DeviceArray<std::uint8_t> bytes_;
+  DeviceArray<std::uint32_t> bounds_;
+  std::uint32_t size_ = 0;
+  std::uint32_t longest_ = 0;
+};
+
+}  // namespace shardblast::kernels::cuda

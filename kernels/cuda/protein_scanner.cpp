@@ -1,0 +1,67 @@
+#include "kernels/cuda/protein_scanner.hpp"
+
+#include "kernels/stopwatch.hpp"
+
+namespace shardblast::kernels::cuda {
+namespace {
+
+FilterForm choose_filter(const Gpu& gpu, FilterForm wanted) {
+  const bool has_warpgroups = WarpgroupFilter::runs_on(gpu);
+  if (wanted == FilterForm::kWarpgroup && !has_warpgroups) {
+    throw Error(Fault::kInput, "the warpgroup filter needs a Hopper GPU and a build for sm_90a");
+  }
+  if (wanted != FilterForm::kAuto) return wanted;
+  return has_warpgroups ? FilterForm::kWarpgroup : FilterForm::kSharedMemory;
+}
+
+/// Packed 16-bit maxima are one instruction from Hopper on, and eight or nine before it.
+bool packs_cells(const Gpu& gpu, ScoreForm wanted) {
+  return wanted == ScoreForm::kAuto ? gpu.capability >= 90 : wanted == ScoreForm::kPacked;
+}
+
+}  // namespace
+
+ProteinScanner::ProteinScanner(const Gpu& gpu, const GpuSettings& settings)
+    : gpu_(gpu),
+      form_(choose_filter(gpu, settings.filter)),
+      scorer_(gpu, packs_cells(gpu, settings.score), settings.scratch_bytes) {}
+
+SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjects& subjects) {
+  const std::uint32_t words = divide_up(subjects.count, 32U);
+  const SurvivorBits bits{survivor_words_.zeroed(scan.queries.size() * words, stream_), words};
+  for (std::size_t query = 0; query < scan.queries.size(); ++query) {
+    if (scan.queries[query].filter_term) continue;
+    check(cudaMemsetAsync(bits.words + query * words, 0xff, words * sizeof(std::uint32_t), stream_.get()),
+          "set memory");
+  }
+  const std::vector<Panel> panels = pack_panels(scan.queries);
+  if (panels.empty()) return bits;
+
+  const FilterJob job{.subjects = subjects,
+                      .panels = panels_.upload(panels, stream_),
+                      .panel_count = static_cast<std::uint32_t>(panels.size()),
+                      .claimed = claimed_.zeroed(panels.size(), stream_),
+                      .survivors = bits,
+                      .matrix = make_filter_matrix(*scan.matrix)};
+  if (form_ == FilterForm::kWarpgroup) {
+    warpgroup_filter_.run(job, gpu_, scratch_, stream_);
+  } else {
+    filter_in_shared_memory(job, gpu_, stream_);
+  }
+  return bits;
+}
+
+ScanCounts ProteinScanner::scan(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink) {
+  ScanCounts counts;
+  if (scan.queries.empty() || slab.size() == 0) return counts;
+  Stopwatch watch;
+  const OrderedSubjects subjects = order_.arrange(slab, scan.threshold_slope, stream_);
+  const SurvivorBits bits = filter(scan, subjects);
+  stream_.wait();
+  counts.filter_seconds = watch.lap();
+  scorer_.score(scan, subjects, bits, scratch_, stream_, sink, counts);
+  counts.score_seconds = watch.lap();
+  return counts;
+}
+
+}  // namespace shardblast::kernels::cuda

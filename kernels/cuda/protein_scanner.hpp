@@ -1,0 +1,31 @@
+#pragma once
+
+#include "kernels/cuda/block_filter.hpp"
+#include "kernels/cuda/subject_order.hpp"
+#include "kernels/cuda/survivor_scorer.hpp"
+#include "kernels/gpu.hpp"
+
+namespace shardblast::kernels::cuda {
+
+/// Runs a protein scan's kernels in order, and keeps their memory from one scan to the next.
+class ProteinScanner {
+ public:
+  ProteinScanner(const Gpu& gpu, const GpuSettings& settings);
+  ScanCounts scan(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
+
+ private:
+  SurvivorBits filter(const ProteinScan& scan, const OrderedSubjects& subjects);
+
+  Gpu gpu_;
+  FilterForm form_;
+  Stream stream_;
+  SubjectOrder order_;
+  WarpgroupFilter warpgroup_filter_;
+  SurvivorScorer scorer_;
+  DeviceArray<Panel> panels_;
+  DeviceArray<std::uint32_t> claimed_;
+  DeviceArray<std::uint32_t> survivor_words_;
+  DeviceArray<std::uint8_t> scratch_;
+};
+
+}  // namespace shardblast::kernels::cuda

@@ -1,0 +1,114 @@
+// Checked, owning wrappers for the CUDA runtime.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "shardblast/error.hpp"
+
+namespace shardblast::kernels::cuda {
+
+inline void check(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  throw Error(status == cudaErrorMemoryAllocation ? Fault::kMemory : Fault::kEngine,
+              std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(status));
+}
+
+/// Releases run in destructors, which cannot throw; a fault that they meet stays set for the next call.
+template <auto Release>
+struct Releaser {
+  template <class Handle>
+  void operator()(Handle handle) const {
+    static_cast<void>(Release(handle));
+  }
+};
+
+class Stream {
+ public:
+  Stream() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    stream_.reset(stream);
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
+          "create an event");
+    done_.reset(event);
+  }
+
+  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+
+  /// Sleeps rather than spins: the cores are aligning meanwhile.
+  void wait() const {
+    check(cudaEventRecord(done_.get(), get()), "record an event");
+    check(cudaEventSynchronize(done_.get()), "finish its work");
+  }
+
+ private:
+  std::unique_ptr<CUstream_st, Releaser<cudaStreamDestroy>> stream_;
+  std::unique_ptr<CUevent_st, Releaser<cudaEventDestroy>> done_;
+};
+
+/// Device memory that is kept from use to use.
+template <class T>
+class DeviceArray {
+ public:
+  /// Room for `count` elements; the content is undefined.
+  T* reserve(std::size_t count) {
+    if (count > capacity_) {
+      data_.reset();
+      capacity_ = 0;
+      void* memory = nullptr;
+      const std::size_t grown = count + count / 32;  // slabs and batches vary a little
+      check(cudaMalloc(&memory, grown * sizeof(T)), "allocate GPU memory (set or lower -gpu_memory)");
+      data_.reset(static_cast<T*>(memory));
+      capacity_ = grown;
+    }
+    return get();
+  }
+
+  T* zeroed(std::size_t count, const Stream& stream) {
+    check(cudaMemsetAsync(reserve(count), 0, count * sizeof(T), stream.get()), "clear memory");
+    return get();
+  }
+
+  /// `values` must be pageable memory, which CUDA has copied by the time this returns.
+  T* upload(std::span<const T> values, const Stream& stream) {
+    check(cudaMemcpyAsync(reserve(values.size()), values.data(), values.size_bytes(), cudaMemcpyHostToDevice,
+                          stream.get()),
+          "copy to the GPU");
+    return get();
+  }
+
+  void download(std::span<T> values, const Stream& stream, std::size_t first = 0) const {
+    stream.wait();
+    check(cudaMemcpyAsync(values.data(), get() + first, values.size_bytes(), cudaMemcpyDeviceToHost,
+                          stream.get()),
+          "copy from the GPU");
+    check(cudaStreamSynchronize(stream.get()), "copy from the GPU");
+  }
+
+  [[nodiscard]] T at(std::size_t index, const Stream& stream) const {
+    T value{};
+    download({&value, 1}, stream, index);
+    return value;
+  }
+
+  [[nodiscard]] T* get() const { return data_.get(); }
+
+ private:
+  std::unique_ptr<T, Releaser<cudaFree>> data_;
+  std::size_t capacity_ = 0;
+};
+
+/// What launches need to know of the GPU.
+struct Gpu {
+  int device = 0;
+  int multiprocessors = 0;
+  int capability = 0;  ///< 90 for compute capability 9.0
+};
+
+}  // namespace shardblast::kernels::cuda

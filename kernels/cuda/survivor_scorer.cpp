@@ -1,0 +1,172 @@
+#include "kernels/cuda/survivor_scorer.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <numeric>
+
+#include "kernels/cuda/survivors.hpp"
+
+namespace shardblast::kernels::cuda {
+namespace {
+
+constexpr std::uint32_t kLanes = 32;
+constexpr std::int64_t kLargestPackedScore = INT16_MAX - 256;  // room for the bias
+
+/// The group of lanes with the least work for a query of this length, padding and wavefront included.
+std::uint16_t choose_lanes(std::uint32_t query_length, std::uint32_t fewest_with_carry) {
+  constexpr std::uint32_t kTypicalRows = 400;
+  constexpr std::uint32_t kMostPasses = 12;  // more would leave one warp working long after the rest
+  const std::uint32_t columns = divide_up(query_length, kThreadColumns);
+  const auto work = [&](std::uint32_t lanes) {
+    return std::uint64_t{round_up(columns, lanes)} * (kTypicalRows + lanes);
+  };
+  std::uint32_t best = std::min(std::bit_ceil(columns), kLanes);
+  for (std::uint32_t lanes = best / 2; lanes >= fewest_with_carry && columns <= lanes * kMostPasses;
+       lanes /= 2) {
+    if (work(lanes) < work(best)) best = lanes;
+  }
+  return static_cast<std::uint16_t>(best);
+}
+
+}  // namespace
+
+SurvivorScorer::SurvivorScorer(const Gpu& gpu, bool may_pack, std::uint64_t scratch_bytes)
+    : gpu_(gpu),
+      may_pack_(may_pack),
+      warps_(scoring_warps(gpu)),
+      carry_rows_(scratch_bytes * 3 / 4 / kCarryBytes),
+      short_rows_(
+          static_cast<std::uint32_t>(std::clamp<std::uint64_t>(carry_rows_ * 3 / 4 / warps_, 64, 16384))),
+      list_entries_(scratch_bytes / 4 / (sizeof(std::uint32_t) + sizeof(ScoredPair))) {}
+
+/// Returns each query's first column.
+std::vector<std::uint32_t> SurvivorScorer::upload_profile(const ProteinScan& scan, const Stream& stream) {
+  std::vector<std::uint32_t> first_columns;
+  std::vector<Letter> letters;
+  for (const ScanQuery& query : scan.queries) {
+    first_columns.push_back(static_cast<std::uint32_t>(letters.size() / kThreadColumns));
+    letters.insert(letters.end(), query.letters.begin(), query.letters.end());
+    letters.resize(round_up<std::size_t>(letters.size(), kThreadColumns), kPadding);
+  }
+  ShiftedMatrix matrix{};
+  for (int a = 0; a < kProteinLetters; ++a) {
+    for (int b = 0; b < kProteinLetters; ++b) {
+      matrix.scores[a][b] = static_cast<std::int8_t>((*scan.matrix)[a][b] + scan.gaps.first());
+    }
+  }
+  build_score_profile(letters_.upload(letters, stream), static_cast<std::uint32_t>(letters.size()), matrix,
+                      profile_.reserve(letters.size() * kProfileBytesPerLetter), stream);
+  return first_columns;
+}
+
+SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<const SurvivorRun> survivors,
+                                          std::span<const std::uint32_t> first_columns,
+                                          std::uint32_t longest) const {
+  std::array<int, kProteinLetters> row_best{};
+  bool may_pack = may_pack_;
+  for (int a = 0; a < kProteinLetters; ++a) {
+    const auto [least, most] = std::ranges::minmax(std::span((*scan.matrix)[a]).first(kProteinLetters));
+    row_best[a] = std::max<int>(most, 0);
+    may_pack = may_pack && least + scan.gaps.first() >= 0;
+  }
+  const std::int64_t best_pair = std::ranges::max(row_best);
+
+  std::vector<std::uint32_t> order(scan.queries.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater{}, [&](std::uint32_t q) { return scan.queries[q].letters.size(); });
+
+  // The longest tasks first, so that the last to finish are short.
+  Plan plan;
+  for (std::uint32_t kind = 0; kind < kLengthClasses; ++kind) {
+    const std::uint32_t groups = kind == 0 ? 1 : 1U << (kind - 1);
+    const std::int64_t subject_bound =
+        best_pair * (kind == 0 ? longest : std::min(longest, short_rows_ / groups));
+    for (const std::uint32_t q : order) {
+      const SurvivorRun& run = survivors[std::size_t{q} * kLengthClasses + kind];
+      if (run.count == 0) continue;
+      const Letters letters = scan.queries[q].letters;
+      std::int64_t query_bound = best_pair * std::ssize(letters);
+      if (query_bound > kLargestPackedScore) {
+        query_bound = 0;
+        for (const Letter letter : letters) query_bound += row_best[letter];
+      }
+      const auto length = static_cast<std::uint32_t>(letters.size());
+      plan.runs.push_back(
+          {.survivors = run,
+           .first_entry = 0,
+           .first_task = 0,
+           .first_column = first_columns[q],
+           .query_length = length,
+           .lowest_score = scan.queries[q].lowest_score,
+           .lanes = choose_lanes(length, kLanes / groups),
+           .packed = may_pack && std::min(query_bound, subject_bound) <= kLargestPackedScore});
+    }
+    if (kind == 0) plan.long_runs = plan.runs.size();
+  }
+  return plan;
+}
+
+void SurvivorScorer::deliver(const Stream& stream, const PairSink& sink) const {
+  constexpr std::size_t kPairsAtOnce = std::size_t{1} << 20;
+  const std::size_t count = counters_.at(0, stream).results;
+  std::vector<ScoredPair> pairs;
+  for (std::size_t first = 0; first < count; first += pairs.size()) {
+    pairs.resize(std::min(kPairsAtOnce, count - first));
+    results_.download(pairs, stream, first);
+    sink(pairs);
+  }
+}
+
+void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits,
+                           DeviceArray<std::uint8_t>& scratch, const Stream& stream, const PairSink& sink,
+                           ScanCounts& counts) {
+  std::vector<SurvivorRun> survivors(scan.queries.size() * kLengthClasses);
+  count_survivors(subjects, bits, static_cast<std::uint32_t>(scan.queries.size()), short_rows_,
+                  survivors_.reserve(survivors.size()), stream);
+  const std::vector<std::uint32_t> first_columns = upload_profile(scan, stream);
+  survivors_.download(survivors, stream);
+  auto [runs, long_runs] = plan(scan, survivors, first_columns, subjects.longest);
+
+  ScoreJob job{};
+  job.subjects = subjects;
+  job.profile = profile_.get();
+  job.gaps = scan.gaps;
+  job.short_rows = short_rows_;
+  job.long_rows = std::max(subjects.longest, short_rows_);
+  const std::uint64_t short_total = std::uint64_t{warps_} * short_rows_;
+  const std::uint64_t further_rows = job.long_rows - short_rows_;
+  const std::uint64_t spare_rows = carry_rows_ - std::min(carry_rows_, short_total);
+  job.long_warps =
+      static_cast<std::uint32_t>(std::clamp<std::uint64_t>(spare_rows / (further_rows + 1), 1, warps_));
+  job.carries = scratch.reserve((short_total + job.long_warps * further_rows) * kCarryBytes);
+
+  // As many runs at once as the list holds.
+  for (std::size_t first = 0, end = 0; first < runs.size(); first = end) {
+    std::uint32_t entries = 0;
+    job.tasks = job.long_tasks = 0;
+    for (; end < runs.size() && (end == first || entries + runs[end].survivors.count <= list_entries_);
+         ++end) {
+      ScoreRun& run = runs[end];
+      run.first_entry = entries;
+      run.first_task = job.tasks;
+      entries += run.survivors.count;
+      job.tasks += divide_up(run.survivors.count, run.pairs_per_task());
+      if (end < long_runs) job.long_tasks = job.tasks;
+      counts.scored_cells += run.survivors.letters * run.query_length;
+    }
+    counts.survivors += entries;
+    const std::size_t room =
+        std::max<std::size_t>(entries, std::min(std::bit_ceil<std::uint64_t>(entries), list_entries_));
+    job.runs = runs_.upload(std::span(runs).subspan(first, end - first), stream);
+    job.run_count = static_cast<std::uint32_t>(end - first);
+    job.list = list_.reserve(room);
+    job.results = results_.reserve(room);
+    job.counters = counters_.zeroed(1, stream);
+    list_survivors(bits, job.runs, job.run_count, list_.get(), stream);
+    score_survivors(job, gpu_, stream);
+    deliver(stream, sink);
+  }
+}
+
+}  // namespace shardblast::kernels::cuda

@@ -1,0 +1,47 @@
+// Plans and runs the Smith-Waterman kernel over the filter's survivors.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/cuda/smith_waterman.hpp"
+
+namespace shardblast::kernels::cuda {
+
+class SurvivorScorer {
+ public:
+  SurvivorScorer(const Gpu& gpu, bool may_pack, std::uint64_t scratch_bytes);
+
+  /// Adds to `counts` the survivors and their cells.
+  void score(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits,
+             DeviceArray<std::uint8_t>& scratch, const Stream& stream, const PairSink& sink,
+             ScanCounts& counts);
+
+ private:
+  struct Plan {
+    std::vector<ScoreRun> runs;
+    std::size_t long_runs = 0;  ///< these come first
+  };
+
+  std::vector<std::uint32_t> upload_profile(const ProteinScan& scan, const Stream& stream);
+  [[nodiscard]] Plan plan(const ProteinScan& scan, std::span<const SurvivorRun> survivors,
+                          std::span<const std::uint32_t> first_columns, std::uint32_t longest) const;
+  void deliver(const Stream& stream, const PairSink& sink) const;
+
+  Gpu gpu_;
+  bool may_pack_;
+  std::uint32_t warps_;
+  std::uint64_t carry_rows_;
+  std::uint32_t short_rows_;
+  std::uint64_t list_entries_;
+  DeviceArray<Letter> letters_;
+  DeviceArray<std::uint8_t> profile_;
+  DeviceArray<SurvivorRun> survivors_;
+  DeviceArray<ScoreRun> runs_;
+  DeviceArray<std::uint32_t> list_;
+  DeviceArray<ScoreCounters> counters_;
+  DeviceArray<ScoredPair> results_;
+};
+
+}  // namespace shardblast::kernels::cuda

@@ -1,0 +1,35 @@
+// Finding and opening GPUs. A build without CUDA finds none.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "kernels/backend.hpp"
+
+namespace shardblast::kernels {
+
+struct GpuCensus {
+  int count = 0;
+  std::string why_none;
+};
+
+GpuCensus count_gpus();
+
+/// The same for every process that sees this GPU, whatever its index there.
+std::string gpu_uuid(int device);
+
+enum class FilterForm { kAuto, kWarpgroup, kSharedMemory };
+enum class ScoreForm { kAuto, kPacked, kWide };
+
+struct GpuSettings {
+  int device = 0;
+  FilterForm filter = FilterForm::kAuto;
+  ScoreForm score = ScoreForm::kAuto;
+  /// For the kernels' working rows and lists of survivors.
+  std::uint64_t scratch_bytes = std::uint64_t{1} << 30;
+};
+
+std::unique_ptr<Backend> make_gpu_backend(const GpuSettings& settings);
+
+}  // namespace shardblast::kernels

@@ -1,0 +1,18 @@
+// Stands in for cuda/ in a build without nvcc.
+#include "kernels/gpu.hpp"
+#include "shardblast/error.hpp"
+
+namespace shardblast::kernels {
+namespace {
+constexpr const char* kReason = "this build has no CUDA support";
+}  // namespace
+
+GpuCensus count_gpus() { return {.count = 0, .why_none = kReason}; }
+
+std::string gpu_uuid(int /*device*/) { throw Error(Fault::kEngine, kReason); }
+
+std::unique_ptr<Backend> make_gpu_backend(const GpuSettings& /*settings*/) {
+  throw Error(Fault::kEngine, kReason);
+}
+
+}  // namespace shardblast::kernels

@@ -1,0 +1,44 @@
+#include "kernels/backend.hpp"
+
+#include "kernels/alignment.hpp"
+#include "kernels/host_slab.hpp"
+#include "kernels/reference/block_filter.hpp"
+
+namespace shardblast::kernels {
+namespace {
+
+class ReferenceBackend final : public Backend {
+ public:
+  [[nodiscard]] std::string description() const override { return "reference"; }
+
+  std::unique_ptr<Slab> make_slab() override { return std::make_unique<HostSlab>(); }
+
+  ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) override {
+    const auto& subjects = dynamic_cast<const HostSlab&>(slab);
+    const FilterMatrix filter = make_filter_matrix(*scan.matrix);
+    ScanCounts counts;
+    for (std::uint32_t q = 0; q < scan.queries.size(); ++q) {
+      const ScanQuery& query = scan.queries[q];
+      for (std::uint32_t s = 0; s < subjects.size(); ++s) {
+        const Letters subject = subjects[s];
+        const auto term = length_term(static_cast<std::uint32_t>(subject.size()), scan.threshold_slope);
+        if (query.filter_term && reference::filter_score(query.letters, subject, filter) <
+                                     filter_threshold(*query.filter_term, term)) {
+          continue;
+        }
+        ++counts.survivors;
+        counts.scored_cells += query.letters.size() * subject.size();
+        const ScoredPair pair{
+            q, s, reference::find_local_end(query.letters, subject, *scan.matrix, scan.gaps).score};
+        if (pair.score >= query.lowest_score) sink({&pair, 1});
+      }
+    }
+    return counts;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_reference_backend() { return std::make_unique<ReferenceBackend>(); }
+
+}  // namespace shardblast::kernels
