@@ -1,0 +1,69 @@
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedTables.cmake)
+
+add_library(
+  shardblast_core STATIC
+  align/describe.cpp
+  align/gapped.cpp
+  align/hit_filters.cpp
+  align/hsp_rules.cpp
+  align/protein_aligner.cpp
+  align/word_seeds.cpp
+  cluster/merger.cpp
+  cluster/placement.cpp
+  cluster/together.cpp
+  cluster/top_k.cpp
+  cluster/world.cpp
+  database/chunk_builder.cpp
+  database/database.cpp
+  database/format.cpp
+  database/hdf5.cpp
+  database/index.cpp
+  database/shard_plan.cpp
+  database/writer.cpp
+  report/numbers.cpp
+  report/run_report.cpp
+  report/tabular.cpp
+  scoring/composition.cpp
+  scoring/lambda.cpp
+  scoring/protein_statistics.cpp
+  scoring/substitution.cpp
+  scoring/table.cpp
+  scoring/target_frequencies.cpp
+  search/devices.cpp
+  search/library.cpp
+  search/pipeline.cpp
+  search/protein_engine.cpp
+  search/protein_setup.cpp
+  search/query_batch.cpp
+  search/results_merge.cpp
+  search/shard.cpp
+  search/subject_file.cpp
+  sequence/alphabet.cpp
+  sequence/seg.cpp
+  sequence/sequence_reader.cpp
+  sequence/text_input.cpp
+  support/file.cpp
+  support/pending_file.cpp)
+target_link_libraries(
+  shardblast_core
+  PUBLIC shardblast_kernels fmt::fmt Threads::Threads
+  PRIVATE HDF5::HDF5 MPI::MPI_CXX ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_include_directories(shardblast_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+set_property(SOURCE search/library.cpp PROPERTY COMPILE_DEFINITIONS SHARDBLAST_VERSION="${PROJECT_VERSION}")
+file(GLOB tables CONFIGURE_DEPENDS scoring/tables/*.tsv)
+embed_tables(shardblast_core ${tables})
+
+if(SHARDBLAST_HAS_CUDA AND SHARDBLAST_NCCL_INCLUDE)
+  cmake_path(REPLACE_FILENAME SHARDBLAST_NCCL_INCLUDE lib OUTPUT_VARIABLE nccl_folder)
+  target_sources(shardblast_core PRIVATE cluster/nccl.cpp)
+  target_include_directories(shardblast_core SYSTEM PRIVATE ${SHARDBLAST_NCCL_INCLUDE})
+  set_property(SOURCE cluster/nccl.cpp PROPERTY COMPILE_DEFINITIONS SHARDBLAST_NCCL_FOLDER="${nccl_folder}")
+else()
+  target_sources(shardblast_core PRIVATE cluster/no_nccl.cpp)
+endif()
+
+add_executable(shardblast cli/database_commands.cpp cli/flags.cpp cli/main.cpp cli/search_command.cpp
+                          cli/search_flags.cpp)
+target_link_libraries(shardblast PRIVATE shardblast_core Boost::program_options)
+set_target_properties(shardblast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS shardblast)

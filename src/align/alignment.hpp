@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/alignment.hpp"
+
+namespace shardblast {
+
+/// A query letter and a subject letter, from 0; or the edges before them.
+struct Point {
+  std::uint32_t query = 0;
+  std::uint32_t subject = 0;
+  bool operator==(const Point&) const = default;
+};
+
+struct Alignment {
+  std::int64_t score = 0;
+  Point begin;
+  Point end;
+  /// The pair from which it grew, and from which it is aligned again with other scores.
+  Point seed;
+  kernels::Path path;  ///< empty if only the score was wanted
+};
+
+/// Two sequences, and how to score them.
+struct Pairing {
+  Letters query;
+  Letters subject;
+  const ScoreMatrix* matrix;
+  GapCosts gaps;
+};
+
+/// Calls `visit(point, run)` for each run, with the point where it starts.
+template <class Visit>
+void walk(const Alignment& alignment, const Visit& visit) {
+  Point at = alignment.begin;
+  for (const kernels::Run& run : alignment.path) {
+    visit(at, run);
+    if (run.step != kernels::Step::kSubjectOnly) at.query += run.length;
+    if (run.step != kernels::Step::kQueryOnly) at.subject += run.length;
+  }
+}
+
+}  // namespace shardblast

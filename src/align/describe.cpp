@@ -1,0 +1,37 @@
+#include "align/describe.hpp"
+
+#include "sequence/alphabet.hpp"
+
+namespace shardblast {
+
+Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_view symbols) {
+  using kernels::Step;
+  Hsp hsp{.query_start = std::uint64_t{alignment.begin.query} + 1,
+          .query_end = alignment.end.query,
+          .subject_start = std::uint64_t{alignment.begin.subject} + 1,
+          .subject_end = alignment.end.subject};
+  walk(alignment, [&](Point at, const kernels::Run& run) {
+    hsp.length += run.length;
+    if (run.step == Step::kPair) {
+      for (std::uint32_t offset = 0; offset < run.length; ++offset) {
+        const Letter a = pairing.query[at.query + offset];
+        const Letter b = pairing.subject[at.subject + offset];
+        hsp.identities += static_cast<int>(a == b);
+        hsp.positives += static_cast<int>(a == b || (*pairing.matrix)[a][b] > 0);
+      }
+    } else {
+      hsp.gaps += run.length;
+      ++hsp.gap_opens;
+    }
+    if (symbols.empty()) return;
+    const auto row = [&](Letters letters, std::uint32_t start, Step absent) {
+      return run.step == absent ? std::string(run.length, '-')
+                                : decode(letters.subspan(start, run.length), symbols);
+    };
+    hsp.query_row += row(pairing.query, at.query, Step::kSubjectOnly);
+    hsp.subject_row += row(pairing.subject, at.subject, Step::kQueryOnly);
+  });
+  return hsp;
+}
+
+}  // namespace shardblast

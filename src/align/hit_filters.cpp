@@ -1,0 +1,63 @@
+#include "align/hit_filters.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace shardblast {
+namespace {
+
+struct Contender {
+  double begin;  ///< on the query
+  double end;
+  double score;
+  std::uint64_t ordinal;
+  Hsp* hsp;
+
+  [[nodiscard]] double span() const { return end - begin; }
+};
+
+/// A lead in score counts twice as much as the same share of a lead in length.
+bool dominates(const Contender& a, const Contender& b) {
+  if (2 * (std::min(a.end, b.end) - std::max(a.begin, b.begin)) < b.span()) return false;
+  const double lead =
+      4 * a.score * a.span() + 2 * a.score * b.span() - 2 * b.score * a.span() - 4 * b.score * b.span();
+  if (lead != 0) return lead > 0;
+  return std::tuple(-a.score, a.ordinal, a.hsp->subject_start, a.begin) <
+         std::tuple(-b.score, b.ordinal, b.hsp->subject_start, b.begin);
+}
+
+}  // namespace
+
+void filter_hsps(std::vector<Hsp>& hsps, std::uint64_t query_length, const SearchOptions& options) {
+  if (options.max_hsps && hsps.size() > *options.max_hsps) hsps.resize(*options.max_hsps);
+  std::erase_if(hsps, [&](const Hsp& hsp) {
+    const double cover =
+        100.0 * static_cast<double>(hsp.query_end - hsp.query_start + 1) / static_cast<double>(query_length);
+    return (cover < 99 ? cover + 0.5 : cover) < options.qcov_hsp_perc;  // BLAST+ rounds, short of 100
+  });
+}
+
+void cull(std::vector<Hit>& hits, std::uint32_t limit) {
+  std::vector<Contender> contenders;
+  for (Hit& hit : hits) {
+    for (Hsp& hsp : hit.hsps) {
+      contenders.push_back({static_cast<double>(hsp.query_start - 1), static_cast<double>(hsp.query_end),
+                            static_cast<double>(hsp.score), hit.ordinal, &hsp});
+    }
+  }
+  // The strongest first: most HSPs meet their limit among the first few.
+  std::ranges::sort(contenders, std::greater{}, &Contender::score);
+  for (const Contender& contender : contenders) {
+    std::uint32_t beaten = 0;
+    for (auto other = contenders.begin(); other != contenders.end() && beaten < limit; ++other) {
+      beaten += static_cast<int>(dominates(*other, contender));
+    }
+    if (beaten == limit) contender.hsp->length = 0;
+  }
+  for (Hit& hit : hits) {
+    std::erase_if(hit.hsps, [](const Hsp& hsp) { return hsp.length == 0; });
+  }
+  std::erase_if(hits, [](const Hit& hit) { return hit.hsps.empty(); });
+}
+
+}  // namespace shardblast

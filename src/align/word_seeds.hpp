@@ -1,0 +1,34 @@
+// BLAST's two-hit seeding (Altschul et al., 1997), run on one pair that is already known to score well. It
+// finds the pair's further HSPs, and starts each where BLAST+ does, which settles its choice among equal
+// paths.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "align/alignment.hpp"
+
+namespace shardblast {
+
+struct SeedRules {
+  std::uint32_t word_size = 3;  ///< 2 or 3
+  int threshold = 11;
+  int window = 40;
+  int x_drop = 16;
+};
+
+class WordSeeder {
+ public:
+  /// `masked_query` has X where no word may start a seed.
+  WordSeeder(Letters masked_query, const ScoreMatrix& matrix, const SeedRules& rules);
+
+  /// Gapless alignments that score at least `cutoff`, in the order of sort_alignments().
+  [[nodiscard]] std::vector<Alignment> find(const Pairing& pairing, int cutoff) const;
+
+ private:
+  SeedRules rules_;
+  std::vector<std::uint32_t> first_position_;  ///< for each word
+  std::vector<std::uint32_t> positions_;       ///< in the query, of the words that are its neighbours
+};
+
+}  // namespace shardblast

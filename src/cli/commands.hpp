@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "cli/flags.hpp"
+#include "cluster/world.hpp"
+
+namespace shardblast::cli {
+
+void run_blastp(World& world, Arguments arguments);
+void run_makedb(Arguments arguments);
+void run_dbinfo(Arguments arguments);
+
+/// A line on standard error.
+void tell(std::string_view message);
+/// Text on standard output.
+void print(std::string_view text);
+
+}  // namespace shardblast::cli

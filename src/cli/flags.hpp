@@ -1,0 +1,61 @@
+// BLAST+'s single-dash flags, on Boost.Program_options.
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+namespace shardblast::cli {
+
+using Arguments = std::span<const std::string>;
+
+/// A flag as the user gave it.
+struct Value {
+  std::string flag;
+  std::string text;
+
+  template <class T>
+  [[nodiscard]] T number(T lowest, T highest = std::numeric_limits<T>::max()) const {
+    const std::optional<T> value = to_number<T>(text);
+    if (value && *value >= lowest && *value <= highest) return *value;
+    const std::string_view kind = std::is_integral_v<T> ? "a whole number" : "a number";
+    if (highest == std::numeric_limits<T>::max()) reject(fmt::format("{} of {} or more", kind, lowest));
+    reject(fmt::format("{} from {} to {}", kind, lowest, highest));
+  }
+  [[nodiscard]] bool boolean() const;
+  [[noreturn]] void reject(std::string_view expected) const;
+};
+
+struct Flag {
+  std::string name;
+  std::string value_name;  ///< empty for a switch
+  std::string help;
+  std::function<void(const Value&)> take;
+  std::optional<std::string> fallback = std::nullopt;
+};
+
+struct FlagGroup {
+  std::string title;
+  std::vector<Flag> flags;
+};
+
+struct ParsedFlags {
+  /// The text that -help or -version asks for; the command then does nothing else.
+  std::optional<std::string> answer;
+  /// Those given, in a -config file or as arguments, and the defaults of the rest.
+  std::map<std::string, std::string> values;
+};
+
+/// Calls each flag's `take`. Adds -help, -version and -config.
+ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, Arguments arguments);
+
+std::string version_text();
+
+}  // namespace shardblast::cli

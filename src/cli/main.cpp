@@ -1,0 +1,107 @@
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <new>
+#include <optional>
+
+#include "cli/commands.hpp"
+#include "cluster/together.hpp"
+#include "support/pending_file.hpp"
+
+namespace shardblast::cli {
+namespace {
+
+constexpr int kUnknownFault = 255;
+
+constexpr std::string_view kUsage = R"(Usage: shardblast COMMAND [OPTIONS]
+
+BLAST for GPU clusters. Start a search with mpirun or srun to spread it over several ranks.
+
+  makedb    build a database from FASTA
+  dbinfo    describe a database
+  blastp    search a protein database with proteins
+
+'shardblast COMMAND -help' lists a command's options.
+)";
+
+void die_cleanly(int signal) {
+  remove_pending_files();
+  if (std::signal(signal, SIG_DFL) == SIG_ERR || std::raise(signal) != 0) ::_exit(kUnknownFault);
+}
+
+void handle_signals() {
+  for (const int signal : {SIGHUP, SIGINT, SIGPIPE, SIGTERM}) {
+    // nohup and the like have ignored theirs on purpose.
+    if (std::signal(signal, die_cleanly) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
+  }
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // the write then fails, with a message
+}
+
+/// Commands other than searches are rank 0's alone.
+void run_alone(const std::string& command, Arguments arguments) {
+  if (command == "makedb") return run_makedb(arguments);
+  if (command == "dbinfo") return run_dbinfo(arguments);
+  if (command == "-version" || command == "--version") return print(version_text());
+  if (command == "-help" || command == "--help" || command == "-h" || command == "help") return print(kUsage);
+  fail(Fault::kInput, "{}\n\n{}",
+       command.empty() ? "a command is needed" : "unknown command '" + command + "'",
+       kUsage.substr(0, kUsage.size() - 1));
+}
+
+void run(World& world, Arguments words) {
+  const std::string command = words.empty() ? "" : words.front();
+  const Arguments arguments = words.subspan(words.empty() ? 0 : 1);
+  if (command == "blastp") return run_blastp(world, arguments);
+  together(world, [&] {
+    if (world.is_root()) run_alone(command, arguments);
+  });
+}
+
+int abort_job(std::optional<World>& world, std::string_view cause, int status) {
+  tell(fmt::format("error: {}{}", world ? rank_label(*world) : "", cause));
+  if (world) world->abort(status);
+  return status;
+}
+
+int run_and_report(Arguments words) {
+  std::optional<World> world;
+  try {
+    world.emplace(World::join());
+    int status = 0;
+    try {
+      run(*world, words);
+    } catch (const SharedError& error) {
+      if (world->is_root()) tell(fmt::format("error: {}", error.what()));
+      status = static_cast<int>(error.fault());
+    }
+    world->finish();
+    return status;
+  } catch (const Error& error) {
+    return abort_job(world, error.what(), static_cast<int>(error.fault()));
+  } catch (const std::bad_alloc&) {
+    return abort_job(world, "out of memory", static_cast<int>(Fault::kMemory));
+  } catch (const std::exception& error) {
+    return abort_job(world, error.what(), kUnknownFault);
+  }
+}
+
+}  // namespace
+
+void tell(std::string_view message) {
+  // There is nowhere to report that standard error has failed.
+  static_cast<void>(std::fputs(fmt::format("shardblast: {}\n", message).c_str(), stderr));
+}
+
+void print(std::string_view text) { File::standard_output().write(text); }
+
+}  // namespace shardblast::cli
+
+int main(int argc, char** argv) {
+  try {
+    shardblast::cli::handle_signals();
+    return shardblast::cli::run_and_report(std::vector<std::string>(argv + 1, argv + argc));
+  } catch (...) {
+    return shardblast::cli::kUnknownFault;  // reporting an error has itself failed
+  }
+}

@@ -1,0 +1,84 @@
+#include <tbb/parallel_for.h>
+
+#include "cli/commands.hpp"
+#include "cli/search_flags.hpp"
+#include "cluster/together.hpp"
+#include "kernels/stopwatch.hpp"
+#include "report/run_report.hpp"
+#include "report/tabular.hpp"
+#include "search/pipeline.hpp"
+#include "search/subject_file.hpp"
+#include "support/pending_file.hpp"
+
+namespace shardblast::cli {
+namespace {
+
+std::unique_ptr<Database> open_database(const SearchRequest& request, const World& world) {
+  if (request.database && !request.subject) return std::make_unique<Database>(*request.database);
+  if (request.database || !request.subject)
+    fail(Fault::kInput, "give either -db or -subject; -help lists the options");
+  if (*request.subject == "-" && (request.query == "-" || world.size() > 1)) {
+    fail(Fault::kInput, "-subject can be standard input only for one rank, and with -query FILE");
+  }
+  return open_subject_file(*request.subject, Molecule::kProtein,
+                           world.is_root() ? Notify(tell) : Notify([](std::string_view) {}));
+}
+
+void refuse_to_overwrite_input(const SearchRequest& request) {
+  for (const std::string& output : {request.out, request.report.value_or("-")}) {
+    for (const std::string& input : {request.query, request.subject.value_or("-")}) {
+      std::error_code missing;
+      if (std::filesystem::is_regular_file(output, missing) &&
+          std::filesystem::equivalent(output, input, missing)) {
+        fail(Fault::kInput, "{} is an input of this search, and cannot also be its output", output);
+      }
+    }
+  }
+  if (request.report == request.out) fail(Fault::kInput, "-report and -out cannot both be {}", request.out);
+}
+
+void write_results(const Output& out, const TabularFormat& format, std::span<const QueryResult> results) {
+  std::vector<std::string> texts(results.size());
+  tbb::parallel_for(std::size_t{0}, results.size(),
+                    [&](std::size_t at) { texts[at] = format.format(results[at]); });
+  std::string all;
+  for (const std::string& text : texts) all += text;
+  out.write(all);
+}
+
+}  // namespace
+
+void run_blastp(World& world, Arguments arguments) {
+  const Stopwatch watch;
+  SearchRequest request{.run = {.notify = tell}};
+  ParsedFlags flags;
+  std::optional<TabularFormat> format;
+  std::unique_ptr<Database> database;
+  std::optional<Output> out;
+  std::optional<Output> report;
+  together(world, [&] {
+    flags = parse_flags("blastp -query FILE -db NAME [OPTIONS]", blastp_flags(request), arguments);
+    if (flags.answer) return;
+    request.options.aligned_rows = format.emplace(request.outfmt).needs_aligned_rows();
+    database = open_database(request, world);
+    if (!world.is_root()) return;
+    refuse_to_overwrite_input(request);
+    out.emplace(request.out);
+    if (request.report) report.emplace(*request.report);
+  });
+  if (flags.answer) {
+    if (world.is_root()) print(*flags.answer);
+    return;
+  }
+
+  const RunRecord run =
+      run_search(world, {request.query, *database, request.options, request.run,
+                         [&](auto results) { write_results(out.value(), format.value(), results); }});
+  if (out) out->finish();
+  if (report) {
+    report->write(format_run_report({"blastp", flags.values, database->index(), run, watch.seconds()}));
+    report->finish();
+  }
+}
+
+}  // namespace shardblast::cli

@@ -1,0 +1,155 @@
+#include "cli/search_flags.hpp"
+
+#include "report/tabular.hpp"
+#include "support/choice.hpp"
+
+namespace shardblast::cli {
+namespace {
+
+using Take = std::function<void(const Value&)>;
+
+Take text_into(auto& target) {
+  return [&target](const Value& value) { target = value.text; };
+}
+
+Take boolean_into(auto& target) {
+  return [&target](const Value& value) { target = value.boolean(); };
+}
+
+template <class T>
+Take number_into(auto& target, T lowest, T highest = std::numeric_limits<T>::max()) {
+  return [&target, lowest, highest](const Value& value) { target = value.number<T>(lowest, highest); };
+}
+
+/// BLAST+ takes 0 for "not given".
+Take size_into(std::optional<std::uint64_t>& target) {
+  return [&target](const Value& value) {
+    if (const auto size = value.number<std::uint64_t>(0); size > 0) target = size;
+  };
+}
+
+double parse_evalue(const Value& value) {
+  const double evalue = to_number<double>(value.text).value_or(0);
+  if (evalue <= 0) value.reject("a number above 0");
+  return evalue;
+}
+
+Range parse_range(const Value& value) {
+  const std::size_t dash = value.text.find('-');
+  const auto first = to_number<std::uint64_t>(value.text.substr(0, dash)).value_or(0);
+  const auto last = to_number<std::uint64_t>(value.text.substr(dash + 1)).value_or(0);
+  if (dash == std::string::npos || first == 0 || last < first) value.reject("START-STOP, counted from 1");
+  return {first, last};
+}
+
+std::optional<SegOptions> parse_seg(const Value& value) {
+  if (value.text == "no") return std::nullopt;
+  if (value.text == "yes") return SegOptions{};
+  const auto words = split(value.text);
+  if (words.size() != 3) value.reject("yes, no or 'WINDOW LOW HIGH'");
+  const auto part = [&](std::size_t at) { return Value{value.flag, std::string(words[at])}; };
+  return SegOptions{part(0).number<std::uint32_t>(2, 1000), part(1).number(0.0), part(2).number(0.0)};
+}
+
+CompositionMode parse_composition(const Value& value) {
+  using enum CompositionMode;
+  return choose<CompositionMode>(value.flag, value.text,
+                                 {{"0", kOff},
+                                  {"F", kOff},
+                                  {"f", kOff},
+                                  {"1", kScale},
+                                  {"2", kConditional},
+                                  {"T", kConditional},
+                                  {"t", kConditional},
+                                  {"D", kConditional},
+                                  {"d", kConditional},
+                                  {"3", kRefit}});
+}
+
+FlagGroup file_flags(SearchRequest& request) {
+  return {"Input and output",
+          {{"query", "FILE", "FASTA or FASTQ, plain or gzipped; - is standard input",
+            text_into(request.query), "-"},
+           {"query_loc", "START-STOP", "search only this part of each query",
+            [&](const Value& value) { request.options.query_loc = parse_range(value); }},
+           {"db", "NAME", "a database from makedb", text_into(request.database)},
+           {"subject", "FILE", "sequences to search in place of a database", text_into(request.subject)},
+           {"out", "FILE", "- is standard output", text_into(request.out), "-"},
+           {"outfmt", "\"6 [COLUMNS]\"", "a table, with any of: " + TabularFormat::column_names(),
+            text_into(request.outfmt), "6"},
+           {"report", "FILE", "write times and counts for each stage and rank, as JSON",
+            text_into(request.report)}}};
+}
+
+FlagGroup hit_flags(SearchOptions& options) {
+  return {
+      "Hits",
+      {{"evalue", "E", "the highest E-value to report",
+        [&](const Value& value) { options.evalue = parse_evalue(value); }, "10"},
+       {"max_target_seqs", "N", "the most subjects for each query",
+        number_into<std::uint32_t>(options.max_target_seqs, 1, kMostTargetSeqs), "500"},
+       {"max_hsps", "N", "the most HSPs for each subject", number_into<std::uint32_t>(options.max_hsps, 1)},
+       {"qcov_hsp_perc", "PERCENT", "the least of the query that an HSP must cover",
+        number_into(options.qcov_hsp_perc, 0.0, 100.0)},
+       {"culling_limit", "N", "drop an HSP that N better ones cover on the query",
+        number_into<std::uint32_t>(options.culling_limit, 0)},
+       {"dbsize", "N", "the database's letters, for E-values", size_into(options.dbsize)},
+       {"searchsp", "N", "the whole search space, for E-values", size_into(options.searchsp)}}};
+}
+
+FlagGroup protein_flags(SearchOptions& options) {
+  using enum Sensitivity;
+  return {
+      "Scoring",
+      {{"task", "NAME", "blastp, or blastp-short for peptides", text_into(options.task), "blastp"},
+       {"matrix", "NAME",
+        "BLOSUM45, 50, 62, 80 or 90, or PAM30, 70 or 250; by default BLOSUM62, and PAM30 for blastp-short",
+        text_into(options.matrix)},
+       {"gapopen", "N", "the cost of a gap; by default the matrix's own", number_into(options.gapopen, 0)},
+       {"gapextend", "N", "the cost of each of its letters", number_into(options.gapextend, 0)},
+       {"comp_based_stats", "MODE",
+        "0 none; 1 scale the matrix; 2 refit it where that suits the pair; 3 always refit it",
+        [&](const Value& value) { options.comp_based_stats = parse_composition(value); }, "2"},
+       {"seg", "yes|no|\"W L H\"", "mask the query's regions of low complexity",
+        [&](const Value& value) { options.seg = parse_seg(value); }, "no"},
+       {"soft_masking", "true|false", "masked letters start no hit, but are scored",
+        boolean_into(options.soft_masking)},
+       {"lcase_masking", "", "mask the query's lower-case letters", boolean_into(options.lcase_masking)},
+       {"sensitivity", "LEVEL", "fast, default, high, or exhaustive to score every pair",
+        [&](const Value& value) {
+          options.sensitivity = choose<Sensitivity>(
+              value.flag, value.text,
+              {{"fast", kFast}, {"default", kDefault}, {"high", kHigh}, {"exhaustive", kExhaustive}});
+        },
+        "default"}}};
+}
+
+FlagGroup run_flags(RunOptions& run) {
+  const auto take_device = [&](const Value& value) {
+    run.device = choose<Device>(value.flag, value.text,
+                                {{"auto", Device::kAuto}, {"gpu", Device::kGpu}, {"cpu", Device::kCpu}});
+  };
+  const auto take_merge = [&](const Value& value) {
+    run.merge = choose<Merge>(value.flag, value.text,
+                              {{"auto", Merge::kAuto}, {"nccl", Merge::kNccl}, {"mpi", Merge::kMpi}});
+  };
+  return {"Running (the result is the same with any of these)",
+          {{"device", "auto|gpu|cpu", "where each rank scans its shard", take_device, "auto"},
+           {"merge", "auto|nccl|mpi", "how ranks find their best hits", take_merge, "auto"},
+           {"num_threads", "N", "for each rank; by default the cores that it may use",
+            number_into<std::uint32_t>(run.num_threads, 1, 4096)},
+           {"batch_letters", "N", "query letters in each batch; by default set from the shard's size",
+            number_into<std::uint64_t>(run.batch_letters, 1, 100'000'000)},
+           {"filter_kernel", "FORM", "auto, wgmma (Hopper) or shared (any GPU)", text_into(run.filter_kernel),
+            "auto"},
+           {"score_kernel", "FORM", "auto, dpx or int32", text_into(run.score_kernel), "auto"}}};
+}
+
+}  // namespace
+
+std::vector<FlagGroup> blastp_flags(SearchRequest& request) {
+  return {file_flags(request), hit_flags(request.options), protein_flags(request.options),
+          run_flags(request.run)};
+}
+
+}  // namespace shardblast::cli

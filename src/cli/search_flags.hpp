@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/flags.hpp"
+#include "shardblast/options.hpp"
+
+namespace shardblast::cli {
+
+struct SearchRequest {
+  std::string query;
+  std::optional<std::string> database;
+  std::optional<std::string> subject;
+  std::string out;
+  std::string outfmt;
+  std::optional<std::string> report;
+  SearchOptions options;
+  RunOptions run;
+};
+
+/// The flags write into `request`.
+std::vector<FlagGroup> blastp_flags(SearchRequest& request);
+
+}  // namespace shardblast::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "cluster/nccl.hpp"
+#include "cluster/placement.hpp"
+#include "cluster/top_k.hpp"
+#include "cluster/world.hpp"
+
+namespace shardblast {
+
+/// Cuts the ranks' lists to the best of the whole job, through NCCL or MPI.
+class Merger {
+ public:
+  Merger(World& world, const Placement& placement, const RunOptions& options);
+
+  /// Leaves in each list, sorted, this rank's share of the best `k`.
+  template <class T, class KeyOf>
+  void keep_best(std::vector<std::vector<T>>& lists, std::size_t k, const KeyOf& key_of) {
+    std::vector<std::vector<RankKey>> keys(lists.size());
+    for (std::size_t list = 0; list < lists.size(); ++list) {
+      std::ranges::sort(lists[list], {}, key_of);
+      for (const T& item : lists[list]) keys[list].push_back(key_of(item));
+    }
+    const std::vector<std::size_t> kept = count_kept(keys, k);
+    for (std::size_t list = 0; list < lists.size(); ++list) {
+      lists[list].erase(lists[list].begin() + static_cast<std::ptrdiff_t>(kept[list]), lists[list].end());
+    }
+  }
+
+  /// "nccl", "mpi", or "none" for one rank.
+  [[nodiscard]] std::string_view transport() const;
+  [[nodiscard]] std::uint64_t bytes_summed() const { return bytes_summed_; }
+
+ private:
+  std::vector<std::size_t> count_kept(std::span<const std::vector<RankKey>> keys, std::size_t k);
+  void start_nccl_together(int gpu, bool gpus_shared);
+  template <class Step>
+  void try_nccl(const Step& step);
+
+  World& world_;
+  Merge wanted_;
+  Notify notify_;
+  std::unique_ptr<Nccl> nccl_;
+  bool nccl_started_ = false;
+  std::uint64_t bytes_summed_ = 0;
+};
+
+}  // namespace shardblast

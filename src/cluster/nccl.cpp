@@ -1,0 +1,128 @@
+#include "cluster/nccl.hpp"
+
+#include <dlfcn.h>
+#include <nccl.h>
+
+#include "cluster/backoff.hpp"
+#include "kernels/cuda/runtime.hpp"
+#include "support/archive.hpp"
+#include "support/fail.hpp"
+
+namespace shardblast {
+namespace {
+
+namespace cuda = kernels::cuda;
+
+/// NCCL's calls have no time-out of their own.
+constexpr double kStartSeconds = 120;
+constexpr double kSumSeconds = 120;
+
+void* open_library() {
+  for (const char* name : {"libnccl.so.2", SHARDBLAST_NCCL_FOLDER "/libnccl.so.2"}) {
+    if (void* library = ::dlopen(name, RTLD_LAZY)) return library;
+  }
+  fail(Fault::kEngine, "cannot load NCCL: {}", ::dlerror());
+}
+
+struct Library {
+  template <class Function>
+  Function* find(const char* name) const {
+    void* function = ::dlsym(handle, name);
+    if (function == nullptr) fail(Fault::kEngine, "this NCCL is too old: it lacks {}", name);
+    return reinterpret_cast<Function*>(function);
+  }
+
+  void* handle = open_library();
+#define SHARDBLAST_FIND(member, function) decltype(&(function)) member = find<decltype(function)>(#function)
+  SHARDBLAST_FIND(get_unique_id, ncclGetUniqueId);
+  SHARDBLAST_FIND(init_rank, ncclCommInitRankConfig);
+  SHARDBLAST_FIND(get_async_error, ncclCommGetAsyncError);
+  SHARDBLAST_FIND(all_reduce, ncclAllReduce);
+  SHARDBLAST_FIND(abort, ncclCommAbort);
+  SHARDBLAST_FIND(error_string, ncclGetErrorString);
+#undef SHARDBLAST_FIND
+};
+
+const Library& library() {
+  static const Library loaded;
+  return loaded;
+}
+
+void check(ncclResult_t status) {
+  if (status != ncclSuccess && status != ncclInProgress) {
+    fail(Fault::kEngine, "NCCL failed: {}", library().error_string(status));
+  }
+}
+
+class Communicator final : public Nccl {
+ public:
+  Communicator(const ncclUniqueId& id, int rank, int ranks, int device) : device_(device) {
+    ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+    config.blocking = 0;
+    ncclComm_t made = nullptr;
+    const ncclResult_t status = library().init_rank(&made, ranks, id, rank, &config);
+    communicator_.reset(made);
+    check(status);
+  }
+
+  /// Connections are made at first use, so a start counts only when a sum has gone round.
+  void wait_until_started() override {
+    wait(kStartSeconds, [] { return true; });
+    std::uint32_t one = 1;
+    sum({&one, 1});
+  }
+
+  void sum(std::span<std::uint32_t> values) override {
+    cuda::check(cudaSetDevice(device_), "select the GPU");
+    std::uint32_t* buffer = buffer_.upload(values, stream_);
+    check(library().all_reduce(buffer, buffer, values.size(), ncclUint32, ncclSum, communicator_.get(),
+                               stream_.get()));
+    wait(kSumSeconds, [&] {
+      const cudaError_t status = cudaStreamQuery(stream_.get());
+      if (status != cudaErrorNotReady) cuda::check(status, "merge hits");
+      return status == cudaSuccess;
+    });
+    buffer_.download(values, stream_);
+  }
+
+ private:
+  /// Unlike ncclCommDestroy, this does not wait for peers that may have died.
+  struct Aborter {
+    void operator()(ncclComm_t communicator) const { library().abort(communicator); }
+  };
+
+  template <class Done>
+  void wait(double seconds, const Done& done) const {
+    const Stopwatch waited;
+    poll_until([&] {
+      ncclResult_t status = ncclSuccess;
+      check(library().get_async_error(communicator_.get(), &status));
+      check(status);
+      if (status == ncclSuccess && done()) return true;
+      if (waited.seconds() > seconds) fail(Fault::kEngine, "NCCL gave no answer in {} s", seconds);
+      return false;
+    });
+  }
+
+  int device_;
+  cuda::Stream stream_;
+  cuda::DeviceArray<std::uint32_t> buffer_;
+  std::unique_ptr<ncclComm, Aborter> communicator_;
+};
+
+}  // namespace
+
+void load_nccl() { library(); }
+
+std::string make_nccl_id() {
+  ncclUniqueId id{};
+  check(library().get_unique_id(&id));
+  return pack(id);
+}
+
+std::unique_ptr<Nccl> start_nccl(const std::string& id, int rank, int ranks, int device) {
+  cuda::check(cudaSetDevice(device), "select the GPU");
+  return std::make_unique<Communicator>(unpack<ncclUniqueId>(id), rank, ranks, device);
+}
+
+}  // namespace shardblast

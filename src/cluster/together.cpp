@@ -1,0 +1,39 @@
+#include "cluster/together.hpp"
+
+#include <fmt/core.h>
+
+#include "support/archive.hpp"
+
+namespace shardblast {
+namespace {
+
+struct Outcome {
+  Fault fault = Fault::kInput;
+  std::string label;
+  std::string message;  ///< empty for success
+};
+
+void members(Outcome& outcome, auto& visit) { visit(outcome.fault, outcome.label, outcome.message); }
+
+}  // namespace
+
+std::string rank_label(const World& world) {
+  return world.size() == 1 ? "" : fmt::format("rank {} on {}: ", world.rank(), World::host());
+}
+
+void together(World& world, const std::function<void()>& step) {
+  Outcome own;
+  try {
+    step();
+  } catch (const Error& error) {
+    own = {error.fault(), rank_label(world), error.what()};
+  }
+  Outcome first;
+  for (const std::string& message : world.gather(pack(own))) {
+    if (first.message.empty()) first = unpack<Outcome>(message);
+  }
+  first = unpack<Outcome>(world.broadcast(pack(first)));
+  if (!first.message.empty()) throw SharedError(first.fault, first.label + first.message);
+}
+
+}  // namespace shardblast

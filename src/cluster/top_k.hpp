@@ -1,0 +1,40 @@
+// The best k of lists that are spread over the ranks.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace shardblast {
+
+/// BLAST's order of subjects: E-value ascending, with all under 1e-180 tied; then score descending; then the
+/// later in the database first. Lesser keys are better.
+class RankKey {
+ public:
+  static constexpr int kBytes = 24;
+
+  RankKey(double evalue, std::int64_t score, std::uint64_t ordinal);
+  [[nodiscard]] std::int64_t score() const { return static_cast<std::int64_t>(~score_); }
+  [[nodiscard]] std::uint64_t ordinal() const { return ~ordinal_; }
+  /// Keys order as their bytes do.
+  [[nodiscard]] unsigned byte(int index) const;
+  auto operator<=>(const RankKey&) const = default;
+
+ private:
+  std::uint64_t evalue_;
+  std::uint64_t score_;
+  std::uint64_t ordinal_;
+};
+
+/// Replaces each value by its sum over the ranks.
+using SumOverRanks = std::function<void(std::span<std::uint32_t>)>;
+
+/// For each of this rank's sorted lists, how many of its keys are among the best `k` of that list on all
+/// ranks. No key may be on two ranks. It is a radix selection on summed histograms, so no key is sent
+/// anywhere, and a rank's traffic does not grow with the number of ranks.
+std::vector<std::size_t> count_among_best(std::span<const std::vector<RankKey>> lists, std::size_t k,
+                                          const SumOverRanks& sum);
+
+}  // namespace shardblast

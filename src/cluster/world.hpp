@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace shardblast {
+
+/// The ranks of a job. Every rank makes the same calls in the same order, from one thread. Waiting ranks
+/// sleep.
+class World {
+ public:
+  /// This process alone, without MPI.
+  World();
+  /// Starts MPI if a launcher started this process.
+  static World join();
+  World(World&&) noexcept;
+  World& operator=(World&&) = delete;
+  ~World();
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] bool is_root() const { return rank_ == 0; }
+  /// Among the ranks of this host.
+  [[nodiscard]] int local_rank() const { return local_rank_; }
+  [[nodiscard]] int local_size() const { return local_size_; }
+  static std::string host();
+
+  /// Rank 0's message, on every rank.
+  std::string broadcast(std::string message);
+  /// Every rank's message, on rank 0; nothing elsewhere.
+  std::vector<std::string> gather(std::string message);
+  std::vector<std::string> all_gather(std::string message);
+  /// Replaces each value by its sum over the ranks.
+  void sum(std::span<std::uint32_t> values);
+
+  /// The orderly end, on every rank.
+  void finish();
+  /// Ends every rank, from one.
+  void abort(int status);
+
+ private:
+  struct Mpi;
+  std::unique_ptr<Mpi> mpi_;
+  int rank_ = 0;
+  int size_ = 1;
+  int local_rank_ = 0;
+  int local_size_ = 1;
+};
+
+}  // namespace shardblast

@@ -1,0 +1,52 @@
+// Cuts a stream of sequences into chunks.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "database/format.hpp"
+#include "database/index.hpp"
+#include "sequence/sequence_reader.hpp"
+
+namespace shardblast {
+
+struct ChunkData {
+  Chunk entry;
+  std::vector<Letter> letters;
+  std::vector<std::uint64_t> record_bounds;
+  std::string titles;
+  std::vector<std::uint64_t> title_bounds{0};
+  std::array<std::vector<std::uint64_t>, kChunkArrays.size()> checksums;
+
+  [[nodiscard]] std::span<const std::byte> bytes(ChunkArray array) const;
+  /// Completes the entry and the checksums. This is the part that runs in parallel.
+  void seal();
+};
+
+class ChunkBuilder {
+ public:
+  ChunkBuilder(const std::filesystem::path& input, std::optional<std::uint64_t> chunk_letters, Notify notify);
+
+  /// Null at the end of the input.
+  std::unique_ptr<ChunkData> next();
+  [[nodiscard]] std::uint64_t longest() const { return longest_; }
+
+ private:
+  [[nodiscard]] std::uint64_t target_letters() const;
+  void warn_of_empty_record();
+
+  SequenceReader reader_;
+  std::optional<std::uint64_t> chunk_letters_;
+  Notify notify_;
+  std::uint64_t letters_ = 0;
+  std::uint64_t longest_ = 0;
+  std::uint64_t empty_records_ = 0;
+};
+
+}  // namespace shardblast

@@ -1,0 +1,48 @@
+// Names and rules of the database format; docs/database-format.md describes it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "database/hdf5.hpp"
+
+namespace shardblast {
+
+inline constexpr std::uint64_t kFormatVersion = 1;
+/// Each block of an array has a checksum, so that a small read can be checked cheaply.
+inline constexpr std::uint64_t kChecksumBlock = 4096;
+inline constexpr std::uint64_t kLargestChunkLetters = std::uint64_t{1} << 28;
+
+enum class ChunkArray { kLetters, kRecordBounds, kTitles, kTitleBounds };
+
+struct ArrayFormat {
+  std::string_view name;
+  std::size_t width;
+};
+
+inline constexpr std::array<ArrayFormat, 4> kChunkArrays{
+    {{"letters", 1}, {"record_bounds", 8}, {"titles", 1}, {"title_bounds", 8}}};
+
+std::filesystem::path index_path(const std::filesystem::path& database);
+std::filesystem::path volume_path(const std::filesystem::path& database, std::uint64_t id);
+std::string array_path(std::size_t chunk, ChunkArray array);
+std::string checksums_path(std::size_t chunk, ChunkArray array);
+
+std::uint64_t checksum(std::span<const std::byte> bytes);
+std::vector<std::uint64_t> block_checksums(std::span<const std::byte> bytes);
+
+template <class T>
+std::uint64_t checksum_of(const std::vector<T>& values) {
+  return checksum(std::as_bytes(std::span(values)));
+}
+
+void write_version(Hdf5File& file);
+/// Opens an index or a volume, and refuses one that is missing or of a newer format.
+Hdf5File open_database_file(const std::filesystem::path& path);
+
+}  // namespace shardblast

@@ -1,0 +1,132 @@
+#include "database/writer.hpp"
+
+#include <fmt/chrono.h>
+#include <tbb/parallel_pipeline.h>
+
+#include <algorithm>
+#include <ctime>
+#include <deque>
+
+#include "database/chunk_builder.hpp"
+#include "support/fail.hpp"
+#include "support/pending_file.hpp"
+
+namespace shardblast {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Adds chunks to an index, and writes them to volumes that get their names only at the end.
+class VolumeWriter {
+ public:
+  VolumeWriter(const BuildOptions& options, Index& index) : options_(options), index_(index) { open(); }
+
+  void write(const ChunkData& chunk) {
+    if (bytes_ >= options_.volume_bytes) {
+      close();
+      open();
+    }
+    for (std::size_t number = 0; number < kChunkArrays.size(); ++number) {
+      const auto array = static_cast<ChunkArray>(number);
+      file_->write(array_path(index_.chunks.size(), array), chunk.bytes(array), kChunkArrays[number].width);
+      file_->write(checksums_path(index_.chunks.size(), array),
+                   std::as_bytes(std::span(chunk.checksums[number])), sizeof(std::uint64_t));
+      bytes_ += chunk.bytes(array).size();
+    }
+    index_.add(chunk.entry);
+  }
+
+  void publish() {
+    close();
+    for (std::size_t at = 0; at < ids_.size(); ++at)
+      pending_[at].publish(volume_path(options_.database, ids_[at]));
+  }
+
+ private:
+  void open() {
+    pending_.emplace_back(options_.database);
+    file_.emplace(Hdf5File::create(pending_.back().path(), "the database " + options_.database.string()));
+    first_chunk_ = index_.chunks.size();
+    bytes_ = 0;
+  }
+
+  void close() {
+    const auto chunks = std::span(index_.chunks).subspan(first_chunk_);
+    std::vector<std::uint64_t> content{first_chunk_};
+    for (const Chunk& chunk : chunks) content.push_back(chunk.checksum);
+    ids_.push_back(checksum_of(content));
+    for (Chunk& chunk : chunks) chunk.volume = ids_.back();
+    write_version(*file_);
+    file_->set_number("volume", ids_.back());
+    file_->close();
+  }
+
+  const BuildOptions& options_;
+  Index& index_;
+  std::deque<PendingFile> pending_;
+  std::vector<std::uint64_t> ids_;
+  std::optional<Hdf5File> file_;
+  std::size_t first_chunk_ = 0;
+  std::uint64_t bytes_ = 0;
+};
+
+std::vector<std::uint64_t> present_volumes(const fs::path& database) {
+  try {
+    return read_index(database).volumes();
+  } catch (const Error&) {
+    return {};  // there is no database, or one so damaged that it does not say which files are its own
+  }
+}
+
+void remove_volumes(const fs::path& database, const std::vector<std::uint64_t>& ids,
+                    const std::vector<std::uint64_t>& kept) {
+  for (const std::uint64_t id : ids) {
+    std::error_code ignored;  // a stray volume wastes space and does no other harm
+    if (std::ranges::count(kept, id) == 0) fs::remove(volume_path(database, id), ignored);
+  }
+}
+
+}  // namespace
+
+Index build_database(const BuildOptions& options) {
+  constexpr std::size_t kChunksInFlight = 4;
+  if (!options.database.has_filename()) {
+    fail(Fault::kInput, "-out must be a name for the database, not the folder {}", options.database.string());
+  }
+  ChunkBuilder builder(options.input, options.chunk_letters, options.notify);
+  Index index{.molecule = options.molecule,
+              .title = options.title,
+              .created = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
+  VolumeWriter writer(options, index);
+
+  using Data = std::unique_ptr<ChunkData>;
+  const auto read = [&](tbb::flow_control& flow) {
+    Data chunk = builder.next();
+    if (!chunk) flow.stop();
+    return chunk;
+  };
+  const auto seal = [](Data chunk) {
+    chunk->seal();
+    return chunk;
+  };
+  const auto write = [&](const Data& chunk) { writer.write(*chunk); };
+  tbb::parallel_pipeline(kChunksInFlight,
+                         tbb::make_filter<void, Data>(tbb::filter_mode::serial_in_order, read) &
+                             tbb::make_filter<Data, Data>(tbb::filter_mode::parallel, seal) &
+                             tbb::make_filter<Data, void>(tbb::filter_mode::serial_in_order, write));
+  if (index.chunks.empty()) fail(Fault::kInput, "{} is empty: it holds no sequences", options.input.string());
+  index.longest = builder.longest();
+
+  const std::vector<std::uint64_t> replaced = present_volumes(options.database);
+  try {
+    writer.publish();
+    write_index(options.database, index);
+  } catch (const Error&) {
+    remove_volumes(options.database, index.volumes(), present_volumes(options.database));
+    throw;
+  }
+  remove_volumes(options.database, replaced, index.volumes());
+  return index;
+}
+
+}  // namespace shardblast

@@ -1,0 +1,22 @@
+#include "report/numbers.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdint>
+
+namespace shardblast {
+
+std::string format_evalue(double evalue) {
+  if (evalue < 1e-180) return "0.0";
+  if (evalue < 0.0009) return fmt::format("{:.2e}", evalue);
+  if (evalue < 0.1) return fmt::format("{:.3f}", evalue);
+  if (evalue < 1) return fmt::format("{:.2f}", evalue);
+  return evalue < 10 ? fmt::format("{:.1f}", evalue) : fmt::format("{:.0f}", evalue);
+}
+
+std::string format_bit_score(double bits) {
+  if (bits > 99999) return fmt::format("{:.3e}", bits);
+  return bits > 99.9 ? fmt::format("{:3}", static_cast<std::int64_t>(bits)) : fmt::format("{:4.1f}", bits);
+}
+
+}  // namespace shardblast

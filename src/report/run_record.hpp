@@ -1,0 +1,59 @@
+// What a run did and how long it took, for -report.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace shardblast {
+
+/// Stages overlap, so these can sum to more than the run's time.
+struct StageSeconds {
+  double start = 0;
+  double read_queries = 0;
+  double load = 0;  ///< waiting for the database; loading that runs under a scan is not counted
+  double filter = 0;
+  double score = 0;
+  double first_merge = 0;
+  double align = 0;
+  double second_merge = 0;
+  double write = 0;
+};
+
+/// Query-subject pairs that came out of each stage.
+struct StageCounts {
+  std::uint64_t pairs = 0;
+  std::uint64_t filter = 0;
+  std::uint64_t score = 0;
+  std::uint64_t first_merge = 0;
+  std::uint64_t align = 0;
+  std::uint64_t second_merge = 0;
+};
+
+struct RankRecord {
+  std::string host;
+  std::string device;
+  std::uint32_t threads = 0;
+  std::uint64_t chunks = 0;
+  std::uint64_t letters = 0;
+  std::uint64_t filter_cells = 0;
+  std::uint64_t score_cells = 0;
+  std::uint64_t merge_bytes = 0;
+  StageSeconds seconds;
+  StageCounts survivors;
+};
+
+void members(RankRecord& rank, auto& visit) {
+  visit(rank.host, rank.device, rank.threads, rank.chunks, rank.letters, rank.filter_cells, rank.score_cells,
+        rank.merge_bytes, rank.seconds, rank.survivors);
+}
+
+struct RunRecord {
+  std::string merge;
+  std::uint64_t batches = 0;
+  std::uint64_t queries = 0;
+  std::uint64_t query_letters = 0;
+  std::vector<RankRecord> ranks;
+};
+
+}  // namespace shardblast

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shardblast/results.hpp"
+
+namespace shardblast {
+
+struct Column;
+
+/// -outfmt 6.
+class TabularFormat {
+ public:
+  /// `specification` is the flag's value: "6", or "6" and column names.
+  explicit TabularFormat(std::string_view specification);
+
+  [[nodiscard]] bool needs_aligned_rows() const;
+  [[nodiscard]] std::string format(const QueryResult& result) const;
+
+  static std::string column_names();
+
+ private:
+  std::vector<const Column*> columns_;
+};
+
+}  // namespace shardblast

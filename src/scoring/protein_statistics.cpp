@@ -1,0 +1,107 @@
+#include "scoring/protein_statistics.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <ranges>
+
+#include "scoring/table.hpp"
+#include "support/fail.hpp"
+
+namespace shardblast {
+namespace {
+
+constexpr std::string_view kConstants =
+#include "tables/protein-gap-params.inc"
+    ;
+
+GapCosts costs_of(const Table::Row& row) { return {row.integer("gap_open"), row.integer("gap_extend")}; }
+
+const Table::Row& find_costs(std::span<const Table::Row> rows, std::optional<int> open,
+                             std::optional<int> extend) {
+  const GapCosts usual =
+      costs_of(*std::ranges::find(rows, "1", [](const auto& row) { return row.text("is_default"); }));
+  const GapCosts wanted{open.value_or(usual.open), extend.value_or(usual.extend)};
+  std::vector<std::string> supported;
+  for (const Table::Row& row : rows) {
+    const GapCosts costs = costs_of(row);
+    if (costs.open == wanted.open && costs.extend == wanted.extend) return row;
+    supported.push_back(fmt::format("{}/{}", costs.open, costs.extend));
+  }
+  fail(Fault::kInput, "-gapopen {} -gapextend {} is not supported with {}; these gap costs are: {}",
+       wanted.open, wanted.extend, rows.front().text("matrix"), fmt::join(supported, " "));
+}
+
+}  // namespace
+
+double ScoreScale::bits(double score) const { return (lambda * score - std::log(k)) / std::numbers::ln2; }
+
+double ScoreScale::score(double bits) const { return (bits * std::numbers::ln2 + std::log(k)) / lambda; }
+
+double ScoreScale::drop(double bits) const { return bits * std::numbers::ln2 / lambda; }
+
+ProteinStatistics::ProteinStatistics(std::string_view matrix, std::optional<int> gap_open,
+                                     std::optional<int> gap_extend, SearchSpace space)
+    : space_(space) {
+  const Table table(kConstants);
+  const std::vector<Table::Row> rows = table.rows(matrix);
+  const Table::Row& ungapped = rows.at(0);
+  const Table::Row& gapped = find_costs(std::span(rows).subspan(1), gap_open, gap_extend);
+  gaps_ = costs_of(gapped);
+  gapped_ = {gapped.number("lambda"), gapped.number("K")};
+  ungapped_ = {ungapped.number("lambda"), ungapped.number("K")};
+  const auto line = [&](std::string_view column, std::string_view ungapped_column) {
+    const double slope = gapped.number(column);
+    return Line{slope, 2 * gaps_.first() * (ungapped.number(ungapped_column) - slope)};
+  };
+  mean_ = line("alpha", "alpha");
+  variance_ = line("alpha_v", "alpha_v");
+  covariance_ = line("sigma", "alpha_v");
+}
+
+double ProteinStatistics::evalue(double score, std::uint64_t query_length,
+                                 std::uint64_t subject_length) const {
+  const double per_cell = gapped_.k * std::exp(-gapped_.lambda * score);
+  if (space_.fixed) return per_cell * *space_.fixed;
+
+  const auto floored = [&](const Line& line) {
+    return std::max(2 * line.slope / gapped_.lambda, line.slope * score + line.intercept);
+  };
+  const double mean = mean_.slope * score + mean_.intercept;
+  const double deviation = std::sqrt(floored(variance_));
+  struct Side {
+    double fits;  ///< the chance that the alignment fits in the sequence
+    double room;  ///< the places where it can be expected to start
+  };
+  const auto side = [&](std::uint64_t length) {
+    const double spare = static_cast<double>(length) - mean;
+    const double z = spare / deviation;
+    const double fits = std::erfc(-z / std::numbers::sqrt2) / 2;
+    const double density = std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+    return Side{fits, std::max(0.0, spare * fits + deviation * density)};
+  };
+  const Side query = side(query_length);
+  const Side subject = side(subject_length);
+  const double area = query.room * subject.room + floored(covariance_) * query.fits * subject.fits;
+  return area * per_cell * space_.letters / static_cast<double>(subject_length);
+}
+
+std::int32_t ProteinStatistics::lowest_score(double evalue, std::uint64_t query_length) const {
+  // E varies slowly with the subject's length; the margin covers what lies between these samples.
+  constexpr std::int32_t kMargin = 2;
+  constexpr std::int32_t kBeyondAnyCutoff = 1 << 13;
+  std::int32_t lowest = kBeyondAnyCutoff;
+  for (std::uint64_t length = 4; length <= std::uint64_t{1} << 20; length *= 2) {
+    const auto too_low = [&](std::int32_t score) {
+      return this->evalue(score, query_length, length) > evalue;
+    };
+    if (too_low(lowest - 1)) continue;
+    const auto scores = std::views::iota(0, lowest);
+    lowest = static_cast<std::int32_t>(std::ranges::partition_point(scores, too_low) - scores.begin());
+  }
+  return std::max(1, lowest - kMargin);
+}
+
+}  // namespace shardblast

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "kernels/scoring.hpp"
+
+namespace shardblast {
+
+/// Karlin and Altschul's constants.
+struct ScoreScale {
+  double lambda = 0;
+  double k = 0;
+
+  [[nodiscard]] double bits(double score) const;
+  /// The score that is worth this many bits.
+  [[nodiscard]] double score(double bits) const;
+  /// The difference of scores that is worth this many bits.
+  [[nodiscard]] double drop(double bits) const;
+};
+
+/// What an E-value counts chance hits in: always the whole database, never a shard.
+struct SearchSpace {
+  double letters = 0;
+  /// -searchsp, which replaces all lengths.
+  std::optional<double> fixed;
+};
+
+/// E-values with BLAST+'s finite-size correction (Park, Sheetlin, Ma, Madden and Spouge, 2012).
+class ProteinStatistics {
+ public:
+  /// Costs that are not given are the matrix's default. Refuses those that have no constants.
+  ProteinStatistics(std::string_view matrix, std::optional<int> gap_open, std::optional<int> gap_extend,
+                    SearchSpace space);
+
+  [[nodiscard]] GapCosts gaps() const { return gaps_; }
+  [[nodiscard]] const ScoreScale& gapped() const { return gapped_; }
+  [[nodiscard]] const ScoreScale& ungapped() const { return ungapped_; }
+
+  [[nodiscard]] double evalue(double score, std::uint64_t query_length, std::uint64_t subject_length) const;
+  /// No lower score reaches `evalue`, with a subject of any length.
+  [[nodiscard]] std::int32_t lowest_score(double evalue, std::uint64_t query_length) const;
+
+ private:
+  /// A moment of an alignment's length, as a function of its score.
+  struct Line {
+    double slope = 0;
+    double intercept = 0;
+  };
+
+  GapCosts gaps_;
+  ScoreScale gapped_;
+  ScoreScale ungapped_;
+  Line mean_;
+  Line variance_;
+  Line covariance_;
+  SearchSpace space_;
+};
+
+}  // namespace shardblast

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "kernels/scoring.hpp"
+
+namespace shardblast {
+
+/// A value for each standard residue.
+using ResidueVector = std::array<double, kStandardResidues>;
+/// Indexed like a ScoreMatrix.
+using RealMatrix = std::array<std::array<double, kProteinLetters>, kProteinLetters>;
+
+/// A BLOSUM or PAM matrix. U scores as C, and O as X.
+struct Substitution {
+  std::string name;
+  ScoreMatrix scores{};
+  RealMatrix log_odds{};  ///< in nats
+  ResidueVector background{};
+  double lambda = 0;  ///< ungapped, for Robinson's frequencies
+};
+
+/// The name may be in any case.
+Substitution load_substitution(std::string_view name);
+
+/// The letter whose scores this one has.
+constexpr Letter scored_as(Letter letter) {
+  if (letter == residue('U')) return residue('C');
+  return letter == residue('O') ? residue('X') : letter;
+}
+
+}  // namespace shardblast

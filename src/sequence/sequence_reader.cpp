@@ -1,0 +1,206 @@
+#include "sequence/sequence_reader.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "support/fail.hpp"
+
+namespace shardblast {
+namespace {
+
+/// Bytes that are not letters have this bit.
+constexpr Letter kSpecial = 0x80;
+constexpr Letter kInvalid = kSpecial;
+constexpr Letter kIgnored = kSpecial + 1;
+constexpr Letter kGapSign = kSpecial + 2;
+constexpr Letter kLineEnd = kSpecial + 3;
+
+/// Ctrl-Z ends files from some Windows programs.
+constexpr std::string_view kBlanks = " \t\v\f\x1a";
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::uint64_t kSampleLetters = 100'000;
+
+std::array<Letter, 256> make_codes(LetterCase letter_case) {
+  std::array<Letter, 256> codes{};
+  codes.fill(kInvalid);
+  const auto mark = [&](std::string_view bytes, Letter code) {
+    for (const char byte : bytes) codes[static_cast<unsigned char>(byte)] = code;
+  };
+  mark(kBlanks, kIgnored);
+  mark("0123456789", kIgnored);
+  mark("-.", kGapSign);
+  mark("\r\n", kLineEnd);
+  for (const char symbol : kProteinSymbols) {
+    codes[std::tolower(symbol)] = residue(symbol) | (letter_case == LetterCase::kKeep ? kLowerCase : 0);
+    codes[static_cast<unsigned char>(symbol)] = residue(symbol);
+  }
+  return codes;
+}
+
+}  // namespace
+
+SequenceReader::SequenceReader(const std::filesystem::path& path, LetterCase letter_case)
+    : input_(path), codes_(make_codes(letter_case)), piece_(std::size_t{1} << 14) {}
+
+std::string SequenceReader::place() const { return fmt::format("{}, line {}", input_.name(), header_line_); }
+
+/// From the start of a line, passes blanks and comments, and returns the byte after them: '\n' at the end.
+char SequenceReader::skip_to_content() {
+  while (true) {
+    const std::string_view bytes = input_.ahead(kByteOrderMark.size());
+    if (bytes.empty()) return '\n';
+    const char first = bytes.front();
+    if (codes_[static_cast<unsigned char>(first)] < kSpecial) return first;
+    if (TextInput::ends_line(first)) {
+      input_.skip_line_end();
+    } else if (kBlanks.find(first) != std::string_view::npos) {
+      input_.skip(1);
+    } else if (bytes.starts_with(kByteOrderMark)) {  // on any line, as files get concatenated
+      input_.skip(kByteOrderMark.size());
+    } else if (first == ';' || first == '#') {
+      input_.take_line(nullptr, kLongestHeader);
+    } else {
+      return first;
+    }
+  }
+}
+
+void SequenceReader::read_header() {
+  input_.skip(1);
+  input_.take_line(&title_, kLongestHeader);
+  if (title_.find('\0') != std::string::npos) input_.reject(header_line_, "the header holds a NUL byte");
+  title_.erase(title_.find_last_not_of(kBlanks) + 1);
+  title_.erase(0, title_.find_first_not_of(kBlanks));
+}
+
+bool SequenceReader::next_record() {
+  const char first = skip_to_content();
+  if (first == '\n') {
+    check_alphabet();
+    return false;
+  }
+  if (format_ == Format::kBare) {
+    input_.reject(header_line_,
+                  fmt::format("text comes before the first header, on line {}; remove it or give "
+                              "it a header that starts with '>'",
+                              input_.line()));
+  }
+  header_line_ = input_.line();
+  if (format_ == Format::kFastq && first != '@') {
+    input_.reject(header_line_, "a FASTQ record must start with '@'");
+  }
+  format_ = first == '>' ? Format::kFasta : (first == '@' ? Format::kFastq : Format::kBare);
+  title_.clear();
+  if (format_ != Format::kBare) read_header();
+  record_bytes_ = 0;
+  in_record_ = at_line_start_ = true;
+  return true;
+}
+
+/// Decides at the start of a line.
+bool SequenceReader::record_goes_on() {
+  const char first = skip_to_content();
+  if (format_ != Format::kFastq) return first != '>' && first != '\n';
+  if (first == '\n' || first == '@')
+    input_.reject(header_line_, "the FASTQ record is incomplete: it has no '+' line");
+  if (first == '+') skip_qualities();
+  return first != '+';
+}
+
+void SequenceReader::skip_qualities() {
+  input_.take_line(nullptr, kLongestHeader);
+  std::uint64_t seen = 0;
+  std::string line;
+  while (seen < record_bytes_ && !input_.ahead().empty()) {
+    line.clear();
+    input_.take_line(&line, record_bytes_ + kLongestHeader);
+    seen += line.find_last_not_of(kBlanks) + 1;
+  }
+  if (seen != record_bytes_) {
+    input_.reject(header_line_,
+                  fmt::format("the FASTQ record is incomplete or corrupt: it has {} letters and {} "
+                              "quality values",
+                              record_bytes_, seen));
+  }
+}
+
+/// Copies letters up to the first byte that is none. This loop sets the speed of makedb.
+std::size_t SequenceReader::read_run(Letter* letters, std::size_t most) {
+  constexpr std::size_t kStride = 8;
+  const std::string_view bytes = input_.ahead().substr(0, most);
+  const auto code = [&](std::size_t at) { return codes_[static_cast<unsigned char>(bytes[at])]; };
+  std::size_t count = 0;
+  for (; count + kStride <= bytes.size(); count += kStride) {
+    Letter any = 0;
+    for (std::size_t at = count; at < count + kStride; ++at) any |= letters[at] = code(at);
+    if (any >= kSpecial) break;
+  }
+  for (; count < bytes.size() && code(count) < kSpecial; ++count) letters[count] = code(count);
+  input_.skip(count);
+  record_bytes_ += count;
+  return count;
+}
+
+void SequenceReader::reject_byte(char byte) const {
+  if (byte == '>')
+    input_.reject(input_.line(), "'>' within a sequence line; a header must start its own line");
+  const auto value = static_cast<unsigned char>(byte);
+  const std::string shown =
+      std::isgraph(value) != 0 ? fmt::format("'{}'", byte) : fmt::format("byte 0x{:02X}", value);
+  input_.reject(input_.line(), shown +
+                                   " is not a sequence letter; the file must be FASTA or FASTQ, in ASCII or "
+                                   "UTF-8, plain or gzipped");
+}
+
+std::size_t SequenceReader::read_letters(std::vector<Letter>& letters, std::size_t most) {
+  const std::size_t first = letters.size();
+  for (std::size_t wanted = most; in_record_ && wanted > 0;) {
+    if (at_line_start_) {
+      in_record_ = record_goes_on();
+      at_line_start_ = false;
+      continue;
+    }
+    const std::size_t count = read_run(piece_.data(), std::min(wanted, piece_.size()));
+    letters.insert(letters.end(), piece_.data(), piece_.data() + count);
+    wanted -= count;
+
+    const std::string_view bytes = input_.ahead();
+    const Letter code = bytes.empty() ? kLineEnd : codes_[static_cast<unsigned char>(bytes.front())];
+    if (code == kInvalid) reject_byte(bytes.front());
+    if (code == kIgnored || code == kGapSign) input_.skip(1);
+    if (code == kGapSign) ++record_bytes_;
+    at_line_start_ = code == kLineEnd;
+  }
+  sample(Letters(letters).subspan(first));
+  return letters.size() - first;
+}
+
+std::size_t SequenceReader::read_record(std::vector<Letter>& letters, std::size_t limit) {
+  const std::size_t length = read_letters(letters, limit + 1);
+  if (length > limit) {
+    input_.reject(header_line_, fmt::format("the sequence is longer than the limit of {} letters", limit));
+  }
+  return length;
+}
+
+void SequenceReader::sample(Letters letters) {
+  for (std::size_t at = 0; at < letters.size() && sample_size_ < kSampleLetters; ++at) {
+    const auto letter = static_cast<Letter>(letters[at] & ~kLowerCase);
+    ++sampled_[letter];
+    // Runs of N say nothing either way.
+    if (letter != residue('N') && ++sample_size_ == kSampleLetters) check_alphabet();
+  }
+}
+
+/// A peptide or a repetitive protein may use only letters that are also bases, but not many of all four.
+void SequenceReader::check_alphabet() {
+  constexpr std::uint64_t kFewestToJudge = 40;
+  const std::array bases{sampled_[residue('A')], sampled_[residue('C')], sampled_[residue('G')],
+                         sampled_[residue('T')] + sampled_[residue('U')]};
+  const std::uint64_t total = bases[0] + bases[1] + bases[2] + bases[3];
+  if (total >= kFewestToJudge && 20 * total >= 19 * sample_size_ && 50 * std::ranges::min(bases) >= total) {
+    input_.reject(1, "these are nucleotide (DNA or RNA) sequences where proteins are needed");
+  }
+}
+
+}  // namespace shardblast

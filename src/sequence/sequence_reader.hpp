@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "sequence/alphabet.hpp"
+#include "sequence/text_input.hpp"
+
+namespace shardblast {
+
+inline constexpr std::size_t kLongestHeader = std::size_t{64} << 20;
+/// Scores in 1/32 units must fit 32 bits.
+inline constexpr std::size_t kLongestProtein = 1'000'000;
+
+enum class LetterCase { kDrop, kKeep };
+
+/// Reads FASTA, FASTQ or one bare sequence. Blanks, digits, '-' and '.' among the letters are dropped, and
+/// lines that start with ';' or '#' are comments.
+class SequenceReader {
+ public:
+  SequenceReader(const std::filesystem::path& path, LetterCase letter_case);
+
+  /// Moves to the next record, once the letters of the last have all been read. False at the end of the file.
+  bool next_record();
+  [[nodiscard]] const std::string& title() const { return title_; }
+  /// Appends at most `most` of the record's letters, and returns how many: fewer than `most` at its end.
+  std::size_t read_letters(std::vector<Letter>& letters, std::size_t most);
+  /// Appends the whole record, which may not be longer than `limit`.
+  std::size_t read_record(std::vector<Letter>& letters, std::size_t limit);
+
+  /// "FILE, line N" of the record's header.
+  [[nodiscard]] std::string place() const;
+
+ private:
+  enum class Format { kUnknown, kFasta, kFastq, kBare };
+
+  char skip_to_content();
+  void read_header();
+  bool record_goes_on();
+  std::size_t read_run(Letter* letters, std::size_t most);
+  void skip_qualities();
+  [[noreturn]] void reject_byte(char byte) const;
+  void sample(Letters letters);
+  void check_alphabet();
+
+  TextInput input_;
+  std::array<Letter, 256> codes_;
+  Format format_ = Format::kUnknown;
+  std::string title_;
+  std::uint64_t header_line_ = 0;
+  std::uint64_t record_bytes_ = 0;  ///< letters and gap signs, which FASTQ matches with qualities
+  bool in_record_ = false;
+  bool at_line_start_ = true;
+  std::array<std::uint64_t, kMatrixSize> sampled_{};
+  std::uint64_t sample_size_ = 0;
+  std::vector<Letter> piece_;
+};
+
+}  // namespace shardblast

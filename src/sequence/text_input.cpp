@@ -1,0 +1,59 @@
+#include "sequence/text_input.hpp"
+
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+
+#include "support/fail.hpp"
+
+namespace shardblast {
+
+void TextInput::Closer::operator()(gzFile_s* file) const { gzclose_r(file); }
+
+TextInput::TextInput(const std::filesystem::path& path)
+    : name_(path == "-" ? "standard input" : path.string()), buffer_(std::size_t{1} << 18) {
+  file_.reset(path == "-" ? gzdopen(::dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"));
+  if (!file_) fail(Fault::kInput, "cannot open {}: {}", name_, system_reason());
+  if (gzbuffer(file_.get(), 1U << 16) != 0) fail(Fault::kMemory, "cannot buffer {}", name_);
+}
+
+void TextInput::refill(std::size_t wanted) {
+  std::size_t size = rest_.size();
+  std::ranges::copy(std::string(rest_), buffer_.begin());
+  while (size < wanted) {
+    const int count =
+        gzread(file_.get(), buffer_.data() + size, static_cast<unsigned>(buffer_.size() - size));
+    if (count > 0) {
+      size += static_cast<std::size_t>(count);
+      continue;
+    }
+    int status = Z_OK;
+    gzerror(file_.get(), &status);
+    if (status == Z_OK) break;
+    if (status == Z_ERRNO) fail(Fault::kInput, "cannot read {}: {}", name_, system_reason());
+    reject(line_, status == Z_BUF_ERROR ? "the gzip file is truncated" : "the gzip file is corrupt");
+  }
+  rest_ = {buffer_.data(), size};
+}
+
+void TextInput::take_line(std::string* text, std::size_t limit) {
+  std::size_t taken = 0;
+  for (std::string_view bytes = ahead(); !bytes.empty(); bytes = ahead()) {
+    const auto size = static_cast<std::size_t>(std::ranges::find_if(bytes, ends_line) - bytes.begin());
+    taken += size;
+    if (taken > limit) reject(line_, fmt::format("the line is longer than the limit of {} bytes", limit));
+    if (text != nullptr) text->append(bytes.substr(0, size));
+    skip(size);
+    if (size < bytes.size()) {
+      skip_line_end();
+      return;
+    }
+  }
+}
+
+void TextInput::reject(std::uint64_t line, std::string_view cause) const {
+  fail(Fault::kInput, "{}, line {}: {}", name_, line, cause);
+}
+
+}  // namespace shardblast

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct gzFile_s;
+
+namespace shardblast {
+
+/// A plain or gzipped text file, read in order, that knows which line it is on. "-" is standard input.
+class TextInput {
+ public:
+  explicit TextInput(const std::filesystem::path& path);
+
+  /// The bytes that come next: at least `wanted` of them unless the file ends sooner.
+  std::string_view ahead(std::size_t wanted = 1) {
+    if (rest_.size() < wanted) refill(wanted);
+    return rest_;
+  }
+  void skip(std::size_t bytes) { rest_.remove_prefix(bytes); }
+
+  static bool ends_line(char byte) { return byte == '\n' || byte == '\r'; }
+  /// Passes the LF, CR or CR LF that comes next.
+  void skip_line_end() {
+    skip(ahead(2).starts_with("\r\n") ? 2 : 1);
+    ++line_;
+  }
+  /// Passes the rest of the line, and appends it to `text` if given. Stops with an error past `limit` bytes.
+  void take_line(std::string* text, std::size_t limit);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::uint64_t line() const { return line_; }
+  [[noreturn]] void reject(std::uint64_t line, std::string_view cause) const;
+
+ private:
+  struct Closer {
+    void operator()(gzFile_s* file) const;
+  };
+  void refill(std::size_t wanted);
+
+  std::string name_;
+  std::unique_ptr<gzFile_s, Closer> file_;
+  std::vector<char> buffer_;
+  std::string_view rest_;
+  std::uint64_t line_ = 1;
+};
+
+}  // namespace shardblast

@@ -1,0 +1,70 @@
+#include "support/file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "support/fail.hpp"
+
+namespace shardblast {
+
+File::File(int descriptor, Fault fault, std::string name)
+    : descriptor_(descriptor), fault_(fault), name_(std::move(name)) {
+  check(descriptor_ >= 0, "open");
+}
+
+File::File(const std::filesystem::path& path, int flags, Fault fault, std::string name)
+    : File(::open(path.c_str(), flags | O_CLOEXEC, 0666), fault,
+           name.empty() ? path.string() : std::move(name)) {}
+
+File File::standard_output() { return {::dup(STDOUT_FILENO), Fault::kOutput, "standard output"}; }
+
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)),
+      fault_(other.fault_),
+      name_(std::move(other.name_)) {}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+void File::check(bool succeeded, std::string_view action) const {
+  if (!succeeded) fail(fault_, "cannot {} {}: {}", action, name_, system_reason());
+}
+
+std::uint64_t File::size() const {
+  struct stat status{};
+  check(::fstat(descriptor_, &status) == 0, "examine");
+  return static_cast<std::uint64_t>(status.st_size);
+}
+
+void File::read_at(std::uint64_t offset, std::span<std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = ::pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    check(count >= 0, "read");
+    if (count == 0) fail(fault_, "{} is truncated at byte {}", name_, offset);
+    bytes = bytes.subspan(static_cast<std::size_t>(count));
+    offset += static_cast<std::uint64_t>(count);
+  }
+}
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno == EINTR) continue;
+    check(count >= 0, "write");
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+void File::sync() const {
+  // Some file systems cannot sync a folder, and say so with EINVAL.
+  check(::fsync(descriptor_) == 0 || errno == EINVAL, "write");
+}
+
+void File::close() { check(::close(std::exchange(descriptor_, -1)) == 0, "write"); }
+
+}  // namespace shardblast

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "shardblast/error.hpp"
+
+namespace shardblast {
+
+/// An open file whose every failure is an Error of one kind that names it.
+class File {
+ public:
+  /// `flags` are open(2)'s. Messages call the file `name`, or else by its path.
+  File(const std::filesystem::path& path, int flags, Fault fault, std::string name = {});
+  static File standard_output();
+  File(File&& other) noexcept;
+  File& operator=(File&&) = delete;
+  ~File();
+
+  [[nodiscard]] std::uint64_t size() const;
+  /// Safe from many threads.
+  void read_at(std::uint64_t offset, std::span<std::byte> bytes) const;
+  void write(std::string_view bytes) const;
+  void sync() const;
+  void close();
+
+ private:
+  File(int descriptor, Fault fault, std::string name);
+  void check(bool succeeded, std::string_view action) const;
+
+  int descriptor_;
+  Fault fault_;
+  std::string name_;
+};
+
+}  // namespace shardblast
