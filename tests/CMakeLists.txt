@@ -1,0 +1,13 @@
+find_package(GTest 1.12 REQUIRED)
+include(GoogleTest)
+
+# add_test_program(NAME SOURCE...) builds NAME_tests and gives its tests to CTest as NAME.Suite.Test.
+function(add_test_program name)
+  add_executable(${name}_tests ${ARGN})
+  target_link_libraries(${name}_tests PRIVATE shardblast_core GTest::gmock GTest::gtest_main)
+  target_compile_options(${name}_tests PRIVATE -O1) # compiles in half the time
+  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_subdirectory(kernels)

@@ -1,0 +1,1 @@
+add_test_program(kernel alignment_test.cpp protein_scan_test.cpp reference_test.cpp)

@@ -1,0 +1,83 @@
+// Runs one test on every back end, and on every form of its kernels that this machine can run.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/gpu.hpp"
+#include "shardblast/error.hpp"
+#include "tests/support/random_sequences.hpp"
+
+namespace shardblast::testing {
+
+struct BackendCase {
+  std::string name;
+  std::int64_t instruction_set = 0;  ///< Highway's; 0 for the best
+  std::optional<kernels::GpuSettings> gpu;
+};
+
+inline std::vector<BackendCase> cpu_cases() {
+  std::vector<BackendCase> cases{{"Cpu"}};
+  // The narrower vectors, which the best would hide.
+  for (const std::int64_t target : {std::int64_t{HWY_AVX2}, std::int64_t{HWY_SSSE3}}) {
+    if ((hwy::SupportedTargets() & target) != 0)
+      cases.push_back({std::string("Cpu") + hwy::TargetName(target), target});
+  }
+  return cases;
+}
+
+inline std::vector<BackendCase> with_gpu_cases(std::vector<BackendCase> gpu_cases) {
+  std::ranges::copy(cpu_cases(), std::back_inserter(gpu_cases));
+  return gpu_cases;
+}
+
+inline std::string case_name(const ::testing::TestParamInfo<BackendCase>& info) { return info.param.name; }
+
+class BackendTest : public ::testing::TestWithParam<BackendCase> {
+ protected:
+  void SetUp() override {
+    const BackendCase& chosen = GetParam();
+    hwy::SetSupportedTargetsForTest(chosen.instruction_set);
+    if (!chosen.gpu) {
+      backend_ = kernels::make_cpu_backend();
+      return;
+    }
+    if (const auto census = kernels::count_gpus(); census.count == 0)
+      GTEST_SKIP() << "no GPU: " << census.why_none;
+    try {
+      backend_ = kernels::make_gpu_backend(*chosen.gpu);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::kInput) throw;
+      GTEST_SKIP() << error.what();
+    }
+  }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+
+  kernels::Backend& backend() { return *backend_; }
+
+ private:
+  std::unique_ptr<kernels::Backend> backend_;
+};
+
+inline std::unique_ptr<kernels::Slab> load_slab(kernels::Backend& backend,
+                                                const std::vector<Sequence>& sequences) {
+  Sequence bytes;
+  kernels::SlabSource source{.bounds = {0}, .read = [&](std::uint64_t offset, std::span<std::uint8_t> piece) {
+                               std::ranges::copy(std::span(bytes).subspan(offset, piece.size()),
+                                                 piece.begin());
+                             }};
+  for (const Sequence& sequence : sequences) {
+    bytes.insert(bytes.end(), sequence.begin(), sequence.end());
+    source.bounds.push_back(static_cast<std::uint32_t>(bytes.size()));
+  }
+  auto slab = backend.make_slab();
+  slab->load(source);
+  return slab;
+}
+
+}  // namespace shardblast::testing

@@ -1,0 +1,178 @@
+// Every back end's scan against the reference's: the same pairs pass, with the same scores.
+#include <tuple>
+
+#include "kernels/block_filter.hpp"
+#include "kernels/reference/block_filter.hpp"
+#include "scoring/substitution.hpp"
+#include "tests/kernels/backends.hpp"
+
+namespace shardblast::testing {
+namespace {
+
+using kernels::FilterForm;
+using kernels::GpuSettings;
+using kernels::ScoreForm;
+using Pairs = std::vector<std::tuple<std::uint32_t, std::uint32_t, std::int32_t>>;
+
+struct Problem {
+  std::vector<Sequence> queries;
+  std::vector<Sequence> subjects;
+  /// For each query in turn, round and round; nothing for no filter.
+  std::vector<std::optional<int>> thresholds{std::nullopt};
+  std::int32_t slope = 0;
+  std::int32_t lowest_score = 0;
+  std::string matrix = "BLOSUM62";
+  GapCosts gaps{11, 1};
+};
+
+struct Outcome {
+  Pairs pairs;
+  kernels::ScanCounts counts;
+};
+
+Outcome scan(kernels::Backend& backend, const Problem& problem) {
+  const ScoreMatrix matrix = load_substitution(problem.matrix).scores;
+  std::vector<kernels::ScanQuery> queries;
+  for (const Sequence& query : problem.queries) {
+    std::optional<int> term = problem.thresholds[queries.size() % problem.thresholds.size()];
+    if (term) *term *= 1 << kernels::kTermBits;
+    queries.push_back({query, term, problem.lowest_score});
+  }
+  Outcome outcome;
+  outcome.counts = backend.scan_proteins({queries, &matrix, problem.gaps, problem.slope},
+                                         *load_slab(backend, problem.subjects),
+                                         [&](std::span<const kernels::ScoredPair> pairs) {
+                                           for (const auto& pair : pairs)
+                                             outcome.pairs.emplace_back(pair.query, pair.subject, pair.score);
+                                         });
+  std::ranges::sort(outcome.pairs);
+  return outcome;
+}
+
+class ProteinScan : public BackendTest {
+ protected:
+  /// Returns the pairs found.
+  std::size_t expect_as_reference(const Problem& problem) {
+    const Outcome expected = scan(*kernels::make_reference_backend(), problem);
+    const Outcome found = scan(backend(), problem);
+    EXPECT_EQ(found.pairs, expected.pairs);
+    EXPECT_EQ(found.counts.survivors, expected.counts.survivors);
+    EXPECT_EQ(found.counts.scored_cells, expected.counts.scored_cells);
+    return expected.pairs.size();
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(
+    All, ProteinScan,
+    ::testing::ValuesIn(
+        with_gpu_cases({{.name = "GpuWgmmaDpx",
+                         .gpu = GpuSettings{.filter = FilterForm::kWarpgroup, .score = ScoreForm::kPacked}},
+                        {.name = "GpuSharedInt32",
+                         .gpu = GpuSettings{.filter = FilterForm::kSharedMemory, .score = ScoreForm::kWide}},
+                        {.name = "GpuLittleScratch", .gpu = GpuSettings{.scratch_bytes = 4096}}})),
+    case_name);
+
+std::vector<Sequence> of_lengths(RandomSequences& random, std::initializer_list<std::size_t> lengths) {
+  std::vector<Sequence> sequences;
+  for (const std::size_t length : lengths) sequences.push_back(random.make(length));
+  return sequences;
+}
+
+TEST_P(ProteinScan, AgreesAtTheEdgesOfBlocksTilesWarpsAndWindows) {
+  RandomSequences random(1, kProteinLetters);
+  Problem problem{
+      .queries = of_lengths(
+          random, {1, 2, 7, 8, 9, 15, 16, 17, 25, 26, 32, 33, 128, 129, 249, 250, 512, 513, 1016, 1017}),
+      .subjects = of_lengths(random, {1, 2, 7, 8, 9, 16, 31, 32, 33, 63, 64, 65, 255, 1024, 1025}),
+      .thresholds = {std::nullopt}};
+  EXPECT_EQ(expect_as_reference(problem), problem.queries.size() * problem.subjects.size());
+  problem.thresholds = {4, 9, 16, 25};
+  EXPECT_GT(expect_as_reference(problem), 50);
+}
+
+TEST_P(ProteinScan, PassesAPairAtItsFilterScoreAndNotOneAbove) {
+  const kernels::FilterMatrix matrix = kernels::make_filter_matrix(load_substitution("BLOSUM62").scores);
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    RandomSequences random(seed, kProteinLetters);
+    Problem problem{.subjects = {random.make(random.between(30, seed % 4 == 0 ? 2300 : 300))},
+                    .thresholds = {}};
+    for (int copy = 0; copy < 8; ++copy) {
+      const Letters piece =
+          Letters(problem.subjects[0]).subspan(random.below(problem.subjects[0].size() - 29), 30);
+      const Sequence query = concatenate({random.make(random.below(copy == 0 ? 1300 : 280)),
+                                          random.mutate(piece, 30, 0), random.make(random.below(9))});
+      const int score = kernels::reference::filter_score(query, problem.subjects[0], matrix);
+      problem.queries.insert(problem.queries.end(), 2, query);
+      problem.thresholds.insert(problem.thresholds.end(), {score, score + 1});
+    }
+    const Pairs found = scan(backend(), problem).pairs;
+    ASSERT_EQ(found.size(), 8) << "seed " << seed;
+    for (const auto& pair : found) ASSERT_EQ(std::get<0>(pair) % 2, 0) << "seed " << seed;
+  }
+}
+
+TEST_P(ProteinScan, AgreesOnManySubjectsWithThresholdsByLength) {
+  RandomSequences random(2);
+  Problem problem{.thresholds = {10, 14, std::nullopt, 18}, .slope = 559, .lowest_score = 22};
+  for (int count = 0; count < 24; ++count) problem.queries.push_back(random.make(random.between(5, 150)));
+  for (std::size_t count = 0; count < 333; ++count) {
+    problem.subjects.push_back(count % 5 == 0 ? random.mutate(problem.queries[count % 24], 50, 4)
+                                              : random.make(random.between(1, 140)));
+  }
+  EXPECT_GT(expect_as_reference(problem), 500);
+}
+
+TEST_P(ProteinScan, AgreesForOtherMatricesAndGapCosts) {
+  RandomSequences random(3, kProteinLetters);
+  Problem problem{.queries = of_lengths(random, {12, 90, 300, 700}), .thresholds = {std::nullopt, 30}};
+  for (std::size_t count = 0; count < 40; ++count)
+    problem.subjects.push_back(random.mutate(problem.queries[count % 4], 2 * count, 5));
+  for (const auto& [matrix, gaps] :
+       {std::pair{"PAM30", GapCosts{5, 2}}, {"PAM250", {21, 1}}, {"BLOSUM45", {10, 3}}}) {
+    problem.matrix = matrix;
+    problem.gaps = gaps;
+    EXPECT_GT(expect_as_reference(problem), 80) << matrix;
+  }
+}
+
+TEST_P(ProteinScan, ScoresExactlyAroundEachLimitOfItsLanes) {
+  // Runs of W and A with self scores on both sides of 255, 2,048 and 32,767.
+  Problem problem{.thresholds = {kernels::kLargestThreshold}};
+  for (const auto& [w, a] : {std::pair<std::size_t, std::size_t>{22, 3},
+                             {21, 6},
+                             {20, 9},
+                             {186, 1},
+                             {2955, 1},
+                             {2978, 2},
+                             {2979, 0}}) {
+    const Sequence sequence = concatenate({Sequence(w, residue('W')), Sequence(a, residue('A'))});
+    problem.queries = {sequence};
+    problem.subjects.assign(11, sequence);
+    const auto score = static_cast<std::int32_t>(11 * w + 4 * a);
+    const Pairs found = scan(backend(), problem).pairs;
+    ASSERT_EQ(found.size(), score >= kernels::kLargestThreshold ? 11 : 0) << score;
+    for (const auto& pair : found) ASSERT_EQ(std::get<2>(pair), score);
+  }
+}
+
+TEST_P(ProteinScan, AGiantSelfHitHasItsScoreAndLeavesTheNextQueryAlone) {
+  RandomSequences random(4);
+  const Sequence giant = random.make(35'000);
+  const ScoreMatrix matrix = load_substitution("BLOSUM62").scores;
+  std::int32_t self_score = 0;
+  for (const Letter letter : giant) self_score += matrix[letter][letter];
+  // A query of every length modulo a segment ends in a strong hit, and an unrelated one follows.
+  Problem problem{.queries = {giant, random.make(40)}, .subjects = {giant}, .thresholds = {100}};
+  Pairs expected{{0, 0, self_score}};
+  for (std::size_t length = 100; length < 132; ++length) {
+    std::int32_t score = 0;
+    for (const Letter letter : Letters(giant).first(length)) score += matrix[letter][letter];
+    expected.emplace_back(problem.queries.size(), 0, score);
+    problem.queries.emplace_back(giant.begin(), giant.begin() + static_cast<std::ptrdiff_t>(length));
+    problem.queries.push_back(random.make(length));
+  }
+  EXPECT_EQ(scan(backend(), problem).pairs, expected);
+}
+
+}  // namespace
+}  // namespace shardblast::testing
