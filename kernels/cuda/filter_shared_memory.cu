@@ -47,10 +47,11 @@ __device__ int scan_row(const Letter* letters, unsigned length, const std::uint3
 #pragma unroll
         for (unsigned p = 0; p < kBlock; ++p) sums += scores[p][(c + p) * kPanelSegments];
         const int from_left = __shfl_up_sync(kAllLanes, h[c][kChain - 1], 1);
+        int before = carries_in ? from_left : 0;
 #pragma unroll
-        for (int k = kChain - 1; k >= 0; --k) {
-          const int before = k > 0 ? h[c][k - 1] : (carries_in ? from_left : 0);
+        for (unsigned k = 0; k < kChain; ++k) {
           const auto sum = static_cast<int>(__dp4a(sums, 1U << 8 * k, static_cast<unsigned>(before)));
+          before = h[c][k];
           h[c][k] = max(sum - kBlockBias, 0);
           top = max(top, h[c][k]);
         }
