@@ -3,12 +3,15 @@ add_library(
   shardblast_kernels STATIC
   block_filter.cpp
   host_slab.cpp
+  packed_queries.cpp
   panel.cpp
   cpu/backend.cpp
   cpu/protein_scan.cpp
+  cpu/seed_scan.cpp
   reference/alignment.cpp
   reference/backend.cpp
   reference/block_filter.cpp
+  reference/seed_scan.cpp
   ${simd_sources})
 target_link_libraries(shardblast_kernels PUBLIC shardblast_options TBB::tbb PkgConfig::HWY)
 
@@ -28,7 +31,10 @@ if(SHARDBLAST_HAS_CUDA)
             cuda/device_slab.cpp
             cuda/filter_shared_memory.cu
             cuda/filter_warpgroup.cu
+            cuda/prefix_sum.cu
             cuda/protein_scanner.cpp
+            cuda/seed_kernels.cu
+            cuda/seed_scanner.cpp
             cuda/smith_waterman.cu
             cuda/subject_order.cu
             cuda/survivor_scorer.cpp

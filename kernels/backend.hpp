@@ -9,15 +9,19 @@
 #include <vector>
 
 #include "kernels/protein_scan.hpp"
+#include "kernels/seed_scan.hpp"
 
 namespace shardblast::kernels {
 
-/// Keeps offsets within a slab to 32 bits.
-inline constexpr std::uint64_t kLargestSlabBytes = std::uint64_t{1} << 30;
+/// Keeps positions within a slab to 32 bits: this many residues, or twice as many bases.
+inline constexpr std::uint64_t kLargestSlabLetters = std::uint64_t{1} << 30;
 
 /// Where a slab's content comes from.
 struct SlabSource {
-  /// Sequence i is bytes bounds[i] to bounds[i + 1]; none is empty.
+  /// Proteins take a byte a letter. DNA is packed, in whole words, and is two halos long at least.
+  std::size_t bytes = 0;
+  /// Protein i is bytes bounds[i] to bounds[i + 1]; none is empty. For DNA, the positions where records
+  /// start.
   std::vector<std::uint32_t> bounds;
   /// Fills `bytes` from `offset` on. Called from many threads at once.
   std::function<void(std::uint64_t offset, std::span<std::uint8_t> bytes)> read;
@@ -38,9 +42,10 @@ class Backend {
   virtual std::unique_ptr<Slab> make_slab() = 0;
   /// Needs a bit of memory for each query-subject pair: callers split larger jobs.
   virtual ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) = 0;
+  virtual ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) = 0;
 };
 
 std::unique_ptr<Backend> make_reference_backend();
-std::unique_ptr<Backend> make_cpu_backend();
+std::unique_ptr<Backend> make_cpu_backend(std::size_t most_seeds = kMostSeedsAtOnce);
 
 }  // namespace shardblast::kernels

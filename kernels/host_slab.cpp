@@ -9,14 +9,15 @@ namespace shardblast::kernels {
 void HostSlab::load(const SlabSource& source) {
   constexpr std::size_t kPiece = std::size_t{1} << 20;
   bounds_ = source.bounds;
-  const std::size_t size = bounds_.back();
-  if (size > capacity_) {
-    bytes_.reset();
-    bytes_ = std::make_unique_for_overwrite<std::uint8_t[]>(size);
-    capacity_ = size;
+  size_ = source.bytes;
+  if (size_ > capacity_) {
+    words_.reset();
+    words_ = std::make_unique_for_overwrite<std::uint64_t[]>(divide_up(size_, sizeof(std::uint64_t)));
+    capacity_ = size_;
   }
-  tbb::parallel_for(std::size_t{0}, size, kPiece, [&](std::size_t offset) {
-    source.read(offset, {bytes_.get() + offset, std::min(kPiece, size - offset)});
+  tbb::parallel_for(std::size_t{0}, size_, kPiece, [&](std::size_t offset) {
+    source.read(offset,
+                {reinterpret_cast<std::uint8_t*>(words_.get()) + offset, std::min(kPiece, size_ - offset)});
   });
 }
 

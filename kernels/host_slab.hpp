@@ -15,12 +15,16 @@ class HostSlab final : public Slab {
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(bounds_.size() - 1); }
   [[nodiscard]] Letters operator[](std::uint32_t index) const {
-    return {bytes_.get() + bounds_[index], bounds_[index + 1] - bounds_[index]};
+    return bytes().subspan(bounds_[index], bounds_[index + 1] - bounds_[index]);
   }
+  [[nodiscard]] Letters bytes() const { return {reinterpret_cast<const Letter*>(words_.get()), size_}; }
+  [[nodiscard]] const std::uint64_t* words() const { return words_.get(); }
+  [[nodiscard]] std::span<const std::uint32_t> bounds() const { return bounds_; }
 
  private:
   std::vector<std::uint32_t> bounds_{0};
-  std::unique_ptr<std::uint8_t[]> bytes_;
+  std::unique_ptr<std::uint64_t[]> words_;
+  std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };
 

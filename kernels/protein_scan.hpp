@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "kernels/scan_counts.hpp"
 #include "kernels/scoring.hpp"
 
 namespace shardblast::kernels {
@@ -35,13 +36,5 @@ struct ScoredPair {
 
 /// Receives pairs in no fixed order, from one thread at a time.
 using PairSink = std::function<void(std::span<const ScoredPair>)>;
-
-/// A cell is one real query letter against one real subject letter.
-struct ScanCounts {
-  double filter_seconds = 0;
-  double score_seconds = 0;
-  std::uint64_t survivors = 0;
-  std::uint64_t scored_cells = 0;
-};
 
 }  // namespace shardblast::kernels

@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/device_slab.hpp"
 #include "kernels/cuda/protein_scanner.hpp"
+#include "kernels/cuda/seed_scanner.hpp"
 #include "kernels/gpu.hpp"
 
 namespace shardblast::kernels {
@@ -21,7 +22,8 @@ class GpuBackend final : public Backend {
       : name_(properties.name),
         gpu_{settings.device, properties.multiProcessorCount, 10 * properties.major + properties.minor},
         uploader_(settings.device),
-        proteins_(gpu_, settings) {}
+        proteins_(gpu_, settings),
+        seeds_(gpu_, settings.scratch_bytes) {}
 
   [[nodiscard]] std::string description() const override {
     return "GPU " + std::to_string(gpu_.device) + " (" + name_ + ")";
@@ -34,11 +36,17 @@ class GpuBackend final : public Backend {
     return proteins_.scan(scan, dynamic_cast<const cuda::DeviceSlab&>(slab), sink);
   }
 
+  ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) override {
+    check(cudaSetDevice(gpu_.device), "select the GPU");
+    return seeds_.scan(scan, dynamic_cast<const cuda::DeviceSlab&>(slab), sink);
+  }
+
  private:
   std::string name_;
   cuda::Gpu gpu_;
   cuda::Uploader uploader_;
   cuda::ProteinScanner proteins_;
+  cuda::SeedScanner seeds_;
 };
 
 }  // namespace

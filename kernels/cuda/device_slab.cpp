@@ -25,7 +25,7 @@ void Uploader::upload(const SlabSource& source, DeviceArray<std::uint8_t>& bytes
                       DeviceArray<std::uint32_t>& bounds) {
   const std::scoped_lock lock(busy_);
   check(cudaSetDevice(device_), "select the GPU");
-  const std::size_t size = source.bounds.back();
+  const std::size_t size = source.bytes;
   std::uint8_t* target = bytes.reserve(size);
   bounds.upload(source.bounds, streams_.front());
   streams_.front().wait();
@@ -46,6 +46,7 @@ void Uploader::upload(const SlabSource& source, DeviceArray<std::uint8_t>& bytes
 
 void DeviceSlab::load(const SlabSource& source) {
   uploader_->upload(source, bytes_, bounds_);
+  byte_count_ = source.bytes;
   size_ = static_cast<std::uint32_t>(source.bounds.size() - 1);
   std::uint32_t longest = 0;
   for (std::size_t index = 0; index < size_; ++index) {

@@ -29,6 +29,7 @@ class DeviceSlab final : public Slab {
   void load(const SlabSource& source) override;
 
   [[nodiscard]] const std::uint8_t* bytes() const { return bytes_.get(); }
+  [[nodiscard]] std::size_t byte_count() const { return byte_count_; }
   [[nodiscard]] const std::uint32_t* bounds() const { return bounds_.get(); }
   [[nodiscard]] std::uint32_t size() const { return size_; }
   [[nodiscard]] std::uint32_t longest() const { return longest_; }
@@ -37,6 +38,7 @@ class DeviceSlab final : public Slab {
   Uploader* uploader_;
   DeviceArray<std::uint8_t> bytes_;
   DeviceArray<std::uint32_t> bounds_;
+  std::size_t byte_count_ = 0;
   std::uint32_t size_ = 0;
   std::uint32_t longest_ = 0;
 };

@@ -26,11 +26,33 @@ __device__ void build_profile(const FilterJob& job, const Panel& panel, std::uin
   }
 }
 
+using Cells = int[kBlock][kChain];
+
+/// `scores` points to this thread's words for each of the block's letters.
+__device__ __forceinline__ void add_block(const std::uint32_t* const (&scores)[kBlock], bool carries_in,
+                                          Cells& h, int& top) {
+#pragma unroll
+  for (unsigned c = 0; c < kBlock; ++c) {
+    std::uint32_t sums = 0;
+#pragma unroll
+    for (unsigned p = 0; p < kBlock; ++p) sums += scores[p][(c + p) * kPanelSegments];
+    const int from_left = __shfl_up_sync(kAllLanes, h[c][kChain - 1], 1);
+    int before = carries_in ? from_left : 0;
+#pragma unroll
+    for (unsigned k = 0; k < kChain; ++k) {
+      const auto sum = static_cast<int>(__dp4a(sums, 1U << 8 * k, static_cast<unsigned>(before)));
+      before = h[c][k];
+      h[c][k] = max(sum - kBlockBias, 0);
+      top = max(top, h[c][k]);
+    }
+  }
+}
+
 /// The largest H of this thread's segment.
 __device__ int scan_row(const Letter* letters, unsigned length, const std::uint32_t* profile,
                         bool carries_in) {
   const unsigned lane = threadIdx.x % kWarp;
-  int h[kBlock][kChain] = {};
+  Cells h = {};
   int top = 0;
   for (unsigned start = 0; start < length; start += kWarp) {
     const unsigned own = fold_letter(start + lane < length ? letters[start + lane] : kPadding) * kLetterWords;
@@ -41,21 +63,7 @@ __device__ int scan_row(const Letter* letters, unsigned length, const std::uint3
       for (unsigned p = 0; p < kBlock; ++p) {
         scores[p] = profile + __shfl_sync(kAllLanes, own, static_cast<int>(first + p)) + lane;
       }
-#pragma unroll
-      for (unsigned c = 0; c < kBlock; ++c) {
-        std::uint32_t sums = 0;
-#pragma unroll
-        for (unsigned p = 0; p < kBlock; ++p) sums += scores[p][(c + p) * kPanelSegments];
-        const int from_left = __shfl_up_sync(kAllLanes, h[c][kChain - 1], 1);
-        int before = carries_in ? from_left : 0;
-#pragma unroll
-        for (unsigned k = 0; k < kChain; ++k) {
-          const auto sum = static_cast<int>(__dp4a(sums, 1U << 8 * k, static_cast<unsigned>(before)));
-          before = h[c][k];
-          h[c][k] = max(sum - kBlockBias, 0);
-          top = max(top, h[c][k]);
-        }
-      }
+      add_block(scores, carries_in, h, top);
     }
   }
   return top;

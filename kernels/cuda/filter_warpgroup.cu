@@ -9,6 +9,7 @@
 #include <cuda_fp8.h>
 
 #include "kernels/cuda/block_filter.cuh"
+#include "kernels/cuda/prefix_sum.hpp"
 
 namespace shardblast::kernels::cuda {
 namespace {
@@ -231,8 +232,9 @@ __device__ __forceinline__ void filter_with_warpgroups(const FilterJob& job, Int
   __shared__ uint2 matrix[kPadding + 1][kPlanes];
   __shared__ std::uint32_t claims[kWarpgroups][2];
   for (unsigned at = threadIdx.x; at < sizeof matrix; at += kThreads) {
-    const float score = job.matrix.scores[at / kFilterLetters][at % kFilterLetters];
-    reinterpret_cast<std::uint8_t*>(matrix)[at] = __nv_cvt_float_to_fp8(score, __NV_SATFINITE, __NV_E4M3);
+    const auto score = int{job.matrix.scores[at / kFilterLetters][at % kFilterLetters]};
+    reinterpret_cast<std::uint8_t*>(matrix)[at] =
+        __nv_cvt_float_to_fp8(static_cast<float>(score), __NV_SATFINITE, __NV_E4M3);
   }
   const unsigned warpgroup = __shfl_sync(kAllLanes, threadIdx.x / kGroupThreads, 0);
   const unsigned thread = threadIdx.x % kGroupThreads;
@@ -290,7 +292,9 @@ void WarpgroupFilter::run(const FilterJob& job, const Gpu& gpu, DeviceArray<std:
   launch(count_blocks, grid_for(groups + 1), stream, job.subjects, first_blocks);
   sum_prefixes(first_blocks, groups + 1, scratch, stream);
   // One block more, for the last group's read ahead.
-  std::uint8_t* codes = codes_.reserve((std::size_t{first_blocks_.at(groups, stream)} + 1) * kBlockBytes);
+  const std::size_t code_bytes = std::size_t{first_blocks_.at(groups, stream)} * kBlockBytes;
+  std::uint8_t* codes = codes_.reserve(code_bytes + kBlockBytes);
+  check(cudaMemsetAsync(codes + code_bytes, 0, kBlockBytes, stream.get()), "clear memory");
   launch(interleave, {groups, 4 * kGroupRows}, stream, job.subjects, first_blocks,
          reinterpret_cast<std::uint64_t*>(codes));
 

@@ -2,10 +2,10 @@
 
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_scan.cuh>
 
 #include "kernels/block_filter.hpp"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/prefix_sum.hpp"
 
 namespace shardblast::kernels::cuda {
 namespace {
@@ -37,14 +37,6 @@ __global__ void list_rows(OrderedSubjects subjects, const std::uint32_t* first_r
 }
 
 }  // namespace
-
-void sum_prefixes(std::uint32_t* values, std::uint32_t count, DeviceArray<std::uint8_t>& scratch,
-                  const Stream& stream) {
-  run_cub(scratch, [&](void* memory, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(memory, bytes, values, values, static_cast<int>(count),
-                                         stream.get());
-  });
-}
 
 OrderedSubjects SubjectOrder::arrange(const DeviceSlab& slab, std::int32_t threshold_slope,
                                       const Stream& stream) {

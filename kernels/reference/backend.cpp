@@ -3,6 +3,7 @@
 #include "kernels/alignment.hpp"
 #include "kernels/host_slab.hpp"
 #include "kernels/reference/block_filter.hpp"
+#include "kernels/reference/seed_scan.hpp"
 
 namespace shardblast::kernels {
 namespace {
@@ -34,6 +35,10 @@ class ReferenceBackend final : public Backend {
       }
     }
     return counts;
+  }
+
+  ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) override {
+    return reference::find_seeds(scan, dynamic_cast<const HostSlab&>(slab), sink);
   }
 };
 

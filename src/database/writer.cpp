@@ -28,9 +28,10 @@ class VolumeWriter {
     }
     for (std::size_t number = 0; number < kChunkArrays.size(); ++number) {
       const auto array = static_cast<ChunkArray>(number);
-      file_->write(array_path(index_.chunks.size(), array), chunk.bytes(array), kChunkArrays[number].width);
-      file_->write(checksums_path(index_.chunks.size(), array),
-                   std::as_bytes(std::span(chunk.checksums[number])), sizeof(std::uint64_t));
+      file_.value().write(array_path(index_.chunks.size(), array), chunk.bytes(array),
+                          kChunkArrays[number].width);
+      file_.value().write(checksums_path(index_.chunks.size(), array),
+                          std::as_bytes(std::span(chunk.checksums[number])), sizeof(std::uint64_t));
       bytes_ += chunk.bytes(array).size();
     }
     index_.add(chunk.entry);
@@ -56,9 +57,9 @@ class VolumeWriter {
     for (const Chunk& chunk : chunks) content.push_back(chunk.checksum);
     ids_.push_back(checksum_of(content));
     for (Chunk& chunk : chunks) chunk.volume = ids_.back();
-    write_version(*file_);
-    file_->set_number("volume", ids_.back());
-    file_->close();
+    write_version(file_.value());
+    file_.value().set_number("volume", ids_.back());
+    file_.value().close();
   }
 
   const BuildOptions& options_;

@@ -105,7 +105,7 @@ RunRecord run_search(World& world, const SearchJob& job) {
       plan_shard(job.database.index().chunks, static_cast<std::size_t>(world.rank()),
                  static_cast<std::size_t>(world.size()));
   std::unique_ptr<kernels::Backend> backend;
-  Shard shard(job.database, chunks, kernels::kLargestSlabBytes);
+  Shard shard(job.database, chunks, kernels::kLargestSlabLetters);
   together(world, [&] {
     auto prepared = std::async(std::launch::async, [&] { shard.prepare(); });
     backend = open_backend(placement, job.run);

@@ -10,13 +10,13 @@
 
 namespace shardblast {
 
-void members(Hsp& hsp, auto& visit) {
+static void members(Hsp& hsp, auto& visit) {
   visit(hsp.score, hsp.bit_score, hsp.evalue, hsp.query_start, hsp.query_end, hsp.subject_start,
         hsp.subject_end, hsp.length, hsp.identities, hsp.positives, hsp.gaps, hsp.gap_opens, hsp.query_row,
         hsp.subject_row);
 }
 
-void members(Hit& hit, auto& visit) { visit(hit.ordinal, hit.length, hit.title, hit.hsps); }
+static void members(Hit& hit, auto& visit) { visit(hit.ordinal, hit.length, hit.title, hit.hsps); }
 
 namespace {
 

@@ -34,6 +34,7 @@ Shard::Shard(const Database& database, const std::vector<std::size_t>& chunks, s
 
 kernels::SlabSource Shard::source_of(const SlabPlan& plan) const {
   kernels::SlabSource source;
+  source.bytes = plan.bytes();
   source.bounds.resize(plan.records() + 1);
   tbb::parallel_for(std::size_t{0}, plan.chunks.size(), [&](std::size_t at) {
     const auto bounds = database_.read_all<std::uint64_t>(plan.chunks[at], ChunkArray::kRecordBounds);

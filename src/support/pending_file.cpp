@@ -74,7 +74,7 @@ Output::Output(const fs::path& destination) : destination_(destination) {
 }
 
 void Output::finish() {
-  file_->close();
+  file_.value().close();
   if (pending_) pending_->publish(destination_);
 }
 

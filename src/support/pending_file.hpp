@@ -34,7 +34,7 @@ void remove_pending_files();
 class Output {
  public:
   explicit Output(const std::filesystem::path& destination);
-  void write(std::string_view text) const { file_->write(text); }
+  void write(std::string_view text) const { file_.value().write(text); }
   void finish();
 
  private:

@@ -19,6 +19,7 @@ struct BackendCase {
   std::string name;
   std::int64_t instruction_set = 0;  ///< Highway's; 0 for the best
   std::optional<kernels::GpuSettings> gpu;
+  std::size_t most_seeds = kernels::kMostSeedsAtOnce;
 };
 
 inline std::vector<BackendCase> cpu_cases() {
@@ -44,7 +45,7 @@ class BackendTest : public ::testing::TestWithParam<BackendCase> {
     const BackendCase& chosen = GetParam();
     hwy::SetSupportedTargetsForTest(chosen.instruction_set);
     if (!chosen.gpu) {
-      backend_ = kernels::make_cpu_backend();
+      backend_ = kernels::make_cpu_backend(chosen.most_seeds);
       return;
     }
     if (const auto census = kernels::count_gpus(); census.count == 0)
@@ -64,19 +65,12 @@ class BackendTest : public ::testing::TestWithParam<BackendCase> {
   std::unique_ptr<kernels::Backend> backend_;
 };
 
-inline std::unique_ptr<kernels::Slab> load_slab(kernels::Backend& backend,
-                                                const std::vector<Sequence>& sequences) {
-  Sequence bytes;
-  kernels::SlabSource source{.bounds = {0}, .read = [&](std::uint64_t offset, std::span<std::uint8_t> piece) {
-                               std::ranges::copy(std::span(bytes).subspan(offset, piece.size()),
-                                                 piece.begin());
-                             }};
-  for (const Sequence& sequence : sequences) {
-    bytes.insert(bytes.end(), sequence.begin(), sequence.end());
-    source.bounds.push_back(static_cast<std::uint32_t>(bytes.size()));
-  }
+inline std::unique_ptr<kernels::Slab> load_slab(kernels::Backend& backend, Letters bytes,
+                                                std::vector<std::uint32_t> bounds) {
   auto slab = backend.make_slab();
-  slab->load(source);
+  slab->load({bytes.size(), std::move(bounds), [&](std::uint64_t offset, std::span<std::uint8_t> piece) {
+                std::ranges::copy(bytes.subspan(offset, piece.size()), piece.begin());
+              }});
   return slab;
 }
 

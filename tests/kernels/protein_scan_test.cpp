@@ -38,9 +38,15 @@ Outcome scan(kernels::Backend& backend, const Problem& problem) {
     if (term) *term *= 1 << kernels::kTermBits;
     queries.push_back({query, term, problem.lowest_score});
   }
+  Sequence letters;
+  std::vector<std::uint32_t> bounds{0};
+  for (const Sequence& subject : problem.subjects) {
+    letters.insert(letters.end(), subject.begin(), subject.end());
+    bounds.push_back(static_cast<std::uint32_t>(letters.size()));
+  }
   Outcome outcome;
   outcome.counts = backend.scan_proteins({queries, &matrix, problem.gaps, problem.slope},
-                                         *load_slab(backend, problem.subjects),
+                                         *load_slab(backend, letters, bounds),
                                          [&](std::span<const kernels::ScoredPair> pairs) {
                                            for (const auto& pair : pairs)
                                              outcome.pairs.emplace_back(pair.query, pair.subject, pair.score);
