@@ -6,8 +6,10 @@ function(add_test_program name)
   add_executable(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE shardblast_core GTest::gmock GTest::gtest_main)
   target_compile_options(${name}_tests PRIVATE -O1) # compiles in half the time
+  target_compile_definitions(${name}_tests PRIVATE SHARDBLAST_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 300)
 endfunction()
 
 add_subdirectory(kernels)
+add_subdirectory(unit)

@@ -1,0 +1,88 @@
+#!/usr/bin/env python3
+"""Rewrites the stored answers of BLAST+ in this folder. Needs blastp, makeblastdb and segmasker."""
+
+import csv
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+GAP_COSTS = HERE.parents[1] / "src/scoring/tables/protein-gap-params.tsv"
+
+
+def run(command: str, folder: Path) -> str:
+    return subprocess.run(shlex.split(command), cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def exact_rows(flags: str, folder: Path) -> list[dict[str, float]]:
+    """Each HSP with six digits, and its search's sizes, in the order of the table's lines."""
+    reports = json.loads(run(f"blastp {flags} -outfmt 15", folder))["BlastOutput2"]
+    searches = [report["report"]["results"]["search"] for report in reports]
+    return [
+        hsp | {"qlen": search["query_len"], "slen": hit["len"], "letters": search["stat"]["db_len"]}
+        for search in searches
+        for hit in search["hits"]
+        for hsp in hit["hsps"]
+    ]
+
+
+def searches(folder: Path) -> str:
+    """Keeps the lines '> NAME FLAGS', and puts BLAST+'s table after each."""
+    cases = [line for line in (HERE / "searches.txt").read_text().splitlines() if line.startswith(">")]
+    return "".join(f"{case}\n" + run("blastp " + case.split(maxsplit=2)[2], folder) for case in cases)
+
+
+def statistics(folder: Path) -> str:
+    """A weak HSP, for which the finite-size correction matters, with each matrix and gap cost."""
+    text = "# matrix gapopen gapextend score qlen slen letters evalue bitscore\n"
+    for row in csv.DictReader(GAP_COSTS.read_text().splitlines(), delimiter="\t"):
+        if not row["gap_open"].isdigit():
+            continue
+        system = [row["matrix"], row["gap_open"], row["gap_extend"]]
+        flags = "-matrix {} -gapopen {} -gapextend {}".format(*system)
+        hsp = exact_rows(f"-query peptides.fa -db DB -comp_based_stats 0 {flags}", folder)[-1]
+        values = [hsp[key] for key in ("score", "qlen", "slen", "letters", "evalue", "bit_score")]
+        text += " ".join(map(str, system + values)) + "\n"
+    return text
+
+
+def numbers(folder: Path) -> str:
+    """Two examples of each shape in which a number is printed."""
+    flags = "-query queries.fa -db DB -evalue 10000"
+    lines = run(f"blastp {flags} -outfmt '6 evalue bitscore'", folder).splitlines()
+    shapes: dict[str, list[str]] = {}
+    for hsp, line in zip(exact_rows(flags, folder), lines, strict=True):
+        shape = re.sub(r"(?<!^)\d|^[1-9]", "9", line)
+        shapes.setdefault(shape, []).append(f"{hsp['evalue']}\t{hsp['bit_score']}\t{line}\n")
+    return "# evalue, bitscore, and both as printed\n" + "".join(
+        r for rows in shapes.values() for r in rows[:2]
+    )
+
+
+def seg(folder: Path) -> str:
+    text = "# window low high sequence, then the first and last letter of each region, from 0\n"
+    for settings in ("12 2.2 2.5", "10 1.8 2.1", "25 3.0 3.3"):
+        output = run(
+            "segmasker -in low_complexity.fa -window {} -locut {} -hicut {}".format(*settings.split()), folder
+        )
+        for record in output.split(">")[1:]:
+            text += " ".join([settings, *record.replace(" - ", " ").split()]) + "\n"
+    return text
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for fasta in HERE.glob("*.fa"):
+            shutil.copy(fasta, folder)
+        run("makeblastdb -in subjects.fa -dbtype prot -out DB", folder)
+        for make in (searches, statistics, numbers, seg):
+            (HERE / f"{make.__name__}.txt").write_text(make(folder))
+
+
+if __name__ == "__main__":
+    main()

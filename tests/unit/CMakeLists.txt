@@ -1,0 +1,9 @@
+add_test_program(
+  unit
+  database_test.cpp
+  hsp_rules_test.cpp
+  search_test.cpp
+  sequence_reader_test.cpp
+  statistics_test.cpp
+  top_k_test.cpp)
+target_link_libraries(unit_tests PRIVATE ZLIB::ZLIB)

@@ -1,0 +1,115 @@
+#include "cluster/top_k.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <barrier>
+#include <mutex>
+#include <thread>
+
+#include "search/best_keys.hpp"
+#include "tests/support/random_sequences.hpp"
+
+namespace shardblast::testing {
+namespace {
+
+using Keys = std::vector<RankKey>;
+using Lists = std::vector<Keys>;
+
+/// Few different E-values and scores, so that cuts fall within ties and every byte of a key gets to decide.
+Keys make_keys(RandomSequences& random, std::size_t count) {
+  constexpr std::array kEvalues{0.0, 1e-200, 1e-180, 1e-5, 1.0000000000000002e-5, 9.5};
+  Keys keys;
+  for (std::uint64_t number = 0; number < count; ++number) {
+    const double evalue = kEvalues.at(random.below(kEvalues.size()));
+    const auto score = static_cast<std::int64_t>(random.between(254, 257));
+    keys.emplace_back(evalue, score, random.below(2) << 40 | number);
+  }
+  return keys;
+}
+
+Keys best_by_sorting(Keys keys, std::size_t k) {
+  std::ranges::sort(keys);
+  while (keys.size() > k) keys.pop_back();
+  return keys;
+}
+
+/// Runs each rank in a thread, and returns what all of them keep of each list.
+Lists select_together(const std::vector<Lists>& ranks, std::size_t k) {
+  std::vector<std::span<std::uint32_t>> offered(ranks.size());
+  std::barrier all_reduce(std::ssize(ranks), [&]() noexcept {
+    for (std::size_t at = 0; at < offered.front().size(); ++at) {
+      std::uint32_t sum = 0;
+      for (const auto values : offered) sum += values[at];
+      for (const auto values : offered) values[at] = sum;
+    }
+  });
+  Lists kept(ranks.front().size());
+  std::mutex keeping;
+  const auto run = [&](std::size_t rank) {
+    const auto counts = count_among_best(ranks[rank], k, [&](std::span<std::uint32_t> values) {
+      offered[rank] = values;
+      all_reduce.arrive_and_wait();
+    });
+    const std::scoped_lock lock(keeping);
+    for (std::size_t list = 0; list < kept.size(); ++list)
+      std::ranges::copy(std::span(ranks[rank][list]).first(counts[list]), std::back_inserter(kept[list]));
+  };
+  std::vector<std::thread> threads;
+  threads.reserve(ranks.size());
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) threads.emplace_back(run, rank);
+  for (std::thread& thread : threads) thread.join();
+  for (Keys& keys : kept) std::ranges::sort(keys);
+  return kept;
+}
+
+/// Every other list lies whole on the last rank.
+std::vector<Lists> deal(RandomSequences& random, const Lists& lists, std::size_t rank_count) {
+  std::vector<Lists> ranks(rank_count, Lists(lists.size()));
+  for (std::size_t list = 0; list < lists.size(); ++list) {
+    for (const RankKey& key : best_by_sorting(lists[list], lists[list].size()))
+      ranks[list % 2 == 0 ? random.below(rank_count) : rank_count - 1][list].push_back(key);
+  }
+  return ranks;
+}
+
+TEST(RankKey, OrdersByEvalueThenScoreThenLaterSubject) {
+  EXPECT_LT(RankKey(1e-9, 50, 0), RankKey(1e-8, 60, 1));
+  EXPECT_LT(RankKey(1e-9, 60, 0), RankKey(1e-9, 50, 1));
+  EXPECT_LT(RankKey(1e-9, 50, std::uint64_t{1} << 40), RankKey(1e-9, 50, 1));
+}
+
+TEST(RankKey, TiesEvaluesThatPrintAsZero) {
+  EXPECT_LT(RankKey(9e-181, 60, 0), RankKey(0, 50, 0));
+  EXPECT_LT(RankKey(9e-181, 50, 0), RankKey(1e-180, 60, 0));
+}
+
+TEST(TopK, RanksKeepWhatAPlainSortKeeps) {
+  RandomSequences random(1);
+  for (const std::size_t rank_count : {1, 2, 3, 8}) {
+    for (const std::size_t k : {1, 5, 500}) {
+      Lists lists;
+      for (const std::size_t size : {0 * k, k - 1, k, k + 1, k + 1, 4 * k, 4 * k, 2000 + k})
+        lists.push_back(make_keys(random, size));
+      const Lists kept = select_together(deal(random, lists, rank_count), k);
+      for (std::size_t list = 0; list < lists.size(); ++list)
+        EXPECT_TRUE(kept[list] == best_by_sorting(lists[list], k))
+            << rank_count << " ranks, k " << k << ", list " << list;
+    }
+  }
+}
+
+TEST(TopK, ABoundedListOfCandidatesLosesNoneOfTheBest) {
+  RandomSequences random(2);
+  const Keys all = make_keys(random, 1000);
+  for (const std::size_t k : {1, 7, 500, 2000}) {
+    Keys candidates;
+    for (const RankKey& key : all) add_candidate(candidates, key, k);
+    EXPECT_LT(candidates.size(), 2 * k);
+    EXPECT_TRUE(best_by_sorting(candidates, k) == best_by_sorting(all, k)) << k;
+  }
+}
+
+}  // namespace
+}  // namespace shardblast::testing
