@@ -57,7 +57,8 @@ std::vector<double> window_entropies(Letters protein, std::size_t window) {
   return entropies;
 }
 
-/// ln of the chance of a stretch's pattern of counts, kept up as letters come and go.
+/// ln of the chance of a stretch's pattern of counts, kept up as letters come and go. Letters that are not
+/// standard residues add only to its length.
 class PatternChance {
  public:
   explicit PatternChance(std::size_t longest) : logs_(&Logs::up_to(longest)), residues_with_(longest + 2) {
@@ -65,17 +66,19 @@ class PatternChance {
   }
 
   void add(Letter letter) {
+    log_ += logs_->of[++length_] - logs_->of[kStandardResidues];
     if (letter >= kStandardResidues) return;
     const std::uint32_t count = counts_[letter]++;
     log_ += logs_->of[residues_with_[count]--] - logs_->of[++residues_with_[count + 1]];
-    log_ += logs_->of[++length_] - logs_->of[count + 1] - logs_->of[kStandardResidues];
+    log_ -= logs_->of[count + 1];
   }
 
   void remove(Letter letter) {
+    log_ -= logs_->of[length_--] - logs_->of[kStandardResidues];
     if (letter >= kStandardResidues) return;
     const std::uint32_t count = --counts_[letter];
     log_ -= logs_->of[++residues_with_[count]] - logs_->of[residues_with_[count + 1]--];
-    log_ -= logs_->of[length_--] - logs_->of[count + 1] - logs_->of[kStandardResidues];
+    log_ += logs_->of[count + 1];
   }
 
   [[nodiscard]] std::int64_t log() const { return log_; }

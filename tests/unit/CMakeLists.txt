@@ -3,6 +3,7 @@ add_test_program(
   database_test.cpp
   hsp_rules_test.cpp
   search_test.cpp
+  seg_test.cpp
   sequence_reader_test.cpp
   statistics_test.cpp
   top_k_test.cpp)
