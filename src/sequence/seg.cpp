@@ -10,21 +10,30 @@ namespace shardblast {
 namespace {
 
 /// Logarithms are integers in these units, so that sliding sums are exact and equal windows tie.
-constexpr double kUnit = 1 << 30;
+constexpr double kUnit = 1e9;
 constexpr double kUnusable = std::numeric_limits<double>::infinity();
 constexpr int kMostOtherLetters = 2;
 constexpr std::size_t kMostTrimmed = 50;
 
-/// ln n and n ln n, for each thread as far as it has needed them.
+/// Logarithms of counts, for each thread as far as it has needed them.
 struct Logs {
-  std::vector<std::int64_t> of{0};
-  std::vector<std::int64_t> weighted{0};
+  std::vector<std::int64_t> of{0};        ///< ln n
+  std::vector<std::int64_t> weighted{0};  ///< n ln n
+  /// ln n! - ln (n - 1)!, each rounded to six decimals. That rounding is how BLAST+ decides between stretches
+  /// of equal chance.
+  std::vector<std::int64_t> step{0};
+  double factorial = 0;  ///< ln n! for the last n
 
   static const Logs& up_to(std::size_t largest) {
+    constexpr std::int64_t kMillionth = 1000;
+    const auto rounded = [](double log) { return std::llround(log * (kUnit / kMillionth)) * kMillionth; };
     thread_local Logs logs;
     for (std::size_t n = logs.of.size(); n <= std::max<std::size_t>(largest, kStandardResidues) + 1; ++n) {
-      logs.of.push_back(std::llround(std::log(static_cast<double>(n)) * kUnit));
+      const double log = std::log(static_cast<double>(n));
+      logs.of.push_back(std::llround(log * kUnit));
       logs.weighted.push_back(logs.of.back() * static_cast<std::int64_t>(n));
+      logs.step.push_back(rounded(logs.factorial + log) - rounded(logs.factorial));
+      logs.factorial += log;
     }
     return logs;
   }
@@ -66,19 +75,19 @@ class PatternChance {
   }
 
   void add(Letter letter) {
-    log_ += logs_->of[++length_] - logs_->of[kStandardResidues];
+    log_ += logs_->step[++length_] - logs_->of[kStandardResidues];
     if (letter >= kStandardResidues) return;
     const std::uint32_t count = counts_[letter]++;
-    log_ += logs_->of[residues_with_[count]--] - logs_->of[++residues_with_[count + 1]];
-    log_ -= logs_->of[count + 1];
+    log_ += logs_->step[residues_with_[count]--] - logs_->step[++residues_with_[count + 1]];
+    log_ -= logs_->step[count + 1];
   }
 
   void remove(Letter letter) {
-    log_ -= logs_->of[length_--] - logs_->of[kStandardResidues];
+    log_ -= logs_->step[length_--] - logs_->of[kStandardResidues];
     if (letter >= kStandardResidues) return;
     const std::uint32_t count = --counts_[letter];
-    log_ -= logs_->of[++residues_with_[count]] - logs_->of[residues_with_[count + 1]--];
-    log_ += logs_->of[count + 1];
+    log_ -= logs_->step[++residues_with_[count]] - logs_->step[residues_with_[count + 1]--];
+    log_ += logs_->step[count + 1];
   }
 
   [[nodiscard]] std::int64_t log() const { return log_; }
