@@ -3,6 +3,14 @@
 #include "sequence/alphabet.hpp"
 
 namespace shardblast {
+namespace {
+
+/// BLAST+ counts positives with a matrix that has no J.
+bool is_positive(const ScoreMatrix& matrix, Letter a, Letter b) {
+  return a == b || (matrix[a][b] > 0 && a != residue('J') && b != residue('J'));
+}
+
+}  // namespace
 
 Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_view symbols) {
   using kernels::Step;
@@ -17,7 +25,7 @@ Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_vie
         const Letter a = pairing.query[at.query + offset];
         const Letter b = pairing.subject[at.subject + offset];
         hsp.identities += static_cast<int>(a == b);
-        hsp.positives += static_cast<int>(a == b || (*pairing.matrix)[a][b] > 0);
+        hsp.positives += static_cast<int>(is_positive(*pairing.matrix, a, b));
       }
     } else {
       hsp.gaps += run.length;

@@ -89,6 +89,8 @@ TEST(HspCounts, FollowBlastForRareLetters) {
   EXPECT_EQ(counts("U", "C"), std::pair(0, 1));
   EXPECT_EQ(counts("B", "D"), std::pair(0, 1));
   EXPECT_EQ(counts("J", "J"), std::pair(1, 1));
+  EXPECT_EQ(counts("J", "L"), std::pair(0, 0));
+  EXPECT_EQ(counts("I", "J"), std::pair(0, 0));
 }
 
 TEST(HspFilters, QueryCoverIsRoundedExceptNear100) {
