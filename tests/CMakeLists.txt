@@ -13,3 +13,4 @@ endfunction()
 
 add_subdirectory(kernels)
 add_subdirectory(unit)
+add_subdirectory(end_to_end)
