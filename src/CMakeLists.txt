@@ -2,22 +2,28 @@ include(${PROJECT_SOURCE_DIR}/cmake/EmbedTables.cmake)
 
 add_library(
   shardblast_core STATIC
+  align/alignment_set.cpp
   align/describe.cpp
   align/gapped.cpp
   align/hit_filters.cpp
   align/hsp_rules.cpp
+  align/long_extension.cpp
+  align/nucleotide_aligner.cpp
   align/protein_aligner.cpp
+  align/shared_ends.cpp
   align/word_seeds.cpp
   cluster/merger.cpp
   cluster/placement.cpp
   cluster/together.cpp
   cluster/top_k.cpp
   cluster/world.cpp
+  database/base_packing.cpp
   database/chunk_builder.cpp
   database/database.cpp
   database/format.cpp
   database/hdf5.cpp
   database/index.cpp
+  database/letters.cpp
   database/shard_plan.cpp
   database/writer.cpp
   report/numbers.cpp
@@ -25,20 +31,26 @@ add_library(
   report/tabular.cpp
   scoring/composition.cpp
   scoring/lambda.cpp
+  scoring/nucleotide_statistics.cpp
   scoring/protein_statistics.cpp
   scoring/substitution.cpp
   scoring/table.cpp
   scoring/target_frequencies.cpp
   search/devices.cpp
+  search/engine.cpp
   search/library.cpp
+  search/nucleotide_engine.cpp
+  search/nucleotide_setup.cpp
   search/pipeline.cpp
   search/protein_engine.cpp
   search/protein_setup.cpp
   search/query_batch.cpp
   search/results_merge.cpp
   search/shard.cpp
+  search/slab_layout.cpp
   search/subject_file.cpp
   sequence/alphabet.cpp
+  sequence/dust.cpp
   sequence/seg.cpp
   sequence/sequence_reader.cpp
   sequence/text_input.cpp

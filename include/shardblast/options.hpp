@@ -10,6 +10,8 @@ namespace shardblast {
 
 enum class Molecule { kProtein, kNucleotide };
 
+enum class Program { kBlastp, kBlastn };
+
 /// Takes warnings and remarks, a line at a time.
 using Notify = std::function<void(std::string_view)>;
 
@@ -25,6 +27,14 @@ struct SegOptions {
   double high = 2.5;
 };
 
+struct DustOptions {
+  std::uint32_t level = 20;   ///< 2 to 64
+  std::uint32_t window = 64;  ///< 8 to 64
+  std::uint32_t linker = 1;
+};
+
+enum class Strand { kBoth, kPlus, kMinus };
+
 /// From 1, including both ends.
 struct Range {
   std::uint64_t first = 1;
@@ -35,7 +45,8 @@ inline constexpr std::uint32_t kMostTargetSeqs = 1'000'000'000;
 
 /// What to search for. Members are named for BLAST+'s flags; one left unset takes its task's default.
 struct SearchOptions {
-  std::string task = "blastp";
+  Program program = Program::kBlastp;
+  std::optional<std::string> task;
   double evalue = 10;
   std::uint32_t max_target_seqs = 500;
   std::optional<std::uint32_t> max_hsps;
@@ -49,10 +60,25 @@ struct SearchOptions {
   std::optional<bool> soft_masking;
   bool lcase_masking = false;
 
+  // For proteins:
   std::optional<std::string> matrix;
   std::optional<CompositionMode> comp_based_stats;
   std::optional<SegOptions> seg;  ///< unset for none
   Sensitivity sensitivity = Sensitivity::kDefault;
+
+  // For blastn:
+  std::optional<std::uint32_t> word_size;
+  std::optional<int> reward;
+  std::optional<int> penalty;
+  Strand strand = Strand::kBoth;
+  std::optional<DustOptions> dust = DustOptions{};  ///< unset for none
+  double perc_identity = 0;
+  bool ungapped = false;
+  std::optional<double> xdrop_ungap;
+  std::optional<double> xdrop_gap;
+  std::optional<double> xdrop_gap_final;
+  std::optional<std::string> template_type;
+  std::optional<std::uint32_t> template_length;
 
   /// Fills Hsp::query_row and Hsp::subject_row.
   bool aligned_rows = false;

@@ -15,6 +15,8 @@ struct Hsp {
   std::uint64_t query_end = 0;
   std::uint64_t subject_start = 0;
   std::uint64_t subject_end = 0;
+  int query_frame = 1;
+  int subject_frame = 1;     ///< -1 for the minus strand, where subject_start is above subject_end
   std::uint64_t length = 0;  ///< columns, gaps included
   std::uint64_t identities = 0;
   std::uint64_t positives = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 
 #include "kernels/alignment.hpp"
@@ -8,9 +9,11 @@ namespace shardblast {
 
 /// A query letter and a subject letter, from 0; or the edges before them.
 struct Point {
-  std::uint32_t query = 0;
-  std::uint32_t subject = 0;
-  bool operator==(const Point&) const = default;
+  std::uint64_t query = 0;
+  std::uint64_t subject = 0;
+
+  [[nodiscard]] std::int64_t diagonal() const { return static_cast<std::int64_t>(subject - query); }
+  auto operator<=>(const Point&) const = default;
 };
 
 struct Alignment {
@@ -19,7 +22,8 @@ struct Alignment {
   Point end;
   /// The pair from which it grew, and from which it is aligned again with other scores.
   Point seed;
-  kernels::Path path;  ///< empty if only the score was wanted
+  kernels::Path path;      ///< empty if only the score was wanted
+  std::uint8_t frame = 0;  ///< the query's strand, where alignments of both are mixed
 };
 
 /// Two sequences, and how to score them.

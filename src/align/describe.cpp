@@ -14,9 +14,9 @@ bool is_positive(const ScoreMatrix& matrix, Letter a, Letter b) {
 
 Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_view symbols) {
   using kernels::Step;
-  Hsp hsp{.query_start = std::uint64_t{alignment.begin.query} + 1,
+  Hsp hsp{.query_start = alignment.begin.query + 1,
           .query_end = alignment.end.query,
-          .subject_start = std::uint64_t{alignment.begin.subject} + 1,
+          .subject_start = alignment.begin.subject + 1,
           .subject_end = alignment.end.subject};
   walk(alignment, [&](Point at, const kernels::Run& run) {
     hsp.length += run.length;
@@ -32,7 +32,7 @@ Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_vie
       ++hsp.gap_opens;
     }
     if (symbols.empty()) return;
-    const auto row = [&](Letters letters, std::uint32_t start, Step absent) {
+    const auto row = [&](Letters letters, std::uint64_t start, Step absent) {
       return run.step == absent ? std::string(run.length, '-')
                                 : decode(letters.subspan(start, run.length), symbols);
     };

@@ -6,27 +6,24 @@
 namespace shardblast {
 namespace {
 
-using kernels::Extension;
 using kernels::Ray;
 using kernels::Run;
 using kernels::Step;
 
-Extension extend_left(const Pairing& pairing, Point from, std::int32_t x_drop, Detail detail) {
-  return kernels::cpu::extend({Ray::backward(pairing.query, from.query),
-                               Ray::backward(pairing.subject, from.subject), pairing.matrix, pairing.gaps,
-                               x_drop, detail == Detail::kPath});
+Side extend_left(const Pairing& pairing, Point from, std::int32_t x_drop, Detail detail) {
+  return extend_rays({Ray::backward(pairing.query, from.query), Ray::backward(pairing.subject, from.subject),
+                      pairing.matrix, pairing.gaps, x_drop, detail == Detail::kPath});
 }
 
-Extension extend_right(const Pairing& pairing, Point from, std::int32_t x_drop, Detail detail) {
-  return kernels::cpu::extend({Ray::forward(pairing.query, from.query),
-                               Ray::forward(pairing.subject, from.subject), pairing.matrix, pairing.gaps,
-                               x_drop, detail == Detail::kPath});
+Side extend_right(const Pairing& pairing, Point from, std::int32_t x_drop, Detail detail) {
+  return extend_rays({Ray::forward(pairing.query, from.query), Ray::forward(pairing.subject, from.subject),
+                      pairing.matrix, pairing.gaps, x_drop, detail == Detail::kPath});
 }
 
 /// A side that is empty can leave the other's first gap at an end.
 void drop_end_gaps(Alignment& alignment, GapCosts gaps) {
   const auto drop = [&](const Run& run, Point& edge, int direction) {
-    (run.step == Step::kQueryOnly ? edge.query : edge.subject) += direction * run.length;
+    (run.step == Step::kQueryOnly ? edge.query : edge.subject) += direction * std::int64_t{run.length};
     alignment.score += gaps.open + std::int64_t{gaps.extend} * run.length;
   };
   kernels::Path& path = alignment.path;
@@ -37,10 +34,17 @@ void drop_end_gaps(Alignment& alignment, GapCosts gaps) {
   }
 }
 
-Alignment join(const Extension& left, Point middle, const Extension& right, GapCosts gaps) {
-  Alignment alignment{.score = std::int64_t{left.score} + right.score,
-                      .begin = {middle.query - left.query_letters, middle.subject - left.subject_letters},
-                      .end = {middle.query + right.query_letters, middle.subject + right.subject_letters},
+}  // namespace
+
+Side extend_rays(const kernels::ExtensionJob& job) {
+  kernels::Extension found = kernels::cpu::extend(job);
+  return {found.score, {found.query_letters, found.subject_letters}, std::move(found.path)};
+}
+
+Alignment join(const Side& left, Point middle, const Side& right, GapCosts gaps) {
+  Alignment alignment{.score = left.score + right.score,
+                      .begin = {middle.query - left.letters.query, middle.subject - left.letters.subject},
+                      .end = {middle.query + right.letters.query, middle.subject + right.letters.subject},
                       .seed = {middle.query - 1, middle.subject - 1},
                       .path = {left.path.rbegin(), left.path.rend()}};
   if (!left.path.empty() && !right.path.empty() && left.path.front().step != Step::kPair &&
@@ -51,8 +55,6 @@ Alignment join(const Extension& left, Point middle, const Extension& right, GapC
   drop_end_gaps(alignment, gaps);
   return alignment;
 }
-
-}  // namespace
 
 Alignment extend_seed(const Pairing& pairing, Point seed, std::int32_t x_drop, Detail detail) {
   const Point middle{seed.query + 1, seed.subject + 1};
@@ -65,7 +67,7 @@ Alignment align_optimally(const Pairing& pairing, std::int32_t score, std::int32
       kernels::cpu::find_local_end(pairing.query, pairing.subject, *pairing.matrix, pairing.gaps, score);
   const Point end{last.query_end, last.subject_end};
   // No part of the optimum falls by more than its whole score, so the doubling ends.
-  Extension left = extend_left(pairing, end, x_drop, Detail::kPath);
+  Side left = extend_left(pairing, end, x_drop, Detail::kPath);
   while (left.score < last.score) {
     x_drop *= 2;
     left = extend_left(pairing, end, x_drop, Detail::kPath);

@@ -6,6 +6,16 @@ namespace shardblast {
 
 enum class Detail { kScore, kPath };
 
+/// An extension to one side of a point.
+struct Side {
+  std::int64_t score = 0;
+  Point letters;
+  kernels::Path path;  ///< from the point outward
+};
+
+Side extend_rays(const kernels::ExtensionJob& job);
+Alignment join(const Side& left, Point middle, const Side& right, GapCosts gaps);
+
 /// X-drop extension to both sides. The seed pair belongs to the left side, as in BLAST+.
 Alignment extend_seed(const Pairing& pairing, Point seed, std::int32_t x_drop, Detail detail);
 

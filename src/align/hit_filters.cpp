@@ -29,6 +29,10 @@ bool dominates(const Contender& a, const Contender& b) {
 }  // namespace
 
 void filter_hsps(std::vector<Hsp>& hsps, std::uint64_t query_length, const SearchOptions& options) {
+  std::erase_if(hsps, [&](const Hsp& hsp) {
+    return 100.0 * static_cast<double>(hsp.identities) <
+           options.perc_identity * static_cast<double>(hsp.length);
+  });
   if (options.max_hsps && hsps.size() > *options.max_hsps) hsps.resize(*options.max_hsps);
   std::erase_if(hsps, [&](const Hsp& hsp) {
     const double cover =

@@ -9,7 +9,7 @@
 
 namespace shardblast {
 
-/// -max_hsps and then -qcov_hsp_perc, on one subject's HSPs.
+/// -perc_identity, then -max_hsps, then -qcov_hsp_perc, on one subject's HSPs.
 void filter_hsps(std::vector<Hsp>& hsps, std::uint64_t query_length, const SearchOptions& options);
 
 /// -culling_limit: drops each HSP that `limit` others dominate, and the hits that are left without any.

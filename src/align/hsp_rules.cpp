@@ -42,7 +42,7 @@ bool share_a_pair(const Alignment& first, const Alignment& second) {
   walk(first, [&](Point a, const kernels::Run& run_a) {
     if (shared || run_a.step != kernels::Step::kPair) return;
     walk(second, [&](Point b, const kernels::Run& run_b) {
-      shared = shared || (run_b.step == kernels::Step::kPair && a.query - a.subject == b.query - b.subject &&
+      shared = shared || (run_b.step == kernels::Step::kPair && a.diagonal() == b.diagonal() &&
                           a.query < b.query + run_b.length && b.query < a.query + run_a.length);
     });
   });

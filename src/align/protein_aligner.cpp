@@ -6,6 +6,7 @@
 #include "align/describe.hpp"
 #include "align/gapped.hpp"
 #include "align/hsp_rules.hpp"
+#include "sequence/alphabet.hpp"
 #include "sequence/seg.hpp"
 
 namespace shardblast {
@@ -90,10 +91,11 @@ std::vector<Alignment> ProteinAligner::align_plainly(Letters subject, std::int32
 bool ProteinAligner::is_near_identical(const Alignment& alignment, Letters subject) const {
   constexpr double kBitsPerLetter = 1.74;
   constexpr std::size_t kShortest = 50;
-  const std::uint32_t subject_span = alignment.end.subject - alignment.begin.subject;
-  const std::uint32_t span = std::min(subject_span, alignment.end.query - alignment.begin.query);
+  const std::uint64_t subject_span = alignment.end.subject - alignment.begin.subject;
+  const std::uint64_t span = std::min(subject_span, alignment.end.query - alignment.begin.query);
   if (subject_span + 1 < std::min(kShortest, query_.real.size()) ||
-      static_cast<double>(alignment.score) < scoring_.statistics.gapped().drop(kBitsPerLetter * span)) {
+      static_cast<double>(alignment.score) <
+          scoring_.statistics.gapped().drop(kBitsPerLetter * static_cast<double>(span))) {
     return false;
   }
   const Pairing pairing = plain(query_.scored, subject);
@@ -111,7 +113,7 @@ std::vector<Alignment> ProteinAligner::align_adjusted(const CompositionAdjuster&
 
   std::vector<Letter> masked(subject.begin(), subject.end());
   const std::vector<Interval> regions = find_seg_regions(subject, kSubjectSeg);
-  mask_with_x(masked, regions);
+  mask(masked, regions, residue('X'));
   const auto subject_for = [&](const Alignment& first) {
     return regions.empty() || is_near_identical(first, subject) ? subject : Letters(masked);
   };

@@ -4,10 +4,11 @@
 
 #include "cli/flags.hpp"
 #include "cluster/world.hpp"
+#include "search/program.hpp"
 
 namespace shardblast::cli {
 
-void run_blastp(World& world, Arguments arguments);
+void run_search_command(const ProgramTraits& program, World& world, Arguments arguments);
 void run_makedb(Arguments arguments);
 void run_dbinfo(Arguments arguments);
 

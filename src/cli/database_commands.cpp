@@ -11,13 +11,14 @@ void run_makedb(Arguments arguments) {
   BuildOptions options{.notify = tell};
   std::optional<tbb::global_control> threads;
   const ParsedFlags flags = parse_flags(
-      "makedb -in FILE -dbtype prot -out NAME",
+      "makedb -in FILE -dbtype prot|nucl -out NAME",
       {{"Database",
         {{"in", "FILE", "FASTA or FASTQ, plain or gzipped; - is standard input",
           [&](const Value& value) { options.input = value.text; }, "-"},
-         {"dbtype", "prot", "the kind of sequences",
+         {"dbtype", "prot|nucl", "the kind of sequences",
           [&](const Value& value) {
-            options.molecule = choose<Molecule>(value.flag, value.text, {{"prot", Molecule::kProtein}});
+            options.molecule = choose<Molecule>(
+                value.flag, value.text, {{"prot", Molecule::kProtein}, {"nucl", Molecule::kNucleotide}});
           }},
          {"out", "NAME", "the database's name, with which all its files start; by default that of -in",
           [&](const Value& value) { options.database = value.text; }},
@@ -50,18 +51,15 @@ void run_dbinfo(Arguments arguments) {
       "dbinfo -db NAME", {{"Database", {{"db", "NAME", "as given to makedb -out", {}}}}}, arguments);
   if (flags.answer) return print(*flags.answer);
   if (!flags.values.contains("db")) fail(Fault::kInput, "dbinfo needs -db");
-  const std::filesystem::path name = flags.values.at("db");
-  const Database database(name);
+  const Database database(flags.values.at("db"));
   const Index& index = database.index();
   std::string text = fmt::format(
       "title: {}\ndbtype: {}\nsequences: {}\nletters: {}\nlongest: {}\nchunks: {}\nchecksum: "
       "{:016x}\ncreated: {}\n"
-      "format: {}\nfile: {}\n",
+      "format: {}\n",
       index.title, index.molecule == Molecule::kProtein ? "prot" : "nucl", index.records(), index.letters(),
-      index.longest, index.chunks.size(), index.checksum(), index.created, kFormatVersion,
-      index_path(name).string());
-  for (const std::uint64_t id : index.volumes())
-    text += fmt::format("file: {}\n", volume_path(name, id).string());
+      index.longest, index.chunks.size(), index.checksum(), index.created, kFormatVersion);
+  for (const auto& path : database.files()) text += fmt::format("file: {}\n", path.string());
   print(text);
 }
 

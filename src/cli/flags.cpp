@@ -61,14 +61,15 @@ Values read_arguments(const po::options_description& description, Arguments argu
         fail(Fault::kInput, "{} '{}'; -help lists the options",
              value.starts_with('-') ? "unknown option" : "unexpected argument", value);
       }
-      if (value.starts_with('-') && description.find_nothrow(value.substr(1), false) != nullptr &&
-          value != "-") {
+      if (value.size() > 1 && value.starts_with('-') &&
+          description.find_nothrow(value.substr(1), false) != nullptr) {
         fail(Fault::kInput, "-{} needs a value", option.string_key);
       }
       if (!values.emplace(option.string_key, value).second)
         fail(Fault::kInput, "-{} is given twice", option.string_key);
     }
-  } catch (const po::error& error) {
+  } catch (po::error_with_option_name& error) {
+    error.set_prefix(style::allow_long_disguise);
     fail(Fault::kInput, "{}; -help lists the options", error.what());
   }
   return values;

@@ -21,6 +21,7 @@ BLAST for GPU clusters. Start a search with mpirun or srun to spread it over sev
   makedb    build a database from FASTA
   dbinfo    describe a database
   blastp    search a protein database with proteins
+  blastn    search a nucleotide database with nucleotides
 
 'shardblast COMMAND -help' lists a command's options.
 )";
@@ -52,7 +53,9 @@ void run_alone(const std::string& command, Arguments arguments) {
 void run(World& world, Arguments words) {
   const std::string command = words.empty() ? "" : words.front();
   const Arguments arguments = words.subspan(words.empty() ? 0 : 1);
-  if (command == "blastp") return run_blastp(world, arguments);
+  for (const ProgramTraits& program : kPrograms) {
+    if (command == program.name) return run_search_command(program, world, arguments);
+  }
   together(world, [&] {
     if (world.is_root()) run_alone(command, arguments);
   });

@@ -20,21 +20,28 @@ std::unique_ptr<Database> open_database(const SearchRequest& request, const Worl
   if (*request.subject == "-" && (request.query == "-" || world.size() > 1)) {
     fail(Fault::kInput, "-subject can be standard input only for one rank, and with -query FILE");
   }
-  return open_subject_file(*request.subject, Molecule::kProtein,
+  return open_subject_file(*request.subject, traits_of(request.options.program).subjects,
                            world.is_root() ? Notify(tell) : Notify([](std::string_view) {}));
 }
 
-void refuse_to_overwrite_input(const SearchRequest& request) {
+void refuse_to_overwrite_input(const SearchRequest& request, const Database& database) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> inputs = database.files();
+  inputs.insert(inputs.end(), {request.query, request.subject.value_or("-")});
+  std::error_code missing;
   for (const std::string& output : {request.out, request.report.value_or("-")}) {
-    for (const std::string& input : {request.query, request.subject.value_or("-")}) {
-      std::error_code missing;
-      if (std::filesystem::is_regular_file(output, missing) &&
-          std::filesystem::equivalent(output, input, missing)) {
+    for (const fs::path& input : inputs) {
+      if (fs::is_regular_file(output, missing) && fs::equivalent(output, input, missing)) {
         fail(Fault::kInput, "{} is an input of this search, and cannot also be its output", output);
       }
     }
   }
-  if (request.report == request.out) fail(Fault::kInput, "-report and -out cannot both be {}", request.out);
+  const auto full = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path), missing);
+  };
+  if (request.report && full(*request.report) == full(request.out) && request.out != "/dev/null") {
+    fail(Fault::kInput, "-report and -out cannot both be {}", request.out);
+  }
 }
 
 void write_results(const Output& out, const TabularFormat& format, std::span<const QueryResult> results) {
@@ -48,21 +55,22 @@ void write_results(const Output& out, const TabularFormat& format, std::span<con
 
 }  // namespace
 
-void run_blastp(World& world, Arguments arguments) {
+void run_search_command(const ProgramTraits& program, World& world, Arguments arguments) {
   const Stopwatch watch;
-  SearchRequest request{.run = {.notify = tell}};
+  SearchRequest request{.options = {.program = program.program}, .run = {.notify = tell}};
   ParsedFlags flags;
   std::optional<TabularFormat> format;
   std::unique_ptr<Database> database;
   std::optional<Output> out;
   std::optional<Output> report;
   together(world, [&] {
-    flags = parse_flags("blastp -query FILE -db NAME [OPTIONS]", blastp_flags(request), arguments);
+    flags = parse_flags(fmt::format("{} -query FILE -db NAME [OPTIONS]", program.name), search_flags(request),
+                        arguments);
     if (flags.answer) return;
     request.options.aligned_rows = format.emplace(request.outfmt).needs_aligned_rows();
     database = open_database(request, world);
     if (!world.is_root()) return;
-    refuse_to_overwrite_input(request);
+    refuse_to_overwrite_input(request, *database);
     out.emplace(request.out);
     if (request.report) report.emplace(*request.report);
   });
@@ -76,7 +84,8 @@ void run_blastp(World& world, Arguments arguments) {
                          [&](auto results) { write_results(out.value(), format.value(), results); }});
   if (out) out->finish();
   if (report) {
-    report->write(format_run_report({"blastp", flags.values, database->index(), run, watch.seconds()}));
+    report->write(format_run_report(
+        {std::string(program.name), flags.values, database->index(), run, watch.seconds()}));
     report->finish();
   }
 }

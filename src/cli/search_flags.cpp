@@ -51,6 +51,16 @@ std::optional<SegOptions> parse_seg(const Value& value) {
   return SegOptions{part(0).number<std::uint32_t>(2, 1000), part(1).number(0.0), part(2).number(0.0)};
 }
 
+std::optional<DustOptions> parse_dust(const Value& value) {
+  if (value.text == "no") return std::nullopt;
+  if (value.text == "yes") return DustOptions{};
+  const auto words = split(value.text);
+  if (words.size() != 3) value.reject("yes, no or 'LEVEL WINDOW LINKER'");
+  const auto part = [&](std::size_t at) { return Value{value.flag, std::string(words[at])}; };
+  return DustOptions{part(0).number<std::uint32_t>(2, 64), part(1).number<std::uint32_t>(8, 64),
+                     part(2).number<std::uint32_t>(1, 32)};
+}
+
 CompositionMode parse_composition(const Value& value) {
   using enum CompositionMode;
   return choose<CompositionMode>(value.flag, value.text,
@@ -124,6 +134,44 @@ FlagGroup protein_flags(SearchOptions& options) {
         "default"}}};
 }
 
+FlagGroup nucleotide_flags(SearchOptions& options) {
+  constexpr int kLargestScore = 500;  // keeps the cells of an X-drop band within 16 bits
+  constexpr double kLargestDrop = 10'000;
+  const auto take_strand = [&](const Value& value) {
+    options.strand =
+        choose<Strand>(value.flag, value.text,
+                       {{"both", Strand::kBoth}, {"plus", Strand::kPlus}, {"minus", Strand::kMinus}});
+  };
+  return {
+      "Scoring (defaults depend on the task)",
+      {{"task", "NAME", "megablast, dc-megablast, blastn or blastn-short", text_into(options.task),
+        "megablast"},
+       {"word_size", "N", "the bases of the exact match that starts a hit",
+        number_into<std::uint32_t>(options.word_size, 4)},
+       {"reward", "N", "the score of a match", number_into(options.reward, 1, kLargestScore)},
+       {"penalty", "N", "the score of a mismatch", number_into(options.penalty, -kLargestScore, -1)},
+       {"gapopen", "N", "the cost of a gap", number_into(options.gapopen, 0, 32'767)},
+       {"gapextend", "N", "the cost of each of its bases", number_into(options.gapextend, 0, 32'767)},
+       {"strand", "both|plus|minus", "of the query", take_strand, "both"},
+       {"dust", "yes|no|\"L W K\"", "mask the query's regions of low complexity",
+        [&](const Value& value) { options.dust = parse_dust(value); }, "20 64 1"},
+       {"soft_masking", "true|false", "masked bases start no hit, but are scored",
+        boolean_into(options.soft_masking), "true"},
+       {"lcase_masking", "", "mask the query's lower-case bases", boolean_into(options.lcase_masking)},
+       {"perc_identity", "PERCENT", "the lowest identity of an HSP",
+        number_into(options.perc_identity, 0.0, 100.0)},
+       {"ungapped", "", "align without gaps", boolean_into(options.ungapped)},
+       {"xdrop_ungap", "BITS", "how far an extension without gaps may fall",
+        number_into(options.xdrop_ungap, 1.0, kLargestDrop)},
+       {"xdrop_gap", "BITS", "the same for the first one with gaps",
+        number_into(options.xdrop_gap, 1.0, kLargestDrop)},
+       {"xdrop_gap_final", "BITS", "the same for the final one",
+        number_into(options.xdrop_gap_final, 1.0, kLargestDrop)},
+       {"template_type", "TYPE", "coding, optimal or coding_and_optimal", text_into(options.template_type)},
+       {"template_length", "N", "16, 18 or 21",
+        number_into<std::uint32_t>(options.template_length, 16, 21)}}};
+}
+
 FlagGroup run_flags(RunOptions& run) {
   const auto take_device = [&](const Value& value) {
     run.device = choose<Device>(value.flag, value.text,
@@ -147,8 +195,10 @@ FlagGroup run_flags(RunOptions& run) {
 
 }  // namespace
 
-std::vector<FlagGroup> blastp_flags(SearchRequest& request) {
-  return {file_flags(request), hit_flags(request.options), protein_flags(request.options),
+std::vector<FlagGroup> search_flags(SearchRequest& request) {
+  const bool is_blastn = request.options.program == Program::kBlastn;
+  return {file_flags(request), hit_flags(request.options),
+          is_blastn ? nucleotide_flags(request.options) : protein_flags(request.options),
           run_flags(request.run)};
 }
 

@@ -20,7 +20,7 @@ struct SearchRequest {
   RunOptions run;
 };
 
-/// The flags write into `request`.
-std::vector<FlagGroup> blastp_flags(SearchRequest& request);
+/// The flags of the request's program. They write into it.
+std::vector<FlagGroup> search_flags(SearchRequest& request);
 
 }  // namespace shardblast::cli

@@ -53,6 +53,19 @@ class Requests {
   std::vector<MPI_Request> requests_;
 };
 
+void send(Requests& requests, const std::string& message, std::size_t to, MPI_Comm ranks) {
+  requests.add_pieces(std::span(message), [&](const char* bytes, int count, MPI_Request* request) {
+    return MPI_Isend(bytes, count, MPI_BYTE, static_cast<int>(to), 0, ranks, request);
+  });
+}
+
+void receive(Requests& requests, std::string& message, std::size_t size, std::size_t from, MPI_Comm ranks) {
+  message.resize(size);
+  requests.add_pieces(std::span(message), [&](char* bytes, int count, MPI_Request* request) {
+    return MPI_Irecv(bytes, count, MPI_BYTE, static_cast<int>(from), 0, ranks, request);
+  });
+}
+
 long environment_number(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? -1 : std::strtol(value, nullptr, 10);
@@ -130,17 +143,9 @@ std::vector<std::string> World::gather(std::string message) {
     std::vector<std::uint64_t> sizes(messages.size());
     check(MPI_Igather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, mpi_->ranks, requests.add()));
     requests.wait();
-    for (std::size_t from = 1; from < messages.size(); ++from) {
-      messages[from].resize(sizes[from]);
-      requests.add_pieces(std::span(messages[from]), [&](char* bytes, int count, MPI_Request* request) {
-        return MPI_Irecv(bytes, count, MPI_BYTE, static_cast<int>(from), 0, mpi_->ranks, request);
-      });
-    }
-    if (!is_root()) {
-      requests.add_pieces(std::span(message), [&](const char* bytes, int count, MPI_Request* request) {
-        return MPI_Isend(bytes, count, MPI_BYTE, 0, 0, mpi_->ranks, request);
-      });
-    }
+    for (std::size_t from = 1; from < messages.size(); ++from)
+      receive(requests, messages[from], sizes[from], from, mpi_->ranks);
+    if (!is_root()) send(requests, message, 0, mpi_->ranks);
     requests.wait();
   }
   if (is_root()) messages.front() = std::move(message);
@@ -149,6 +154,24 @@ std::vector<std::string> World::gather(std::string message) {
 
 std::vector<std::string> World::all_gather(std::string message) {
   return unpack<std::vector<std::string>>(broadcast(pack(gather(std::move(message)))));
+}
+
+std::vector<std::string> World::exchange(std::vector<std::string> outgoing) {
+  if (size_ == 1) return outgoing;
+  Requests requests;
+  std::vector<std::uint64_t> sent(outgoing.size());
+  std::ranges::transform(outgoing, sent.begin(), &std::string::size);
+  std::vector<std::uint64_t> sizes(outgoing.size());
+  check(MPI_Ialltoall(sent.data(), 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, mpi_->ranks,
+                      requests.add()));
+  requests.wait();
+  std::vector<std::string> incoming(outgoing.size());
+  for (std::size_t peer = 0; peer < outgoing.size(); ++peer) {
+    receive(requests, incoming[peer], sizes[peer], peer, mpi_->ranks);
+    send(requests, outgoing[peer], peer, mpi_->ranks);
+  }
+  requests.wait();
+  return incoming;
 }
 
 void World::sum(std::span<std::uint32_t> values) {

@@ -33,6 +33,8 @@ class World {
   /// Every rank's message, on rank 0; nothing elsewhere.
   std::vector<std::string> gather(std::string message);
   std::vector<std::string> all_gather(std::string message);
+  /// Sends message r to rank r, and returns what each rank sent to this one.
+  std::vector<std::string> exchange(std::vector<std::string> outgoing);
   /// Replaces each value by its sum over the ranks.
   void sum(std::span<std::uint32_t> values);
 

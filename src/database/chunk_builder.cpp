@@ -10,13 +10,15 @@ namespace shardblast {
 
 std::span<const std::byte> ChunkData::bytes(ChunkArray array) const {
   const std::array arrays{std::as_bytes(std::span(letters)), std::as_bytes(std::span(record_bounds)),
-                          std::as_bytes(std::span(titles)), std::as_bytes(std::span(title_bounds))};
+                          std::as_bytes(std::span(titles)), std::as_bytes(std::span(title_bounds)),
+                          std::as_bytes(std::span(ambiguities))};
   return arrays.at(static_cast<std::size_t>(array));
 }
 
-void ChunkData::seal() {
+void ChunkData::seal(Molecule molecule) {
   entry.records = record_bounds.size() - 1;
   entry.letters = letters.size();
+  if (molecule == Molecule::kNucleotide) letters = pack_bases(letters, entry.first_letter, ambiguities);
   std::vector<std::uint64_t> all;
   for (std::size_t array = 0; array < checksums.size(); ++array) {
     checksums[array] = block_checksums(bytes(static_cast<ChunkArray>(array)));
@@ -25,9 +27,12 @@ void ChunkData::seal() {
   entry.checksum = checksum_of(all);
 }
 
-ChunkBuilder::ChunkBuilder(const std::filesystem::path& input, std::optional<std::uint64_t> chunk_letters,
-                           Notify notify)
-    : reader_(input, LetterCase::kDrop), chunk_letters_(chunk_letters), notify_(std::move(notify)) {}
+ChunkBuilder::ChunkBuilder(const std::filesystem::path& input, Molecule molecule,
+                           std::optional<std::uint64_t> chunk_letters, Notify notify)
+    : reader_(input, molecule, LetterCase::kDrop),
+      molecule_(molecule),
+      chunk_letters_(chunk_letters),
+      notify_(std::move(notify)) {}
 
 /// The input's size is not known in advance, so chunks grow as it goes on: 10^7 letters make about 30 chunks,
 /// 10^9 about 250, and from 2 * 10^10 on each has the full size.
@@ -46,6 +51,24 @@ void ChunkBuilder::warn_of_empty_record() {
                       empty_records_ == kMostWarnings ? "; further ones are skipped without a warning" : ""));
 }
 
+/// A protein goes whole into its chunk. DNA is cut where the chunk is full, and a record is entered in the
+/// chunk where it ends.
+void ChunkBuilder::read_into(ChunkData& chunk, std::uint64_t target) {
+  const std::uint64_t room = target - chunk.letters.size();
+  const bool is_protein = molecule_ == Molecule::kProtein;
+  const std::uint64_t count = is_protein ? reader_.read_record(chunk.letters, kLongestProtein)
+                                         : reader_.read_letters(chunk.letters, room);
+  letters_ += count;
+  in_record_ = !is_protein && count == room;
+  if (in_record_) return;
+  if (letters_ == record_start_) return warn_of_empty_record();
+  longest_ = std::max(longest_, letters_ - record_start_);
+  record_start_ = letters_;
+  chunk.record_bounds.push_back(letters_);
+  chunk.titles += reader_.title();
+  chunk.title_bounds.push_back(chunk.titles.size());
+}
+
 std::unique_ptr<ChunkData> ChunkBuilder::next() {
   // Bounds the memory of a chunk of very short sequences.
   constexpr std::size_t kMostTitleBytes = std::size_t{32} << 20;
@@ -53,21 +76,13 @@ std::unique_ptr<ChunkData> ChunkBuilder::next() {
   const std::uint64_t target = target_letters();
   auto chunk = std::make_unique<ChunkData>();
   chunk->letters.reserve(target + target / 8);
-  chunk->record_bounds.push_back(letters_);
+  chunk->entry.first_letter = letters_;
+  chunk->record_bounds.push_back(record_start_);
   while (chunk->letters.size() < target && chunk->titles.size() < kMostTitleBytes &&
-         chunk->record_bounds.size() <= kMostRecords && reader_.next_record()) {
-    const std::uint64_t length = reader_.read_record(chunk->letters, kLongestProtein);
-    if (length == 0) {
-      warn_of_empty_record();
-      continue;
-    }
-    letters_ += length;
-    longest_ = std::max(longest_, length);
-    chunk->record_bounds.push_back(letters_);
-    chunk->titles += reader_.title();
-    chunk->title_bounds.push_back(chunk->titles.size());
+         chunk->record_bounds.size() <= kMostRecords && (in_record_ || reader_.next_record())) {
+    read_into(*chunk, target);
   }
-  return chunk->letters.empty() ? nullptr : std::move(chunk);
+  return chunk->letters.empty() && chunk->record_bounds.size() == 1 ? nullptr : std::move(chunk);
 }
 
 }  // namespace shardblast

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "database/base_packing.hpp"
 #include "database/format.hpp"
 #include "database/index.hpp"
 #include "sequence/sequence_reader.hpp"
@@ -18,7 +19,8 @@ namespace shardblast {
 
 struct ChunkData {
   Chunk entry;
-  std::vector<Letter> letters;
+  std::vector<Letter> letters;  ///< DNA is packed when the chunk is sealed
+  std::vector<AmbiguityRun> ambiguities;
   std::vector<std::uint64_t> record_bounds;
   std::string titles;
   std::vector<std::uint64_t> title_bounds{0};
@@ -26,12 +28,13 @@ struct ChunkData {
 
   [[nodiscard]] std::span<const std::byte> bytes(ChunkArray array) const;
   /// Completes the entry and the checksums. This is the part that runs in parallel.
-  void seal();
+  void seal(Molecule molecule);
 };
 
 class ChunkBuilder {
  public:
-  ChunkBuilder(const std::filesystem::path& input, std::optional<std::uint64_t> chunk_letters, Notify notify);
+  ChunkBuilder(const std::filesystem::path& input, Molecule molecule,
+               std::optional<std::uint64_t> chunk_letters, Notify notify);
 
   /// Null at the end of the input.
   std::unique_ptr<ChunkData> next();
@@ -39,12 +42,16 @@ class ChunkBuilder {
 
  private:
   [[nodiscard]] std::uint64_t target_letters() const;
+  void read_into(ChunkData& chunk, std::uint64_t target);
   void warn_of_empty_record();
 
   SequenceReader reader_;
+  Molecule molecule_;
   std::optional<std::uint64_t> chunk_letters_;
   Notify notify_;
   std::uint64_t letters_ = 0;
+  std::uint64_t record_start_ = 0;
+  bool in_record_ = false;
   std::uint64_t longest_ = 0;
   std::uint64_t empty_records_ = 0;
 };

@@ -9,9 +9,9 @@
 namespace shardblast {
 
 Database::Database(const std::filesystem::path& name)
-    : index_(read_index(name)), locations_(index_.chunks.size()) {
+    : index_(read_index(name)), files_{index_path(name)}, locations_(index_.chunks.size()) {
   for (const std::uint64_t id : index_.volumes()) {
-    const std::filesystem::path path = volume_path(name, id);
+    const std::filesystem::path path = files_.emplace_back(volume_path(name, id));
     Volume volume{path, open_database_file(path), File(path, O_RDONLY, Fault::kDatabase)};
     if (volume.hdf5.number("volume") != id)
       fail(Fault::kDatabase, "{} belongs to another database", path.string());
@@ -92,14 +92,6 @@ std::array<std::uint64_t, 2> Database::bounds(std::uint64_t ordinal, ChunkArray 
 RecordSpan Database::span_of(std::uint64_t ordinal) const {
   const auto [first, end] = bounds(ordinal, ChunkArray::kRecordBounds);
   return {first, end - first};
-}
-
-std::vector<Letter> Database::letters(RecordSpan span) const {
-  const auto chunk = std::ranges::upper_bound(index_.chunks, span.first_letter, {}, &Chunk::first_letter) - 1;
-  std::vector<Letter> letters(span.length);
-  read(static_cast<std::size_t>(chunk - index_.chunks.begin()), ChunkArray::kLetters,
-       span.first_letter - chunk->first_letter, std::as_writable_bytes(std::span(letters)));
-  return letters;
 }
 
 std::string Database::title(std::uint64_t ordinal) const {

@@ -29,6 +29,8 @@ class Database {
   explicit Database(const std::filesystem::path& name);
 
   [[nodiscard]] const Index& index() const { return index_; }
+  /// The index, and then the volumes.
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 
   /// Bytes of one of a chunk's arrays.
   void read(std::size_t chunk, ChunkArray array, std::uint64_t offset, std::span<std::byte> bytes) const;
@@ -42,7 +44,7 @@ class Database {
   }
 
   [[nodiscard]] RecordSpan span_of(std::uint64_t ordinal) const;
-  [[nodiscard]] std::vector<Letter> letters(RecordSpan span) const;
+
   [[nodiscard]] std::string title(std::uint64_t ordinal) const;
 
  private:
@@ -65,6 +67,7 @@ class Database {
   [[nodiscard]] std::array<std::uint64_t, 2> bounds(std::uint64_t ordinal, ChunkArray array) const;
 
   Index index_;
+  std::vector<std::filesystem::path> files_;
   std::map<std::uint64_t, Volume> volumes_;
   mutable std::vector<std::array<Location, kChunkArrays.size()>> locations_;
   mutable std::mutex locating_;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "database/hdf5.hpp"
+#include "shardblast/options.hpp"
 
 namespace shardblast {
 
@@ -18,15 +19,18 @@ inline constexpr std::uint64_t kFormatVersion = 1;
 inline constexpr std::uint64_t kChecksumBlock = 4096;
 inline constexpr std::uint64_t kLargestChunkLetters = std::uint64_t{1} << 28;
 
-enum class ChunkArray { kLetters, kRecordBounds, kTitles, kTitleBounds };
+enum class ChunkArray { kLetters, kRecordBounds, kTitles, kTitleBounds, kAmbiguities };
 
 struct ArrayFormat {
   std::string_view name;
   std::size_t width;
 };
 
-inline constexpr std::array<ArrayFormat, 4> kChunkArrays{
-    {{"letters", 1}, {"record_bounds", 8}, {"titles", 1}, {"title_bounds", 8}}};
+inline constexpr std::array<ArrayFormat, 5> kChunkArrays{
+    {{"letters", 1}, {"record_bounds", 8}, {"titles", 1}, {"title_bounds", 8}, {"ambiguities", 4}}};
+
+/// Protein chunks have no ambiguities.
+constexpr std::size_t array_count(Molecule molecule) { return molecule == Molecule::kProtein ? 4 : 5; }
 
 std::filesystem::path index_path(const std::filesystem::path& database);
 std::filesystem::path volume_path(const std::filesystem::path& database, std::uint64_t id);

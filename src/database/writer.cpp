@@ -26,7 +26,7 @@ class VolumeWriter {
       close();
       open();
     }
-    for (std::size_t number = 0; number < kChunkArrays.size(); ++number) {
+    for (std::size_t number = 0; number < array_count(options_.molecule); ++number) {
       const auto array = static_cast<ChunkArray>(number);
       file_.value().write(array_path(index_.chunks.size(), array), chunk.bytes(array),
                           kChunkArrays[number].width);
@@ -94,7 +94,7 @@ Index build_database(const BuildOptions& options) {
   if (!options.database.has_filename()) {
     fail(Fault::kInput, "-out must be a name for the database, not the folder {}", options.database.string());
   }
-  ChunkBuilder builder(options.input, options.chunk_letters, options.notify);
+  ChunkBuilder builder(options.input, options.molecule, options.chunk_letters, options.notify);
   Index index{.molecule = options.molecule,
               .title = options.title,
               .created = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
@@ -106,8 +106,8 @@ Index build_database(const BuildOptions& options) {
     if (!chunk) flow.stop();
     return chunk;
   };
-  const auto seal = [](Data chunk) {
-    chunk->seal();
+  const auto seal = [&](Data chunk) {
+    chunk->seal(options.molecule);
     return chunk;
   };
   const auto write = [&](const Data& chunk) { writer.write(*chunk); };

@@ -36,12 +36,6 @@ const Table::Row& find_costs(std::span<const Table::Row> rows, std::optional<int
 
 }  // namespace
 
-double ScoreScale::bits(double score) const { return (lambda * score - std::log(k)) / std::numbers::ln2; }
-
-double ScoreScale::score(double bits) const { return (bits * std::numbers::ln2 + std::log(k)) / lambda; }
-
-double ScoreScale::drop(double bits) const { return bits * std::numbers::ln2 / lambda; }
-
 ProteinStatistics::ProteinStatistics(std::string_view matrix, std::optional<int> gap_open,
                                      std::optional<int> gap_extend, SearchSpace space)
     : space_(space) {
@@ -63,7 +57,7 @@ ProteinStatistics::ProteinStatistics(std::string_view matrix, std::optional<int>
 
 double ProteinStatistics::evalue(double score, std::uint64_t query_length,
                                  std::uint64_t subject_length) const {
-  const double per_cell = gapped_.k * std::exp(-gapped_.lambda * score);
+  const double per_cell = gapped_.chance(score);
   if (space_.fixed) return per_cell * *space_.fixed;
 
   const auto floored = [&](const Line& line) {

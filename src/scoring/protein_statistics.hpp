@@ -5,27 +5,9 @@
 #include <string_view>
 
 #include "kernels/scoring.hpp"
+#include "scoring/score_scale.hpp"
 
 namespace shardblast {
-
-/// Karlin and Altschul's constants.
-struct ScoreScale {
-  double lambda = 0;
-  double k = 0;
-
-  [[nodiscard]] double bits(double score) const;
-  /// The score that is worth this many bits.
-  [[nodiscard]] double score(double bits) const;
-  /// The difference of scores that is worth this many bits.
-  [[nodiscard]] double drop(double bits) const;
-};
-
-/// What an E-value counts chance hits in: always the whole database, never a shard.
-struct SearchSpace {
-  double letters = 0;
-  /// -searchsp, which replaces all lengths.
-  std::optional<double> fixed;
-};
 
 /// E-values with BLAST+'s finite-size correction (Park, Sheetlin, Ma, Madden and Spouge, 2012).
 class ProteinStatistics {

@@ -105,7 +105,8 @@ RunRecord run_search(World& world, const SearchJob& job) {
       plan_shard(job.database.index().chunks, static_cast<std::size_t>(world.rank()),
                  static_cast<std::size_t>(world.size()));
   std::unique_ptr<kernels::Backend> backend;
-  Shard shard(job.database, chunks, kernels::kLargestSlabLetters);
+  Shard shard(job.database, chunks,
+              kernels::kLargestSlabLetters / (job.database.index().molecule == Molecule::kProtein ? 1 : 2));
   together(world, [&] {
     auto prepared = std::async(std::launch::async, [&] { shard.prepare(); });
     backend = open_backend(placement, job.run);

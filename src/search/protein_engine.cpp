@@ -4,10 +4,14 @@
 #include <algorithm>
 #include <functional>
 
+#include "align/hit_filters.hpp"
+#include "database/letters.hpp"
 #include "kernels/stopwatch.hpp"
 #include "search/best_keys.hpp"
 #include "search/engine.hpp"
 #include "search/protein_setup.hpp"
+#include "search/results_merge.hpp"
+#include "sequence/alphabet.hpp"
 #include "sequence/seg.hpp"
 
 namespace shardblast {
@@ -21,13 +25,13 @@ struct MaskedQuery {
   std::vector<Letter> masked;
 };
 
-MaskedQuery mask(const Query& query, const SearchOptions& options) {
+MaskedQuery mask_query(const Query& query, const SearchOptions& options) {
   MaskedQuery result{query.letters, query.letters};
   for (std::size_t at = 0; at < query.letters.size(); ++at) {
     result.real[at] &= ~kLowerCase;
     if (result.real[at] != query.letters[at]) result.masked[at] = residue('X');
   }
-  if (options.seg) mask_with_x(result.masked, find_seg_regions(result.real, *options.seg));
+  if (options.seg) mask(result.masked, find_seg_regions(result.real, *options.seg), residue('X'));
   return result;
 }
 
@@ -49,11 +53,8 @@ class ProteinEngine final : public Engine {
 
   [[nodiscard]] BatchLimits batch_limits(std::uint64_t shard_letters) const override {
     constexpr std::uint64_t kCells = 20'000'000'000'000;
-    constexpr std::size_t kMostCandidates = std::size_t{1} << 22;
-    const std::uint64_t candidates =
-        std::min<std::uint64_t>(candidates_per_query(), database_.index().records());
     return {.letters = std::clamp<std::uint64_t>(kCells / (shard_letters + 1), 1 << 14, 1 << 18),
-            .queries = std::max<std::size_t>(1, kMostCandidates / candidates)};
+            .queries = most_queries(candidates_per_query(), database_.index())};
   }
 
   std::function<BatchHits()> scan(const std::shared_ptr<const QueryBatch>& batch,
@@ -64,7 +65,7 @@ class ProteinEngine final : public Engine {
     std::vector<kernels::ScanQuery> queries;
     std::vector<std::size_t> numbers;
     for (std::size_t number = 0; number < batch->size(); ++number) {
-      scanned->queries[number] = mask((*batch)[number], options_);
+      scanned->queries[number] = mask_query((*batch)[number], options_);
       const Letters letters = scanned->queries[number].masked;
       if (letters.size() < scoring_.seeds.word_size) continue;  // BLAST+ finds nothing without a word
       queries.push_back({letters, level_.query_term(letters.size()),
@@ -90,12 +91,11 @@ class ProteinEngine final : public Engine {
   }
 
  private:
-  /// Where later steps reorder or drop hits, the first cut is wide, and the same for every k up to 500.
   [[nodiscard]] std::size_t candidates_per_query() const {
     const std::size_t k = options_.max_target_seqs;
     const bool is_final =
         !scoring_.adjuster && !masks_softly_ && options_.qcov_hsp_perc == 0 && options_.culling_limit == 0;
-    return is_final ? k : std::max<std::size_t>(1050, 2 * k + 50);
+    return is_final ? k : wide_cut(k);
   }
 
   /// Softly masked letters count in the alignment but not in the scan, whose score then says little.
@@ -143,11 +143,12 @@ class ProteinEngine final : public Engine {
               std::size_t{0}, candidates.size(),
               [&](std::size_t at) {
                 const std::vector<Letter> subject =
-                    database_.letters(database_.span_of(candidates[at].ordinal()));
+                    read_letters(database_, database_.span_of(candidates[at].ordinal()));
                 hits[number][at] = {
                     .ordinal = candidates[at].ordinal(),
                     .length = subject.size(),
                     .hsps = aligner.align(subject, static_cast<std::int32_t>(candidates[at].score()))};
+                filter_hsps(hits[number][at].hsps, query.real.size(), options_);
               },
               tbb::simple_partitioner());
         },
@@ -164,7 +165,7 @@ class ProteinEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_engine(const SearchOptions& options, const Database& database) {
+std::unique_ptr<Engine> make_protein_engine(const SearchOptions& options, const Database& database) {
   return std::make_unique<ProteinEngine>(options, database);
 }
 

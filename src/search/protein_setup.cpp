@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "kernels/block_filter.hpp"
-#include "support/fail.hpp"
+#include "support/choice.hpp"
 
 namespace shardblast {
 namespace {
@@ -24,10 +24,8 @@ SeedRules seed_rules(std::string_view matrix) {
 }  // namespace
 
 ProteinScoring make_protein_scoring(const SearchOptions& options, std::uint64_t database_letters) {
-  const bool is_short = options.task == "blastp-short";
-  if (!is_short && options.task != "blastp") {
-    fail(Fault::kInput, "-task {} is not supported; these are: blastp blastp-short", options.task);
-  }
+  const bool is_short =
+      choose<bool>("-task", options.task.value_or("blastp"), {{"blastp", false}, {"blastp-short", true}});
   const Substitution matrix = load_substitution(options.matrix.value_or(is_short ? "PAM30" : "BLOSUM62"));
   SearchSpace space{.letters = static_cast<double>(options.dbsize.value_or(database_letters))};
   if (options.searchsp) space.fixed = static_cast<double>(*options.searchsp);
@@ -67,7 +65,7 @@ FilterLevel::FilterLevel(const SearchOptions& options, std::uint64_t database_le
 
 std::optional<std::int32_t> FilterLevel::query_term(std::size_t query_length) const {
   // Blocks are too coarse for a peptide: its alignment's ends would decide.
-  constexpr std::size_t kShortestFiltered = 4 * kernels::kBlock;
+  constexpr std::size_t kShortestFiltered = std::size_t{4} * kernels::kBlock;
   if (!level_ || query_length < kShortestFiltered) return std::nullopt;
   return *level_ + kernels::length_term(static_cast<std::uint32_t>(query_length), slope_);
 }

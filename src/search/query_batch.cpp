@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "search/program.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast {
 
 QueryReader::QueryReader(const std::filesystem::path& path, const SearchOptions& options, Notify notify)
     : name_(path == "-" ? "standard input" : path.string()),
-      reader_(path, options.lcase_masking ? LetterCase::kKeep : LetterCase::kDrop),
+      reader_(path, traits_of(options.program).queries,
+              options.lcase_masking ? LetterCase::kKeep : LetterCase::kDrop),
+      longest_(traits_of(options.program).queries == Molecule::kProtein ? kLongestProtein
+                                                                        : kLongestNucleotideQuery),
       range_(options.query_loc),
       notify_(std::move(notify)) {}
 
@@ -33,7 +37,7 @@ QueryBatch QueryReader::next(BatchLimits limits) {
   while (letters < limits.letters && batch.size() < limits.queries && title_bytes < kMostTitleBytes &&
          reader_.next_record()) {
     Query& query = batch.emplace_back(Query{.ordinal = count_++, .title = reader_.title()});
-    query.length = reader_.read_record(query.letters, kLongestProtein);
+    query.length = reader_.read_record(query.letters, longest_);
     if (query.length == 0) {
       notify_(fmt::format("warning: {}: the query '{}' is empty", reader_.place(), identifier(query.title)));
     }

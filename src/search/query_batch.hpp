@@ -40,6 +40,7 @@ class QueryReader {
 
   std::string name_;
   SequenceReader reader_;
+  std::size_t longest_;
   std::optional<Range> range_;
   Notify notify_;
   std::uint64_t count_ = 0;

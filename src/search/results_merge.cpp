@@ -12,8 +12,8 @@ namespace shardblast {
 
 static void members(Hsp& hsp, auto& visit) {
   visit(hsp.score, hsp.bit_score, hsp.evalue, hsp.query_start, hsp.query_end, hsp.subject_start,
-        hsp.subject_end, hsp.length, hsp.identities, hsp.positives, hsp.gaps, hsp.gap_opens, hsp.query_row,
-        hsp.subject_row);
+        hsp.subject_end, hsp.query_frame, hsp.subject_frame, hsp.length, hsp.identities, hsp.positives,
+        hsp.gaps, hsp.gap_opens, hsp.query_row, hsp.subject_row);
 }
 
 static void members(Hit& hit, auto& visit) { visit(hit.ordinal, hit.length, hit.title, hit.hsps); }
@@ -22,29 +22,31 @@ namespace {
 
 RankKey key_of(const Hit& hit) { return {hit.hsps.front().evalue, hit.hsps.front().score, hit.ordinal}; }
 
-void cut(std::vector<Hit>& hits, std::size_t k) {
+}  // namespace
+
+std::size_t wide_cut(std::size_t k) { return std::max<std::size_t>(1050, 2 * k + 50); }
+
+std::size_t hits_before_culling(const SearchOptions& options) {
+  return options.culling_limit == 0 ? options.max_target_seqs : wide_cut(options.max_target_seqs);
+}
+
+void keep_best_hits(std::vector<Hit>& hits, std::size_t k) {
   std::ranges::sort(hits, {}, key_of);
   if (hits.size() > k) hits.resize(k);
 }
-
-/// Culling compares subjects with each other, so the cut to k must wait for it.
-bool cuts_early(const SearchOptions& options) { return options.culling_limit == 0; }
-
-}  // namespace
 
 void finish_hits(BatchHits& hits, const QueryBatch& batch, const SearchOptions& options,
                  const Database& database) {
   tbb::parallel_for(std::size_t{0}, hits.size(), [&](std::size_t number) {
     const Query& query = batch[number];
     for (Hit& hit : hits[number]) {
-      filter_hsps(hit.hsps, query.letters.size(), options);
       for (Hsp& hsp : hit.hsps) {
         hsp.query_start += query.skipped;
         hsp.query_end += query.skipped;
       }
     }
     std::erase_if(hits[number], [](const Hit& hit) { return hit.hsps.empty(); });
-    if (cuts_early(options)) cut(hits[number], options.max_target_seqs);
+    keep_best_hits(hits[number], hits_before_culling(options));
     for (Hit& hit : hits[number]) hit.title = database.title(hit.ordinal);
   });
 }
@@ -52,7 +54,7 @@ void finish_hits(BatchHits& hits, const QueryBatch& batch, const SearchOptions& 
 std::vector<QueryResult> merge_results(BatchHits hits, const QueryBatch& batch, const SearchOptions& options,
                                        const Rank& rank) {
   for (const auto& list : hits) rank.record.survivors.align += list.size();
-  if (cuts_early(options)) rank.merger.keep_best(hits, options.max_target_seqs, key_of);
+  rank.merger.keep_best(hits, hits_before_culling(options), key_of);
   for (const auto& list : hits) rank.record.survivors.second_merge += list.size();
   if (!rank.world.is_root()) {
     rank.world.gather(pack(std::move(hits)));
@@ -69,7 +71,7 @@ std::vector<QueryResult> merge_results(BatchHits hits, const QueryBatch& batch, 
   std::vector<QueryResult> results;
   for (std::size_t number = 0; number < hits.size(); ++number) {
     if (options.culling_limit > 0) cull(hits[number], options.culling_limit);
-    cut(hits[number], options.max_target_seqs);
+    keep_best_hits(hits[number], options.max_target_seqs);
     results.push_back(
         {batch[number].ordinal, batch[number].length, batch[number].title, std::move(hits[number])});
   }

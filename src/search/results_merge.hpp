@@ -7,8 +7,17 @@
 
 namespace shardblast {
 
-/// Applies the options that look at one subject at a time, and reads the titles of the hits that may be
-/// reported.
+/// Where later steps reorder or drop hits, the first cut is wide, and the same for every k up to 500.
+std::size_t wide_cut(std::size_t k);
+
+/// Culling compares subjects with each other, so the cut to k must wait for it.
+std::size_t hits_before_culling(const SearchOptions& options);
+
+/// Sorts, and cuts to `k`.
+void keep_best_hits(std::vector<Hit>& hits, std::size_t k);
+
+/// Drops the hits that cannot be reported, and gives the rest their titles and their places in the whole
+/// query.
 void finish_hits(BatchHits& hits, const QueryBatch& batch, const SearchOptions& options,
                  const Database& database);
 

@@ -6,33 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "database/database.hpp"
-#include "kernels/backend.hpp"
+#include "search/slab_layout.hpp"
 
 namespace shardblast {
-
-/// Chunks that are loaded and scanned as one.
-struct SlabPlan {
-  std::vector<std::size_t> chunks;
-  std::vector<std::uint64_t> first_ordinals;
-  std::vector<std::uint64_t> first_records{0};  ///< within the slab, for each chunk and for the end
-  std::vector<std::uint64_t> first_bytes{0};
-
-  [[nodiscard]] std::uint64_t records() const { return first_records.back(); }
-  [[nodiscard]] std::uint64_t bytes() const { return first_bytes.back(); }
-};
-
-struct LoadedSlab {
-  const SlabPlan* plan = nullptr;
-  std::vector<std::uint32_t> bounds;
-  std::unique_ptr<kernels::Slab> content;
-
-  [[nodiscard]] std::size_t size() const { return bounds.size() - 1; }
-  [[nodiscard]] std::uint32_t length(std::uint32_t subject) const {
-    return bounds[subject + 1] - bounds[subject];
-  }
-  [[nodiscard]] std::uint64_t ordinal(std::uint32_t subject) const;
-};
 
 /// A rank's part of the database, in its back end's memory.
 class Shard {
@@ -48,10 +24,8 @@ class Shard {
   [[nodiscard]] std::uint64_t letters() const { return letters_; }
 
  private:
-  [[nodiscard]] kernels::SlabSource source_of(const SlabPlan& plan) const;
   void load(kernels::Backend& backend, std::size_t slab);
 
-  const Database& database_;
   std::uint64_t letters_ = 0;
   std::vector<SlabPlan> plans_;
   std::vector<LoadedSlab> slabs_;

@@ -11,7 +11,9 @@ namespace {
 class TemporaryFolder {
  public:
   TemporaryFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "shardblast-XXXXXX";
+    std::error_code error;
+    std::string name = std::filesystem::temp_directory_path(error) / "shardblast-XXXXXX";
+    if (error) fail(Fault::kOutput, "-subject needs a temporary folder; check TMPDIR: {}", error.message());
     if (::mkdtemp(name.data()) == nullptr)
       fail(Fault::kOutput, "cannot create {}: {}", name, system_reason());
     path_ = name;

@@ -154,9 +154,4 @@ std::vector<Interval> find_seg_regions(Letters protein, const SegOptions& option
   return regions;
 }
 
-void mask_with_x(std::span<Letter> protein, const std::vector<Interval>& regions) {
-  for (const auto& [begin, end] : regions)
-    std::ranges::fill(protein.subspan(begin, end - begin), residue('X'));
-}
-
 }  // namespace shardblast

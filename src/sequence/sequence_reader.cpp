@@ -20,7 +20,7 @@ constexpr std::string_view kBlanks = " \t\v\f\x1a";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::uint64_t kSampleLetters = 100'000;
 
-std::array<Letter, 256> make_codes(LetterCase letter_case) {
+std::array<Letter, 256> make_codes(Molecule molecule, LetterCase letter_case) {
   std::array<Letter, 256> codes{};
   codes.fill(kInvalid);
   const auto mark = [&](std::string_view bytes, Letter code) {
@@ -30,17 +30,27 @@ std::array<Letter, 256> make_codes(LetterCase letter_case) {
   mark("0123456789", kIgnored);
   mark("-.", kGapSign);
   mark("\r\n", kLineEnd);
-  for (const char symbol : kProteinSymbols) {
-    codes[std::tolower(symbol)] = residue(symbol) | (letter_case == LetterCase::kKeep ? kLowerCase : 0);
-    codes[static_cast<unsigned char>(symbol)] = residue(symbol);
+  const auto mark_letter = [&](char symbol, std::size_t code) {
+    codes[std::tolower(symbol)] =
+        static_cast<Letter>(code | (letter_case == LetterCase::kKeep ? kLowerCase : 0));
+    codes[static_cast<unsigned char>(symbol)] = static_cast<Letter>(code);
+  };
+  const std::string_view symbols = molecule == Molecule::kProtein ? kProteinSymbols : kBaseSymbols;
+  for (std::size_t code = 0; code < symbols.size(); ++code) mark_letter(symbols[code], code);
+  if (molecule == Molecule::kNucleotide) {
+    mark_letter('U', symbols.find('T'));
+    mark_letter('X', kAnyBase);  // as repeat maskers write
   }
   return codes;
 }
 
 }  // namespace
 
-SequenceReader::SequenceReader(const std::filesystem::path& path, LetterCase letter_case)
-    : input_(path), codes_(make_codes(letter_case)), piece_(std::size_t{1} << 14) {}
+SequenceReader::SequenceReader(const std::filesystem::path& path, Molecule molecule, LetterCase letter_case)
+    : input_(path),
+      molecule_(molecule),
+      codes_(make_codes(molecule, letter_case)),
+      piece_(std::size_t{1} << 14) {}
 
 std::string SequenceReader::place() const { return fmt::format("{}, line {}", input_.name(), header_line_); }
 
@@ -145,6 +155,10 @@ void SequenceReader::reject_byte(char byte) const {
   if (byte == '>')
     input_.reject(input_.line(), "'>' within a sequence line; a header must start its own line");
   const auto value = static_cast<unsigned char>(byte);
+  if (std::isalpha(value) != 0 || byte == '*') {
+    input_.reject(input_.line(),
+                  fmt::format("'{}' is not a nucleotide code; proteins need blastp, or -dbtype prot", byte));
+  }
   const std::string shown =
       std::isgraph(value) != 0 ? fmt::format("'{}'", byte) : fmt::format("byte 0x{:02X}", value);
   input_.reject(input_.line(), shown +
@@ -171,7 +185,7 @@ std::size_t SequenceReader::read_letters(std::vector<Letter>& letters, std::size
     if (code == kGapSign) ++record_bytes_;
     at_line_start_ = code == kLineEnd;
   }
-  sample(Letters(letters).subspan(first));
+  if (molecule_ == Molecule::kProtein) sample(Letters(letters).subspan(first));
   return letters.size() - first;
 }
 
@@ -199,7 +213,9 @@ void SequenceReader::check_alphabet() {
                          sampled_[residue('T')] + sampled_[residue('U')]};
   const std::uint64_t total = bases[0] + bases[1] + bases[2] + bases[3];
   if (total >= kFewestToJudge && 20 * total >= 19 * sample_size_ && 50 * std::ranges::min(bases) >= total) {
-    input_.reject(1, "these are nucleotide (DNA or RNA) sequences where proteins are needed");
+    input_.reject(
+        1,
+        "these are nucleotide (DNA or RNA) sequences where proteins are needed; use blastn, or -dbtype nucl");
   }
 }
 

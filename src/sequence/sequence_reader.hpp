@@ -15,13 +15,16 @@ inline constexpr std::size_t kLongestHeader = std::size_t{64} << 20;
 /// Scores in 1/32 units must fit 32 bits.
 inline constexpr std::size_t kLongestProtein = 1'000'000;
 
+/// Both strands of a batch must fit 32-bit positions. A database's records have no limit.
+inline constexpr std::size_t kLongestNucleotideQuery = 500'000'000;
+
 enum class LetterCase { kDrop, kKeep };
 
 /// Reads FASTA, FASTQ or one bare sequence. Blanks, digits, '-' and '.' among the letters are dropped, and
 /// lines that start with ';' or '#' are comments.
 class SequenceReader {
  public:
-  SequenceReader(const std::filesystem::path& path, LetterCase letter_case);
+  SequenceReader(const std::filesystem::path& path, Molecule molecule, LetterCase letter_case);
 
   /// Moves to the next record, once the letters of the last have all been read. False at the end of the file.
   bool next_record();
@@ -47,6 +50,7 @@ class SequenceReader {
   void check_alphabet();
 
   TextInput input_;
+  Molecule molecule_;
   std::array<Letter, 256> codes_;
   Format format_ = Format::kUnknown;
   std::string title_;

@@ -6,6 +6,7 @@
 #include "database/writer.hpp"
 #include "kernels/alignment.hpp"
 #include "scoring/composition.hpp"
+#include "sequence/alphabet.hpp"
 #include "sequence/seg.hpp"
 #include "shardblast/shardblast.hpp"
 #include "tests/support/errors.hpp"
@@ -185,7 +186,7 @@ TEST_F(Search, AdjustedAlignmentsRescoreToTheirScore) {
       const CompositionAdjuster adjuster(load_substitution(scoring.matrix), mode);
       const GapCosts gaps{kFineScale * scoring.gaps.open, kFineScale * scoring.gaps.extend};
       for_each_hit(options_for(scoring, mode), [&](Letters query, Sequence subject, const Hit& hit) {
-        mask_with_x(subject, find_seg_regions(subject, {10, 1.8, 2.1}));
+        mask(subject, find_seg_regions(subject, {10, 1.8, 2.1}), residue('X'));
         const ScoreMatrix matrix = adjuster.adjust(Composition(query), Composition(subject)).scores;
         for (const Hsp& hsp : hit.hsps)
           EXPECT_EQ((rescore(hsp, subject, matrix, gaps) + kFineScale / 2) / kFineScale, hsp.score);

@@ -10,7 +10,7 @@ namespace {
 
 std::string masked(const std::string& protein, const SegOptions& options = {}) {
   std::vector<Letter> letters = encode(protein);
-  mask_with_x(letters, find_seg_regions(letters, options));
+  mask(letters, find_seg_regions(letters, options), residue('X'));
   return decode(letters);
 }
 

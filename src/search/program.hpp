@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "shardblast/options.hpp"
+
+namespace shardblast {
+
+struct ProgramTraits {
+  Program program;
+  std::string_view name;
+  Molecule queries;
+  Molecule subjects;
+};
+
+inline constexpr std::array<ProgramTraits, 2> kPrograms{{
+    {Program::kBlastp, "blastp", Molecule::kProtein, Molecule::kProtein},
+    {Program::kBlastn, "blastn", Molecule::kNucleotide, Molecule::kNucleotide},
+}};
+
+constexpr const ProgramTraits& traits_of(Program program) {
+  return kPrograms.at(static_cast<std::size_t>(program));
+}
+
+}  // namespace shardblast

@@ -1,0 +1,58 @@
+// How chunks lie in a slab. Proteins follow each other. A chunk of DNA has a halo of its neighbours' bases on
+// both sides, whoever owns those, so that the scan sees the same around a seed wherever chunks are cut.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "database/database.hpp"
+#include "kernels/backend.hpp"
+
+namespace shardblast {
+
+/// Chunks that are loaded and scanned as one.
+struct SlabPlan {
+  const Database* database = nullptr;
+  std::vector<std::size_t> chunks;
+  /// For each chunk and for the end: its first entry in the slab's bounds, and its first byte.
+  std::vector<std::uint64_t> first_entries{0};
+  std::vector<std::uint64_t> first_bytes{0};
+
+  void add(std::size_t chunk);
+  [[nodiscard]] std::uint64_t entries() const { return first_entries.back(); }
+  [[nodiscard]] std::uint64_t bytes() const { return first_bytes.back(); }
+  /// The plan must outlive it.
+  [[nodiscard]] kernels::SlabSource source() const;
+};
+
+/// What a chunk takes in a slab.
+std::uint64_t slab_bytes_of(const Chunk& chunk, Molecule molecule);
+
+struct BasePlace {
+  std::uint64_t ordinal;
+  std::uint64_t letter;  ///< among all of the database's
+  bool spans_chunks;     ///< its record does
+};
+
+struct LoadedSlab {
+  const SlabPlan* plan = nullptr;
+  std::vector<std::uint32_t> bounds;
+  std::unique_ptr<kernels::Slab> content;
+
+  // For proteins:
+  [[nodiscard]] std::size_t size() const { return bounds.size() - 1; }
+  [[nodiscard]] std::uint32_t length(std::uint32_t subject) const {
+    return bounds[subject + 1] - bounds[subject];
+  }
+  [[nodiscard]] std::uint64_t ordinal(std::uint32_t subject) const;
+
+  // For DNA:
+  /// Nothing for a position in a halo.
+  [[nodiscard]] std::optional<BasePlace> locate_base(std::uint32_t position) const;
+  /// Records before this one end before the position.
+  [[nodiscard]] std::uint64_t ordinal_near(std::uint32_t position) const;
+};
+
+}  // namespace shardblast
