@@ -77,9 +77,11 @@ struct ExtensionJob {
   GapCosts gaps;
   std::int32_t x_drop;
   bool wants_path;
+  bool prefers_longer = false;
 };
 
-/// Ends at the best cell; of equal cells, the earliest in the query and then in the subject.
+/// Ends at the best cell; of equal cells, the earliest in the query, or the latest if the job prefers longer,
+/// and then the earliest in the subject.
 struct Extension {
   std::int32_t score = 0;
   std::uint32_t query_letters = 0;

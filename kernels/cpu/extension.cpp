@@ -35,7 +35,7 @@ class Extender {
       const std::int16_t top = next_row(job, job.query[i - 1], rise);
       if (job.wants_path) keep_row(floor);
       rise = std::max(0, top + floor - best.score);
-      if (rise > 0) {
+      if (rise > 0 || (job.prefers_longer && top + floor == best.score)) {
         best.score += rise;
         best.query_letters = i;
         best.subject_letters = static_cast<std::uint32_t>(find(top, row_begin));

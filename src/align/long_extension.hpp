@@ -14,6 +14,7 @@ struct LongPairing {
   SubjectWindow* subject;
   const ScoreMatrix* matrix;
   GapCosts gaps;
+  bool prefers_earlier_start;  ///< of starts that score the same
 };
 
 /// Without gaps, to both sides of the edge before `from`. Its seed is the middle of its longest run of

@@ -123,7 +123,7 @@ std::vector<Hsp> align_nucleotides(const NucleotideScoring& scoring, const Nucle
   for (std::uint8_t strand = 0; strand < 2; ++strand) {
     const QueryStrand& letters = query.strands[strand];
     const LongPairing pairing{letters.hard_masked.empty() ? letters.real : letters.hard_masked, &subject,
-                              &scoring.matrix, scoring.gaps};
+                              &scoring.matrix, scoring.gaps, scoring.prefers_earlier_start};
     for (Alignment& alignment : StrandAligner(scoring, pairing, query.cutoff).align(seeds[strand])) {
       if (alignment.score < query.cutoff) continue;
       alignment.score /= scoring.scale;

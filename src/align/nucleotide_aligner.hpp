@@ -19,6 +19,7 @@ struct NucleotideScoring {
   ScoreMatrix matrix;
   GapCosts gaps;
   bool gapped;
+  bool prefers_earlier_start;  ///< of starts that score the same, as megablast does
   std::int32_t gapless_drop;
   std::int32_t first_drop;
   std::int32_t final_drop;

@@ -86,6 +86,7 @@ NucleotideScoring make_scoring(const SearchOptions& options, const Index& databa
       .matrix = make_base_matrix(reward, penalty, scale),
       .gaps = is_linear ? GapCosts{0, scale * reward / 2 - scale * penalty} : gaps,
       .gapped = !options.ungapped,
+      .prefers_earlier_start = is_linear,
       .gapless_drop =
           scale * static_cast<int>(std::ceil(statistics.ungapped().drop(options.xdrop_ungap.value_or(20)))),
       .first_drop = first_drop,

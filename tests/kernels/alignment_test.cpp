@@ -51,7 +51,8 @@ TEST_P(PairKernels, ExtensionMatchesTheReferenceAndItsPathHasItsScore) {
     const auto draw = [&](std::size_t lowest, std::size_t highest) {
       return scale * static_cast<int>(random.between(lowest, highest));
     };
-    const ExtensionJob job{ray(query), ray(subject), &matrix, {draw(0, 12), draw(1, 5)}, draw(0, 120), true};
+    const ExtensionJob job{ray(query), ray(subject),        &matrix, {draw(0, 12), draw(1, 5)}, draw(0, 120),
+                           true,       random.below(2) == 0};
 
     const kernels::Extension expected = kernels::reference::extend(job);
     ASSERT_EQ(kernels::cpu::extend(job), expected) << "seed " << seed;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "database/letters.hpp"
 #include "database/shard_plan.hpp"
 #include "database/writer.hpp"
 #include "sequence/alphabet.hpp"
@@ -30,7 +31,7 @@ std::vector<Record> read_whole(const fs::path& name) {
   std::vector<Record> records;
   records.reserve(database.index().records());
   for (std::uint64_t ordinal = 0; ordinal < database.index().records(); ++ordinal)
-    records.push_back({database.title(ordinal), decode(database.letters(database.span_of(ordinal)))});
+    records.push_back({database.title(ordinal), decode(read_letters(database, database.span_of(ordinal)))});
   return records;
 }
 

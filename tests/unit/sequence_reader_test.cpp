@@ -14,7 +14,7 @@ using ::testing::ElementsAre;
 class Reader : public ::testing::Test {
  protected:
   std::vector<Record> read(const std::string& bytes, std::size_t limit = kLongestProtein) const {
-    SequenceReader reader(folder.write("input.fa", bytes), LetterCase::kDrop);
+    SequenceReader reader(folder.write("input.fa", bytes), Molecule::kProtein, LetterCase::kDrop);
     std::vector<Record> records;
     while (reader.next_record()) {
       Sequence letters;
@@ -82,7 +82,7 @@ TEST_F(Reader, CountsACrLfOnceAtAnyOffset) {
 }
 
 TEST_F(Reader, MarksLowerCaseIfAsked) {
-  SequenceReader reader(folder.write("input.fa", ">a\nMk*\n"), LetterCase::kKeep);
+  SequenceReader reader(folder.write("input.fa", ">a\nMk*\n"), Molecule::kProtein, LetterCase::kKeep);
   ASSERT_TRUE(reader.next_record());
   Sequence letters;
   reader.read_record(letters, 3);
