@@ -102,7 +102,7 @@ TEST_F(DatabaseFiles, ReplaceAnOldDatabaseWithoutDisturbingItsReaders) {
     EXPECT_TRUE(read_whole(name) == make_records(2));
     EXPECT_EQ(folder.contents().size(), 2);
   }
-  EXPECT_EQ(decode(old.letters(old.span_of(11))), records[11].letters);
+  EXPECT_EQ(decode(read_letters(old, old.span_of(11))), records[11].letters);
 }
 
 TEST_F(DatabaseFiles, SurviveAFailedReplacement) {
