@@ -74,8 +74,14 @@ else()
   target_sources(shardblast_core PRIVATE cluster/no_nccl.cpp)
 endif()
 
-add_executable(shardblast cli/database_commands.cpp cli/flags.cpp cli/main.cpp cli/search_command.cpp
-                          cli/search_flags.cpp)
+add_executable(
+  shardblast
+  cli/database_commands.cpp
+  cli/flags.cpp
+  cli/main.cpp
+  cli/run_flags.cpp
+  cli/search_command.cpp
+  cli/search_flags.cpp)
 target_link_libraries(shardblast PRIVATE shardblast_core Boost::program_options)
 set_target_properties(shardblast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS shardblast)

@@ -245,8 +245,7 @@ __device__ __forceinline__ void filter_with_warpgroups(const FilterJob& job, Int
 
   for_each_open_panel(job, job.subjects.groups, [&](std::uint32_t index) {
     copy_panel(job.panels[index], panel);
-    __syncthreads();
-    build_profile(panel, matrix, fp8_profile);
+    build_profile(job.panels[index], matrix, fp8_profile);
     __syncthreads();
     for (unsigned turn = 0;; turn ^= 1) {
       if (thread == 0) claims[warpgroup][turn] = atomicAdd(&job.claimed[index], 1);

@@ -41,6 +41,21 @@ struct Flag {
   std::optional<std::string> fallback = std::nullopt;
 };
 
+using Take = std::function<void(const Value&)>;
+
+Take text_into(auto& target) {
+  return [&target](const Value& value) { target = value.text; };
+}
+
+Take boolean_into(auto& target) {
+  return [&target](const Value& value) { target = value.boolean(); };
+}
+
+template <class T>
+Take number_into(auto& target, T lowest, T highest = std::numeric_limits<T>::max()) {
+  return [&target, lowest, highest](const Value& value) { target = value.number<T>(lowest, highest); };
+}
+
 struct FlagGroup {
   std::string title;
   std::vector<Flag> flags;

@@ -6,21 +6,6 @@
 namespace shardblast::cli {
 namespace {
 
-using Take = std::function<void(const Value&)>;
-
-Take text_into(auto& target) {
-  return [&target](const Value& value) { target = value.text; };
-}
-
-Take boolean_into(auto& target) {
-  return [&target](const Value& value) { target = value.boolean(); };
-}
-
-template <class T>
-Take number_into(auto& target, T lowest, T highest = std::numeric_limits<T>::max()) {
-  return [&target, lowest, highest](const Value& value) { target = value.number<T>(lowest, highest); };
-}
-
 /// BLAST+ takes 0 for "not given".
 Take size_into(std::optional<std::uint64_t>& target) {
   return [&target](const Value& value) {
@@ -172,34 +157,12 @@ FlagGroup nucleotide_flags(SearchOptions& options) {
         number_into<std::uint32_t>(options.template_length, 16, 21)}}};
 }
 
-FlagGroup run_flags(RunOptions& run) {
-  const auto take_device = [&](const Value& value) {
-    run.device = choose<Device>(value.flag, value.text,
-                                {{"auto", Device::kAuto}, {"gpu", Device::kGpu}, {"cpu", Device::kCpu}});
-  };
-  const auto take_merge = [&](const Value& value) {
-    run.merge = choose<Merge>(value.flag, value.text,
-                              {{"auto", Merge::kAuto}, {"nccl", Merge::kNccl}, {"mpi", Merge::kMpi}});
-  };
-  return {"Running (the result is the same with any of these)",
-          {{"device", "auto|gpu|cpu", "where each rank scans its shard", take_device, "auto"},
-           {"merge", "auto|nccl|mpi", "how ranks find their best hits", take_merge, "auto"},
-           {"num_threads", "N", "for each rank; by default the cores that it may use",
-            number_into<std::uint32_t>(run.num_threads, 1, 4096)},
-           {"batch_letters", "N", "query letters in each batch; by default set from the shard's size",
-            number_into<std::uint64_t>(run.batch_letters, 1, 100'000'000)},
-           {"filter_kernel", "FORM", "auto, wgmma (Hopper) or shared (any GPU)", text_into(run.filter_kernel),
-            "auto"},
-           {"score_kernel", "FORM", "auto, dpx or int32", text_into(run.score_kernel), "auto"}}};
-}
-
 }  // namespace
 
 std::vector<FlagGroup> search_flags(SearchRequest& request) {
   const bool is_blastn = request.options.program == Program::kBlastn;
   return {file_flags(request), hit_flags(request.options),
-          is_blastn ? nucleotide_flags(request.options) : protein_flags(request.options),
-          run_flags(request.run)};
+          is_blastn ? nucleotide_flags(request.options) : protein_flags(request.options), run_flags(request)};
 }
 
 }  // namespace shardblast::cli

@@ -23,4 +23,7 @@ struct SearchRequest {
 /// The flags of the request's program. They write into it.
 std::vector<FlagGroup> search_flags(SearchRequest& request);
 
+/// Those that never change the result.
+FlagGroup run_flags(SearchRequest& request);
+
 }  // namespace shardblast::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "shardblast/results.hpp"
+
+namespace shardblast {
+
+/// An -outfmt. A result is the header, each query's text in order, and the footer. A query's text depends on
+/// nothing but that query, so results can be formatted in parallel, resumed, and made in parts.
+class Format {
+ public:
+  virtual ~Format() = default;
+
+  [[nodiscard]] virtual bool needs_aligned_rows() const = 0;
+  [[nodiscard]] virtual std::string header() const { return {}; }
+  [[nodiscard]] virtual std::string format(const QueryResult& result) const = 0;
+  [[nodiscard]] virtual std::string footer(std::uint64_t /*queries*/) const { return {}; }
+};
+
+}  // namespace shardblast
