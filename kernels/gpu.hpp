@@ -18,6 +18,8 @@ GpuCensus count_gpus();
 
 /// The same for every process that sees this GPU, whatever its index there.
 std::string gpu_uuid(int device);
+std::string gpu_pci_address(int device);
+std::uint64_t free_gpu_memory(int device);
 
 enum class FilterForm { kAuto, kWarpgroup, kSharedMemory };
 enum class ScoreForm { kAuto, kPacked, kWide };

@@ -12,6 +12,7 @@ add_library(
   align/protein_aligner.cpp
   align/shared_ends.cpp
   align/word_seeds.cpp
+  cluster/affinity.cpp
   cluster/merger.cpp
   cluster/placement.cpp
   cluster/together.cpp
@@ -25,8 +26,10 @@ add_library(
   database/index.cpp
   database/letters.cpp
   database/shard_plan.cpp
+  database/verify.cpp
   database/writer.cpp
   report/numbers.cpp
+  report/progress.cpp
   report/run_report.cpp
   report/tabular.cpp
   scoring/composition.cpp
@@ -36,25 +39,32 @@ add_library(
   scoring/substitution.cpp
   scoring/table.cpp
   scoring/target_frequencies.cpp
+  search/batch_loop.cpp
+  search/checkpoint.cpp
   search/devices.cpp
   search/engine.cpp
   search/library.cpp
+  search/memory_plan.cpp
   search/nucleotide_engine.cpp
   search/nucleotide_setup.cpp
   search/pipeline.cpp
   search/protein_engine.cpp
   search/protein_setup.cpp
   search/query_batch.cpp
+  search/query_groups.cpp
   search/results_merge.cpp
   search/shard.cpp
   search/slab_layout.cpp
+  search/stage.cpp
   search/subject_file.cpp
   sequence/alphabet.cpp
   sequence/dust.cpp
   sequence/seg.cpp
   sequence/sequence_reader.cpp
   sequence/text_input.cpp
+  support/checksum.cpp
   support/file.cpp
+  support/host_memory.cpp
   support/pending_file.cpp)
 target_link_libraries(
   shardblast_core
@@ -77,8 +87,10 @@ endif()
 add_executable(
   shardblast
   cli/database_commands.cpp
+  cli/failure.cpp
   cli/flags.cpp
   cli/main.cpp
+  cli/result_writer.cpp
   cli/run_flags.cpp
   cli/search_command.cpp
   cli/search_flags.cpp)

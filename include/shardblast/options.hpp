@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace shardblast {
 
@@ -96,6 +98,12 @@ struct RunOptions {
   std::string score_kernel = "auto";
   std::optional<std::uint32_t> num_threads;
   std::optional<std::uint64_t> batch_letters;
+  /// Bytes for each rank; by default its share of what the device and the job's cgroup allow.
+  std::optional<std::uint64_t> gpu_memory;
+  std::optional<std::uint64_t> host_memory;
+  std::uint32_t query_groups = 1;
+  std::vector<int> gpu_map;
+  std::optional<std::filesystem::path> stage_dir;
   Notify notify = [](std::string_view) {};
 };
 

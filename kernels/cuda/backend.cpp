@@ -5,6 +5,8 @@
 #include "kernels/cuda/seed_scanner.hpp"
 #include "kernels/gpu.hpp"
 
+#include <array>
+
 namespace shardblast::kernels {
 namespace {
 
@@ -28,6 +30,8 @@ class GpuBackend final : public Backend {
   [[nodiscard]] std::string description() const override {
     return "GPU " + std::to_string(gpu_.device) + " (" + name_ + ")";
   }
+
+  [[nodiscard]] std::uint64_t peak_device_bytes() const override { return cuda::DeviceBytes::peak(); }
 
   std::unique_ptr<Slab> make_slab() override { return std::make_unique<cuda::DeviceSlab>(uploader_); }
 
@@ -63,6 +67,20 @@ GpuCensus count_gpus() {
 std::string gpu_uuid(int device) {
   const cudaUUID_t uuid = properties_of(device).uuid;
   return {std::begin(uuid.bytes), std::end(uuid.bytes)};
+}
+
+std::string gpu_pci_address(int device) {
+  std::array<char, 32> address{};
+  check(cudaDeviceGetPCIBusId(address.data(), address.size(), device), "find the GPU's address");
+  return address.data();
+}
+
+std::uint64_t free_gpu_memory(int device) {
+  check(cudaSetDevice(device), "open the GPU");
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measure the GPU's memory");
+  return free;
 }
 
 std::unique_ptr<Backend> make_gpu_backend(const GpuSettings& settings) {

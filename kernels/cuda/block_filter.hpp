@@ -32,9 +32,12 @@ void filter_in_shared_memory(const FilterJob& job, const Gpu& gpu, const Stream&
 class WarpgroupFilter {
  public:
   static bool runs_on(const Gpu& gpu);
+  /// With too little room for the rows that tiles pass on, fewer multiprocessors work.
+  explicit WarpgroupFilter(std::uint64_t carry_bytes) : carry_bytes_(carry_bytes) {}
   void run(const FilterJob& job, const Gpu& gpu, DeviceArray<std::uint8_t>& scratch, const Stream& stream);
 
  private:
+  std::uint64_t carry_bytes_;
   DeviceArray<std::uint32_t> first_blocks_;
   DeviceArray<std::uint8_t> codes_;
 };

@@ -297,9 +297,10 @@ void WarpgroupFilter::run(const FilterJob& job, const Gpu& gpu, DeviceArray<std:
   launch(interleave, {groups, 4 * kGroupRows}, stream, job.subjects, first_blocks,
          reinterpret_cast<std::uint64_t*>(codes));
 
-  const Grid grid = resident_grid(filter_kernel, gpu, kThreads, kProfileBytes);
-  auto* carries =
-      reinterpret_cast<uint2*>(scratch.reserve(grid.blocks * kThreads * kMostBlocks * sizeof(uint2)));
+  constexpr std::size_t kCarryBytesPerBlock = kThreads * kMostBlocks * sizeof(uint2);
+  Grid grid = resident_grid(filter_kernel, gpu, kThreads, kProfileBytes);
+  grid.blocks = std::clamp<std::size_t>(carry_bytes_ / kCarryBytesPerBlock, 1, grid.blocks);
+  auto* carries = reinterpret_cast<uint2*>(scratch.reserve(grid.blocks * kCarryBytesPerBlock));
   launch(filter_kernel, grid, stream, job,
          InterleavedRows{reinterpret_cast<const uint4*>(codes), first_blocks}, carries);
 }

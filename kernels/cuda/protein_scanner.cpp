@@ -24,6 +24,7 @@ bool packs_cells(const Gpu& gpu, ScoreForm wanted) {
 ProteinScanner::ProteinScanner(const Gpu& gpu, const GpuSettings& settings)
     : gpu_(gpu),
       form_(choose_filter(gpu, settings.filter)),
+      warpgroup_filter_(settings.scratch_bytes * 3 / 4),
       scorer_(gpu, packs_cells(gpu, settings.score), settings.scratch_bytes) {}
 
 SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjects& subjects) {

@@ -3,8 +3,10 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 
@@ -52,6 +54,32 @@ class Stream {
   std::unique_ptr<CUevent_st, Releaser<cudaEventDestroy>> done_;
 };
 
+/// Counts an allocation for as long as it lives, and frees it.
+class DeviceBytes {
+ public:
+  DeviceBytes() = default;
+  explicit DeviceBytes(std::size_t bytes) : bytes_(bytes) {
+    const std::scoped_lock lock(counting);
+    held += bytes;
+    most = std::max(most, held);
+  }
+  void operator()(void* memory) const {
+    Releaser<cudaFree>()(memory);
+    const std::scoped_lock lock(counting);
+    held -= bytes_;
+  }
+  static std::size_t peak() {
+    const std::scoped_lock lock(counting);
+    return most;
+  }
+
+ private:
+  static inline std::mutex counting;
+  static inline std::size_t held = 0;
+  static inline std::size_t most = 0;
+  std::size_t bytes_ = 0;
+};
+
 /// Device memory that is kept from use to use.
 template <class T>
 class DeviceArray {
@@ -64,7 +92,7 @@ class DeviceArray {
       void* memory = nullptr;
       const std::size_t grown = count + count / 32;  // slabs and batches vary a little
       check(cudaMalloc(&memory, grown * sizeof(T)), "allocate GPU memory (set or lower -gpu_memory)");
-      data_.reset(static_cast<T*>(memory));
+      data_ = {static_cast<T*>(memory), DeviceBytes(grown * sizeof(T))};
       capacity_ = grown;
     }
     return get();
@@ -100,7 +128,7 @@ class DeviceArray {
   [[nodiscard]] T* get() const { return data_.get(); }
 
  private:
-  std::unique_ptr<T, Releaser<cudaFree>> data_;
+  std::unique_ptr<T, DeviceBytes> data_;
   std::size_t capacity_ = 0;
 };
 

@@ -8,9 +8,14 @@
 
 namespace shardblast::cli {
 
-void run_search_command(const ProgramTraits& program, World& world, Arguments arguments);
+/// Returns the exit status.
+int run_search_command(const ProgramTraits& program, World& world, Arguments arguments);
 void run_makedb(Arguments arguments);
 void run_dbinfo(Arguments arguments);
+void run_verify(Arguments arguments);
+
+/// The handler of SIGUSR1.
+void request_stop(int signal);
 
 /// A line on standard error.
 void tell(std::string_view message);

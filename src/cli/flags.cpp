@@ -115,6 +115,20 @@ bool Value::boolean() const {
   reject("true or false");
 }
 
+std::uint64_t Value::size() const {
+  constexpr std::string_view kUnits = "KMGT";
+  std::string_view digits = text;
+  for (const std::string_view ending : {"iB", "B", "b"}) {
+    if (digits.ends_with(ending)) digits.remove_suffix(ending.size());
+  }
+  const std::size_t unit =
+      digits.empty() ? std::string_view::npos : kUnits.find(static_cast<char>(std::toupper(digits.back())));
+  if (unit != std::string_view::npos) digits.remove_suffix(1);
+  const double bytes = std::ldexp(to_number<double>(digits).value_or(0), 10 * static_cast<int>(unit + 1));
+  if (bytes < 1 || bytes > 0x1p60) reject("a size such as 256M or 8G");
+  return static_cast<std::uint64_t>(bytes);
+}
+
 void Value::reject(std::string_view expected) const {
   fail(Fault::kInput, "{} cannot be '{}'; it takes {}", flag, text, expected);
 }
@@ -134,13 +148,16 @@ ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, A
   if (values.contains("version")) return {version_text(), {}};
   if (values.contains("config")) values.merge(read_config(description, values.at("config")));
 
+  Values not_default;
   for (const FlagGroup& group : groups) {
     for (const Flag& flag : group.flags) {
+      if (values.contains(flag.name) && values.at(flag.name) != flag.fallback)
+        not_default.insert(*values.find(flag.name));
       if (flag.fallback) values.emplace(flag.name, *flag.fallback);
       if (flag.take && values.contains(flag.name)) flag.take({"-" + flag.name, values.at(flag.name)});
     }
   }
-  return {std::nullopt, values};
+  return {std::nullopt, values, not_default};
 }
 
 }  // namespace shardblast::cli

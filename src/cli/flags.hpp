@@ -30,6 +30,8 @@ struct Value {
     reject(fmt::format("{} from {} to {}", kind, lowest, highest));
   }
   [[nodiscard]] bool boolean() const;
+  /// Bytes, from such as 256M or 1.5G.
+  [[nodiscard]] std::uint64_t size() const;
   [[noreturn]] void reject(std::string_view expected) const;
 };
 
@@ -66,6 +68,7 @@ struct ParsedFlags {
   std::optional<std::string> answer;
   /// Those given, in a -config file or as arguments, and the defaults of the rest.
   std::map<std::string, std::string> values;
+  std::map<std::string, std::string> not_default;
 };
 
 /// Calls each flag's `take`. Adds -help, -version and -config.

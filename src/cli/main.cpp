@@ -2,17 +2,16 @@
 
 #include <csignal>
 #include <cstdio>
-#include <new>
+
 #include <optional>
 
 #include "cli/commands.hpp"
+#include "cli/failure.hpp"
 #include "cluster/together.hpp"
 #include "support/pending_file.hpp"
 
 namespace shardblast::cli {
 namespace {
-
-constexpr int kUnknownFault = 255;
 
 constexpr std::string_view kUsage = R"(Usage: shardblast COMMAND [OPTIONS]
 
@@ -20,6 +19,7 @@ BLAST for GPU clusters. Start a search with mpirun or srun to spread it over sev
 
   makedb    build a database from FASTA
   dbinfo    describe a database
+  verify    check all of a database's checksums
   blastp    search a protein database with proteins
   blastn    search a nucleotide database with nucleotides
 
@@ -36,6 +36,7 @@ void handle_signals() {
     // nohup and the like have ignored theirs on purpose.
     if (std::signal(signal, die_cleanly) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
   }
+  static_cast<void>(std::signal(SIGUSR1, request_stop));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // the write then fails, with a message
 }
 
@@ -43,6 +44,7 @@ void handle_signals() {
 void run_alone(const std::string& command, Arguments arguments) {
   if (command == "makedb") return run_makedb(arguments);
   if (command == "dbinfo") return run_dbinfo(arguments);
+  if (command == "verify") return run_verify(arguments);
   if (command == "-version" || command == "--version") return print(version_text());
   if (command == "-help" || command == "--help" || command == "-h" || command == "help") return print(kUsage);
   fail(Fault::kInput, "{}\n\n{}",
@@ -50,7 +52,7 @@ void run_alone(const std::string& command, Arguments arguments) {
        kUsage.substr(0, kUsage.size() - 1));
 }
 
-void run(World& world, Arguments words) {
+int run(World& world, Arguments words) {
   const std::string command = words.empty() ? "" : words.front();
   const Arguments arguments = words.subspan(words.empty() ? 0 : 1);
   for (const ProgramTraits& program : kPrograms) {
@@ -59,12 +61,7 @@ void run(World& world, Arguments words) {
   together(world, [&] {
     if (world.is_root()) run_alone(command, arguments);
   });
-}
-
-int abort_job(std::optional<World>& world, std::string_view cause, int status) {
-  tell(fmt::format("error: {}{}", world ? rank_label(*world) : "", cause));
-  if (world) world->abort(status);
-  return status;
+  return 0;
 }
 
 int run_and_report(Arguments words) {
@@ -73,19 +70,15 @@ int run_and_report(Arguments words) {
     world.emplace(World::join());
     int status = 0;
     try {
-      run(*world, words);
+      status = run(*world, words);
     } catch (const SharedError& error) {
       if (world->is_root()) tell(fmt::format("error: {}", error.what()));
       status = static_cast<int>(error.fault());
     }
     world->finish();
     return status;
-  } catch (const Error& error) {
-    return abort_job(world, error.what(), static_cast<int>(error.fault()));
-  } catch (const std::bad_alloc&) {
-    return abort_job(world, "out of memory", static_cast<int>(Fault::kMemory));
-  } catch (const std::exception& error) {
-    return abort_job(world, error.what(), kUnknownFault);
+  } catch (const std::exception&) {
+    return report_failure(world ? &*world : nullptr);
   }
 }
 

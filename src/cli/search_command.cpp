@@ -1,17 +1,21 @@
-#include <tbb/parallel_for.h>
+#include <atomic>
+#include <csignal>
 
 #include "cli/commands.hpp"
-#include "cli/search_flags.hpp"
+#include "cli/failure.hpp"
+#include "cli/result_writer.hpp"
 #include "cluster/together.hpp"
 #include "kernels/stopwatch.hpp"
+#include "report/progress.hpp"
 #include "report/run_report.hpp"
 #include "report/tabular.hpp"
 #include "search/pipeline.hpp"
 #include "search/subject_file.hpp"
-#include "support/pending_file.hpp"
 
 namespace shardblast::cli {
 namespace {
+
+std::atomic<bool> stop_requested = false;
 
 std::unique_ptr<Database> open_database(const SearchRequest& request, const World& world) {
   if (request.database && !request.subject) return std::make_unique<Database>(*request.database);
@@ -24,70 +28,72 @@ std::unique_ptr<Database> open_database(const SearchRequest& request, const Worl
                            world.is_root() ? Notify(tell) : Notify([](std::string_view) {}));
 }
 
-void refuse_to_overwrite_input(const SearchRequest& request, const Database& database) {
-  namespace fs = std::filesystem;
-  std::vector<fs::path> inputs = database.files();
-  inputs.insert(inputs.end(), {request.query, request.subject.value_or("-")});
-  std::error_code missing;
-  for (const std::string& output : {request.out, request.report.value_or("-")}) {
-    for (const fs::path& input : inputs) {
-      if (fs::is_regular_file(output, missing) && fs::equivalent(output, input, missing)) {
-        fail(Fault::kInput, "{} is an input of this search, and cannot also be its output", output);
-      }
-    }
-  }
-  const auto full = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path), missing);
+RunRecord search(World& world, SearchRequest& request, const Database& database,
+                 std::optional<ResultWriter>& writer) {
+  Progress progress(request.progress_seconds);
+  request.run.notify = [&](std::string_view message) {
+    progress.clear();
+    tell(message);
   };
-  if (request.report && full(*request.report) == full(request.out) && request.out != "/dev/null") {
-    fail(Fault::kInput, "-report and -out cannot both be {}", request.out);
-  }
-}
-
-void write_results(const Output& out, const TabularFormat& format, std::span<const QueryResult> results) {
-  std::vector<std::string> texts(results.size());
-  tbb::parallel_for(std::size_t{0}, results.size(),
-                    [&](std::size_t at) { texts[at] = format.format(results[at]); });
-  std::string all;
-  for (const std::string& text : texts) all += text;
-  out.write(all);
+  return run_search(world, {.queries = {request.query, request.part, writer ? writer->first_query() : 0},
+                            .database = database,
+                            .options = request.options,
+                            .run = request.run,
+                            .deliver =
+                                [&](auto results) {
+                                  progress.clear();
+                                  writer.value().write(results);
+                                },
+                            .show_progress = [&](auto done, auto letters) { progress.update(done, letters); },
+                            .should_stop = [] { return stop_requested.load(); },
+                            .on_failure =
+                                [&] {
+                                  if (world.size() > 1) report_failure(&world);
+                                }});
 }
 
 }  // namespace
 
-void run_search_command(const ProgramTraits& program, World& world, Arguments arguments) {
+void request_stop(int /*signal*/) { stop_requested = true; }
+
+int run_search_command(const ProgramTraits& program, World& world, Arguments arguments) {
   const Stopwatch watch;
   SearchRequest request{.options = {.program = program.program}, .run = {.notify = tell}};
   ParsedFlags flags;
-  std::optional<TabularFormat> format;
+  std::unique_ptr<Format> format;
   std::unique_ptr<Database> database;
-  std::optional<Output> out;
+  std::optional<ResultWriter> writer;
   std::optional<Output> report;
   together(world, [&] {
     flags = parse_flags(fmt::format("{} -query FILE -db NAME [OPTIONS]", program.name), search_flags(request),
                         arguments);
     if (flags.answer) return;
-    request.options.aligned_rows = format.emplace(request.outfmt).needs_aligned_rows();
+    format = std::make_unique<TabularFormat>(request.outfmt);
+    request.options.aligned_rows = format->needs_aligned_rows();
     database = open_database(request, world);
     if (!world.is_root()) return;
-    refuse_to_overwrite_input(request, *database);
-    out.emplace(request.out);
+    writer.emplace(request, flags, *database, *format);
     if (request.report) report.emplace(*request.report);
   });
   if (flags.answer) {
     if (world.is_root()) print(*flags.answer);
-    return;
+    return 0;
   }
 
-  const RunRecord run =
-      run_search(world, {request.query, *database, request.options, request.run,
-                         [&](auto results) { write_results(out.value(), format.value(), results); }});
-  if (out) out->finish();
+  const RunRecord run = search(world, request, *database, writer);
+  if (writer && run.stopped) {
+    tell(request.checkpoint
+             ? "stopped by SIGUSR1; the same command goes on from the checkpoint"
+             : "stopped by SIGUSR1; the result is incomplete, and with -checkpoint it could be resumed");
+  } else if (writer) {
+    writer->finish(run.queries_in_file);
+  }
   if (report) {
     report->write(format_run_report(
         {std::string(program.name), flags.values, database->index(), run, watch.seconds()}));
     report->finish();
   }
+  return run.stopped ? kStopped : 0;
 }
 
 }  // namespace shardblast::cli

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/flags.hpp"
+#include "search/query_batch.hpp"
 #include "shardblast/options.hpp"
 
 namespace shardblast::cli {
@@ -16,6 +17,9 @@ struct SearchRequest {
   std::string out;
   std::string outfmt;
   std::optional<std::string> report;
+  std::optional<std::string> checkpoint;
+  QueryPart part;
+  double progress_seconds = 0;
   SearchOptions options;
   RunOptions run;
 };

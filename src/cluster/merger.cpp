@@ -23,17 +23,17 @@ void pretend_own_host(const World& world) {
 
 }  // namespace
 
-Merger::Merger(World& world, const Placement& placement, const RunOptions& options)
+Merger::Merger(World& world, const Placement& placement, const RunOptions& options, bool announces)
     : world_(world), wanted_(options.merge), notify_(options.notify) {
   if (wanted_ == Merge::kNccl && !placement.all_on_gpus) {
     throw SharedError(Fault::kEngine, "-merge nccl needs a GPU on every rank; use -merge mpi or auto");
   }
   if (world.size() == 1 || wanted_ == Merge::kMpi) return;
   const bool suits_nccl = placement.all_on_gpus && !placement.gpus_shared;
-  if (world.is_root() && wanted_ == Merge::kAuto) {
+  if (announces && wanted_ == Merge::kAuto) {
     notify_(suits_nccl ? "-merge auto: using NCCL"
                        : "-merge auto: using MPI, as not every rank has a GPU of its own");
-  } else if (world.is_root() && placement.gpus_shared) {
+  } else if (announces && placement.gpus_shared) {
     notify_("warning: ranks share a GPU, so NCCL runs over sockets; that serves only for tests");
   }
   if (placement.gpu && (suits_nccl || wanted_ == Merge::kNccl)) {

@@ -17,7 +17,7 @@ namespace shardblast {
 /// Cuts the ranks' lists to the best of the whole job, through NCCL or MPI.
 class Merger {
  public:
-  Merger(World& world, const Placement& placement, const RunOptions& options);
+  Merger(World& world, const Placement& placement, const RunOptions& options, bool announces);
 
   /// Leaves in each list, sorted, this rank's share of the best `k`.
   template <class T, class KeyOf>

@@ -27,6 +27,25 @@ void check(int status) {
   fail(Fault::kEngine, "MPI failed: {}", text.data());
 }
 
+constexpr int kAlarmTag = 1;
+/// Whether this process is rank 0 of a job of several.
+bool hears_alarms = false;
+std::uint64_t sent_bytes = 0;
+
+void listen_for_alarm() {
+  if (!hears_alarms) return;
+  int arrived = 0;
+  MPI_Status envelope{};
+  check(MPI_Iprobe(MPI_ANY_SOURCE, kAlarmTag, MPI_COMM_WORLD, &arrived, &envelope));
+  if (arrived == 0) return;
+  int size = 0;
+  check(MPI_Get_count(&envelope, MPI_BYTE, &size));
+  std::string text(static_cast<std::size_t>(size), '\0');
+  check(MPI_Recv(text.data(), size, MPI_BYTE, envelope.MPI_SOURCE, kAlarmTag, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE));
+  throw Alarm(static_cast<unsigned char>(text.front()), text.substr(1));
+}
+
 /// Operations in flight.
 class Requests {
  public:
@@ -44,6 +63,7 @@ class Requests {
     poll_until([&] {
       int done = 0;
       check(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE));
+      if (done == 0) listen_for_alarm();
       return done != 0;
     });
     requests_.clear();
@@ -54,6 +74,7 @@ class Requests {
 };
 
 void send(Requests& requests, const std::string& message, std::size_t to, MPI_Comm ranks) {
+  sent_bytes += message.size();
   requests.add_pieces(std::span(message), [&](const char* bytes, int count, MPI_Request* request) {
     return MPI_Isend(bytes, count, MPI_BYTE, static_cast<int>(to), 0, ranks, request);
   });
@@ -74,7 +95,7 @@ long environment_number(const char* name) {
 }  // namespace
 
 struct World::Mpi {
-  MPI_Comm ranks = MPI_COMM_WORLD;
+  MPI_Comm ranks = MPI_COMM_WORLD;  ///< one from split() lasts until MPI ends
 };
 
 World::World() = default;
@@ -94,13 +115,8 @@ World World::join() {
   check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
   world.mpi_ = std::make_unique<Mpi>();
   check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
-  check(MPI_Comm_rank(MPI_COMM_WORLD, &world.rank_));
-  check(MPI_Comm_size(MPI_COMM_WORLD, &world.size_));
-  MPI_Comm local = MPI_COMM_NULL;
-  check(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &local));
-  check(MPI_Comm_rank(local, &world.local_rank_));
-  check(MPI_Comm_size(local, &world.local_size_));
-  check(MPI_Comm_free(&local));
+  world.find_place();
+  hears_alarms = world.is_root() && world.size_ > 1;
 
   // mpirun starts its daemons as a Slurm step, so the count means nothing there.
   const long launched = is_set("OMPI_COMM_WORLD_SIZE")
@@ -114,6 +130,46 @@ World World::join() {
          launched, world.size_);
   }
   return world;
+}
+
+void World::find_place() {
+  check(MPI_Comm_rank(mpi_->ranks, &rank_));
+  check(MPI_Comm_size(mpi_->ranks, &size_));
+  MPI_Comm local = MPI_COMM_NULL;
+  check(MPI_Comm_split_type(mpi_->ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &local));
+  check(MPI_Comm_rank(local, &local_rank_));
+  check(MPI_Comm_size(local, &local_size_));
+  check(MPI_Comm_free(&local));
+}
+
+World World::split(int colour) {
+  World part;
+  if (size_ == 1) return part;
+  part.mpi_ = std::make_unique<Mpi>();
+  check(MPI_Comm_split(mpi_->ranks, colour, rank_, &part.mpi_->ranks));
+  part.find_place();
+  return part;
+}
+
+std::uint64_t World::bytes_sent() { return sent_bytes; }
+
+void World::check_for_alarm() const {
+  if (mpi_) listen_for_alarm();
+}
+
+void World::raise_alarm(int status, const std::string& message) const {
+  // Ranks give up at different times, so that the first to speak ends the others.
+  const double patience = 10 + 2 * ((rank_ - 1) % 6);
+  const std::string text = static_cast<char>(status) + message;
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (MPI_Isend(text.data(), static_cast<int>(text.size()), MPI_BYTE, 0, kAlarmTag, MPI_COMM_WORLD,
+                &request) != MPI_SUCCESS)
+    return;
+  const Stopwatch waited;
+  poll_until([&] {
+    int sent = 0;
+    return MPI_Test(&request, &sent, MPI_STATUS_IGNORE) != MPI_SUCCESS || waited.seconds() > patience;
+  });
 }
 
 std::string World::host() {

@@ -3,10 +3,21 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace shardblast {
+
+/// Thrown on the job's rank 0, by any wait, when another rank has failed.
+class Alarm : public std::runtime_error {
+ public:
+  Alarm(int status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  [[nodiscard]] int status() const { return status_; }
+
+ private:
+  int status_;
+};
 
 /// The ranks of a job. Every rank makes the same calls in the same order, from one thread. Waiting ranks
 /// sleep.
@@ -28,6 +39,9 @@ class World {
   [[nodiscard]] int local_size() const { return local_size_; }
   static std::string host();
 
+  /// The ranks that give the same colour, in their order.
+  World split(int colour);
+
   /// Rank 0's message, on every rank.
   std::string broadcast(std::string message);
   /// Every rank's message, on rank 0; nothing elsewhere.
@@ -38,6 +52,13 @@ class World {
   /// Replaces each value by its sum over the ranks.
   void sum(std::span<std::uint32_t> values);
 
+  /// Of messages from this process, other than sums.
+  static std::uint64_t bytes_sent();
+
+  /// Tells rank 0 of a failure, and waits to be ended by it. Returns if rank 0 does not listen for long.
+  void raise_alarm(int status, const std::string& message) const;
+  void check_for_alarm() const;
+
   /// The orderly end, on every rank.
   void finish();
   /// Ends every rank, from one.
@@ -45,6 +66,8 @@ class World {
 
  private:
   struct Mpi;
+  void find_place();
+
   std::unique_ptr<Mpi> mpi_;
   int rank_ = 0;
   int size_ = 1;

@@ -1,10 +1,12 @@
 #include "database/chunk_builder.hpp"
 
-#include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "support/fail.hpp"
 
 namespace shardblast {
 
@@ -27,27 +29,48 @@ void ChunkData::seal(Molecule molecule) {
   entry.checksum = checksum_of(all);
 }
 
-ChunkBuilder::ChunkBuilder(const std::filesystem::path& input, Molecule molecule,
+ChunkBuilder::ChunkBuilder(std::vector<std::filesystem::path> inputs, const Index& before,
                            std::optional<std::uint64_t> chunk_letters, Notify notify)
-    : reader_(input, molecule, LetterCase::kDrop),
-      molecule_(molecule),
+    : inputs_(std::move(inputs)),
+      letters_before_input_(before.letters()),
+      molecule_(before.molecule),
       chunk_letters_(chunk_letters),
-      notify_(std::move(notify)) {}
+      notify_(std::move(notify)),
+      letters_(before.letters()),
+      record_start_(before.letters()) {
+  // Now, rather than after hours spent on the files before it.
+  for (const std::filesystem::path& input : inputs_) {
+    if (input != "-" && ::access(input.c_str(), R_OK) != 0)
+      fail(Fault::kInput, "cannot open {}: {}", input.string(), system_reason());
+  }
+}
+
+bool ChunkBuilder::next_record() {
+  for (; input_ < inputs_.size(); ++input_) {
+    if (!reader_) reader_ = std::make_unique<SequenceReader>(inputs_[input_], molecule_, LetterCase::kDrop);
+    if (reader_->next_record()) return true;
+    if (letters_ == letters_before_input_)
+      fail(Fault::kInput, "{} is empty: it holds no sequences", inputs_[input_].string());
+    letters_before_input_ = letters_;
+    reader_.reset();
+  }
+  return false;
+}
 
 /// The input's size is not known in advance, so chunks grow as it goes on: 10^7 letters make about 30 chunks,
 /// 10^9 about 250, and from 2 * 10^10 on each has the full size.
 std::uint64_t ChunkBuilder::target_letters() const {
   constexpr std::uint64_t kSmallest = std::uint64_t{1} << 14;
-  constexpr std::uint64_t kLargest = std::uint64_t{1} << 25;
+
   const auto grown = 256 * static_cast<std::uint64_t>(std::sqrt(static_cast<double>(letters_)));
-  return chunk_letters_.value_or(std::clamp(grown, kSmallest, kLargest));
+  return chunk_letters_.value_or(std::clamp(grown, kSmallest, kFullChunkLetters));
 }
 
 void ChunkBuilder::warn_of_empty_record() {
   constexpr std::uint64_t kMostWarnings = 10;
   if (++empty_records_ > kMostWarnings) return;
-  notify_(fmt::format("warning: {}: skipped the empty record '{}'{}", reader_.place(),
-                      identifier(reader_.title()),
+  notify_(fmt::format("warning: {}: skipped the empty record '{}'{}", reader_->place(),
+                      identifier(reader_->title()),
                       empty_records_ == kMostWarnings ? "; further ones are skipped without a warning" : ""));
 }
 
@@ -56,8 +79,8 @@ void ChunkBuilder::warn_of_empty_record() {
 void ChunkBuilder::read_into(ChunkData& chunk, std::uint64_t target) {
   const std::uint64_t room = target - chunk.letters.size();
   const bool is_protein = molecule_ == Molecule::kProtein;
-  const std::uint64_t count = is_protein ? reader_.read_record(chunk.letters, kLongestProtein)
-                                         : reader_.read_letters(chunk.letters, room);
+  const std::uint64_t count = is_protein ? reader_->read_record(chunk.letters, kLongestProtein)
+                                         : reader_->read_letters(chunk.letters, room);
   letters_ += count;
   in_record_ = !is_protein && count == room;
   if (in_record_) return;
@@ -65,21 +88,18 @@ void ChunkBuilder::read_into(ChunkData& chunk, std::uint64_t target) {
   longest_ = std::max(longest_, letters_ - record_start_);
   record_start_ = letters_;
   chunk.record_bounds.push_back(letters_);
-  chunk.titles += reader_.title();
+  chunk.titles += reader_->title();
   chunk.title_bounds.push_back(chunk.titles.size());
 }
 
 std::unique_ptr<ChunkData> ChunkBuilder::next() {
-  // Bounds the memory of a chunk of very short sequences.
-  constexpr std::size_t kMostTitleBytes = std::size_t{32} << 20;
-  constexpr std::size_t kMostRecords = std::size_t{1} << 20;
   const std::uint64_t target = target_letters();
   auto chunk = std::make_unique<ChunkData>();
   chunk->letters.reserve(target + target / 8);
   chunk->entry.first_letter = letters_;
   chunk->record_bounds.push_back(record_start_);
   while (chunk->letters.size() < target && chunk->titles.size() < kMostTitleBytes &&
-         chunk->record_bounds.size() <= kMostRecords && (in_record_ || reader_.next_record())) {
+         chunk->record_bounds.size() <= kMostChunkRecords && (in_record_ || next_record())) {
     read_into(*chunk, target);
   }
   return chunk->letters.empty() && chunk->record_bounds.size() == 1 ? nullptr : std::move(chunk);

@@ -17,6 +17,11 @@
 
 namespace shardblast {
 
+inline constexpr std::uint64_t kFullChunkLetters = std::uint64_t{1} << 25;
+/// These bound the memory of a chunk of very short sequences.
+inline constexpr std::uint64_t kMostTitleBytes = std::uint64_t{32} << 20;
+inline constexpr std::uint64_t kMostChunkRecords = std::uint64_t{1} << 20;
+
 struct ChunkData {
   Chunk entry;
   std::vector<Letter> letters;  ///< DNA is packed when the chunk is sealed
@@ -33,7 +38,8 @@ struct ChunkData {
 
 class ChunkBuilder {
  public:
-  ChunkBuilder(const std::filesystem::path& input, Molecule molecule,
+  /// The chunks follow those of `before`.
+  ChunkBuilder(std::vector<std::filesystem::path> inputs, const Index& before,
                std::optional<std::uint64_t> chunk_letters, Notify notify);
 
   /// Null at the end of the input.
@@ -42,15 +48,19 @@ class ChunkBuilder {
 
  private:
   [[nodiscard]] std::uint64_t target_letters() const;
+  bool next_record();
   void read_into(ChunkData& chunk, std::uint64_t target);
   void warn_of_empty_record();
 
-  SequenceReader reader_;
+  std::vector<std::filesystem::path> inputs_;
+  std::size_t input_ = 0;
+  std::uint64_t letters_before_input_;
+  std::unique_ptr<SequenceReader> reader_;
   Molecule molecule_;
   std::optional<std::uint64_t> chunk_letters_;
   Notify notify_;
-  std::uint64_t letters_ = 0;
-  std::uint64_t record_start_ = 0;
+  std::uint64_t letters_;
+  std::uint64_t record_start_;
   bool in_record_ = false;
   std::uint64_t longest_ = 0;
   std::uint64_t empty_records_ = 0;

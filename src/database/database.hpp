@@ -31,6 +31,9 @@ class Database {
   [[nodiscard]] const Index& index() const { return index_; }
   /// The index, and then the volumes.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
+  [[nodiscard]] const std::filesystem::path& file_of(std::size_t chunk) const {
+    return volumes_.at(index_.chunks.at(chunk).volume).path;
+  }
 
   /// Bytes of one of a chunk's arrays.
   void read(std::size_t chunk, ChunkArray array, std::uint64_t offset, std::span<std::byte> bytes) const;

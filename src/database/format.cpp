@@ -2,9 +2,6 @@
 
 #include <fcntl.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <algorithm>
 
 #include "support/fail.hpp"
@@ -27,8 +24,6 @@ std::string array_path(std::size_t chunk, ChunkArray array) {
 std::string checksums_path(std::size_t chunk, ChunkArray array) {
   return array_path(chunk, array) + "_checksums";
 }
-
-std::uint64_t checksum(std::span<const std::byte> bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 std::vector<std::uint64_t> block_checksums(std::span<const std::byte> bytes) {
   std::vector<std::uint64_t> sums;

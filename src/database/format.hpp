@@ -11,6 +11,7 @@
 
 #include "database/hdf5.hpp"
 #include "shardblast/options.hpp"
+#include "support/checksum.hpp"
 
 namespace shardblast {
 
@@ -37,13 +38,7 @@ std::filesystem::path volume_path(const std::filesystem::path& database, std::ui
 std::string array_path(std::size_t chunk, ChunkArray array);
 std::string checksums_path(std::size_t chunk, ChunkArray array);
 
-std::uint64_t checksum(std::span<const std::byte> bytes);
 std::vector<std::uint64_t> block_checksums(std::span<const std::byte> bytes);
-
-template <class T>
-std::uint64_t checksum_of(const std::vector<T>& values) {
-  return checksum(std::as_bytes(std::span(values)));
-}
 
 void write_version(Hdf5File& file);
 /// Opens an index or a volume, and refuses one that is missing or of a newer format.

@@ -9,6 +9,7 @@
 
 #include "database/chunk_builder.hpp"
 #include "support/fail.hpp"
+#include "support/host_memory.hpp"
 #include "support/pending_file.hpp"
 
 namespace shardblast {
@@ -87,17 +88,38 @@ void remove_volumes(const fs::path& database, const std::vector<std::uint64_t>& 
   }
 }
 
+/// Chunks are cut the same with any memory; less of it only lets fewer be worked on at once.
+std::size_t chunks_in_flight(const BuildOptions& options) {
+  const std::uint64_t letters = options.chunk_letters.value_or(kFullChunkLetters);
+  const std::uint64_t per_chunk =
+      letters + letters / 2 + std::min(kMostTitleBytes + 16 * kMostChunkRecords, 64 * letters);
+  const std::uint64_t needed = per_chunk + (std::uint64_t{32} << 20);
+  const std::uint64_t memory = options.host_memory.value_or(host_memory_limit());
+  if (memory < needed) {
+    fail(Fault::kMemory, "makedb needs -host_memory {}M or more, or a smaller -chunk_letters",
+         divide_up<std::uint64_t>(needed, 1 << 20));
+  }
+  return std::min<std::uint64_t>(6, 1 + (memory - needed) / per_chunk);
+}
+
+Index starting_index(const BuildOptions& options) {
+  Index index = options.append ? read_index(options.database) : Index{.molecule = options.molecule};
+  if (index.molecule != options.molecule)
+    fail(Fault::kInput, "cannot append to {}: it has the other -dbtype", options.database.string());
+  if (!options.title.empty()) index.title = options.title;
+  index.created = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  return index;
+}
+
 }  // namespace
 
 Index build_database(const BuildOptions& options) {
-  constexpr std::size_t kChunksInFlight = 4;
   if (!options.database.has_filename()) {
     fail(Fault::kInput, "-out must be a name for the database, not the folder {}", options.database.string());
   }
-  ChunkBuilder builder(options.input, options.molecule, options.chunk_letters, options.notify);
-  Index index{.molecule = options.molecule,
-              .title = options.title,
-              .created = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
+  Index index = starting_index(options);
+  const std::uint64_t appended_to = index.checksum();
+  ChunkBuilder builder(options.inputs, index, options.chunk_letters, options.notify);
   VolumeWriter writer(options, index);
 
   using Data = std::unique_ptr<ChunkData>;
@@ -111,12 +133,15 @@ Index build_database(const BuildOptions& options) {
     return chunk;
   };
   const auto write = [&](const Data& chunk) { writer.write(*chunk); };
-  tbb::parallel_pipeline(kChunksInFlight,
+  tbb::parallel_pipeline(chunks_in_flight(options),
                          tbb::make_filter<void, Data>(tbb::filter_mode::serial_in_order, read) &
                              tbb::make_filter<Data, Data>(tbb::filter_mode::parallel, seal) &
                              tbb::make_filter<Data, void>(tbb::filter_mode::serial_in_order, write));
-  if (index.chunks.empty()) fail(Fault::kInput, "{} is empty: it holds no sequences", options.input.string());
-  index.longest = builder.longest();
+  index.longest = std::max(index.longest, builder.longest());
+  if (options.append && read_index(options.database).checksum() != appended_to) {
+    fail(Fault::kDatabase, "{} was changed by another makedb meanwhile; append again",
+         options.database.string());
+  }
 
   const std::vector<std::uint64_t> replaced = present_volumes(options.database);
   try {

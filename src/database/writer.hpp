@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "database/index.hpp"
 #include "shardblast/options.hpp"
@@ -11,11 +12,14 @@
 namespace shardblast {
 
 struct BuildOptions {
-  std::filesystem::path input;
+  std::vector<std::filesystem::path> inputs;
   std::filesystem::path database;
   Molecule molecule = Molecule::kProtein;
   std::string title;
   std::optional<std::uint64_t> chunk_letters;
+  /// Adds volumes to an existing database, whose title stays unless one is given.
+  bool append = false;
+  std::optional<std::uint64_t> host_memory;
   std::uint64_t volume_bytes = std::uint64_t{32} << 30;
   Notify notify = [](std::string_view) {};
 };

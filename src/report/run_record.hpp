@@ -34,18 +34,24 @@ struct RankRecord {
   std::string host;
   std::string device;
   std::uint32_t threads = 0;
-  std::uint64_t chunks = 0;
+  std::uint64_t slabs = 0;
+  bool resident = true;
   std::uint64_t letters = 0;
   std::uint64_t filter_cells = 0;
   std::uint64_t score_cells = 0;
-  std::uint64_t merge_bytes = 0;
+  std::uint64_t merge_bytes = 0;  ///< summed over the ranks, to find the best hits
+  std::uint64_t sent_bytes = 0;
+  std::uint64_t loaded_bytes = 0;
+  std::uint64_t peak_host_bytes = 0;
+  std::uint64_t peak_gpu_bytes = 0;
   StageSeconds seconds;
   StageCounts survivors;
 };
 
 void members(RankRecord& rank, auto& visit) {
-  visit(rank.host, rank.device, rank.threads, rank.chunks, rank.letters, rank.filter_cells, rank.score_cells,
-        rank.merge_bytes, rank.seconds, rank.survivors);
+  visit(rank.host, rank.device, rank.threads, rank.slabs, rank.resident, rank.letters, rank.filter_cells,
+        rank.score_cells, rank.merge_bytes, rank.sent_bytes, rank.loaded_bytes, rank.peak_host_bytes,
+        rank.peak_gpu_bytes, rank.seconds, rank.survivors);
 }
 
 struct RunRecord {
@@ -53,6 +59,8 @@ struct RunRecord {
   std::uint64_t batches = 0;
   std::uint64_t queries = 0;
   std::uint64_t query_letters = 0;
+  std::uint64_t queries_in_file = 0;  ///< up to the end of this run's part
+  bool stopped = false;
   std::vector<RankRecord> ranks;
 };
 

@@ -22,7 +22,8 @@ Json describe(const RankRecord& rank, std::size_t number) {
           {"host", rank.host},
           {"device", rank.device},
           {"threads", rank.threads},
-          {"chunks", rank.chunks},
+          {"slabs", rank.slabs},
+          {"resident", rank.resident},
           {"letters", rank.letters},
           {"seconds",
            {{"start", seconds.start},
@@ -45,7 +46,11 @@ Json describe(const RankRecord& rank, std::size_t number) {
           {"cells_per_second",
            {{"filter", rate(rank.filter_cells, seconds.filter)},
             {"score", rate(rank.score_cells, seconds.score)}}},
-          {"merge_bytes", rank.merge_bytes}};
+          {"merge_bytes", rank.merge_bytes},
+          {"sent_bytes", rank.sent_bytes},
+          {"loaded_bytes", rank.loaded_bytes},
+          {"peak_host_bytes", rank.peak_host_bytes},
+          {"peak_gpu_bytes", rank.peak_gpu_bytes}};
 }
 
 }  // namespace
@@ -67,6 +72,7 @@ std::string format_run_report(const RunReport& report) {
         {"chunks", database.chunks.size()}}},
       {"queries", {{"sequences", run.queries}, {"letters", run.query_letters}, {"batches", run.batches}}},
       {"merge", run.merge},
+      {"stopped", run.stopped},
       {"seconds", report.seconds},
       {"cells_per_second", static_cast<double>(run.query_letters) * rate(database.letters(), report.seconds)},
       {"ranks", ranks}};

@@ -2,10 +2,12 @@
 
 #include "kernels/gpu.hpp"
 #include "support/choice.hpp"
+#include "support/host_memory.hpp"
 
 namespace shardblast {
 
-std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const RunOptions& options) {
+std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const RunOptions& options,
+                                               std::uint64_t scratch_bytes) {
   using kernels::FilterForm;
   using kernels::ScoreForm;
   const auto filter = choose<FilterForm>("-filter_kernel", options.filter_kernel,
@@ -15,8 +17,23 @@ std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const
   const auto score = choose<ScoreForm>(
       "-score_kernel", options.score_kernel,
       {{"auto", ScoreForm::kAuto}, {"dpx", ScoreForm::kPacked}, {"int32", ScoreForm::kWide}});
-  if (!placement.gpu) return kernels::make_cpu_backend();
-  return kernels::make_gpu_backend({.device = *placement.gpu, .filter = filter, .score = score});
+  if (!placement.gpu)
+    return kernels::make_cpu_backend(
+        std::min(kernels::kMostSeedsAtOnce, scratch_bytes / (4 * sizeof(kernels::Seed))));
+  return kernels::make_gpu_backend(
+      {.device = *placement.gpu, .filter = filter, .score = score, .scratch_bytes = scratch_bytes});
+}
+
+MemoryBudget memory_budget(const Placement& placement, const RunOptions& options) {
+  // The rest is for the CUDA contexts, NCCL and MPI, and on the host also for the page cache.
+  const std::uint64_t host = host_memory_limit() / 4 * 3 / placement.ranks_on_host;
+  MemoryBudget budget{.host = options.host_memory.value_or(host)};
+  if (placement.gpu) {
+    const std::uint64_t free = kernels::free_gpu_memory(*placement.gpu) / placement.ranks_on_gpu;
+    budget.gpu = std::min(options.gpu_memory.value_or(UINT64_MAX),
+                          free - std::min<std::uint64_t>(free / 4, std::uint64_t{2} << 30));
+  }
+  return budget;
 }
 
 }  // namespace shardblast

@@ -4,9 +4,13 @@
 
 #include "cluster/placement.hpp"
 #include "kernels/backend.hpp"
+#include "search/memory_plan.hpp"
 
 namespace shardblast {
 
-std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const RunOptions& options);
+std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const RunOptions& options,
+                                               std::uint64_t scratch_bytes);
+
+MemoryBudget memory_budget(const Placement& placement, const RunOptions& options);
 
 }  // namespace shardblast

@@ -1,7 +1,5 @@
 #include "search/engine.hpp"
 
-#include <algorithm>
-
 #include "support/fail.hpp"
 
 namespace shardblast {
@@ -16,9 +14,12 @@ std::unique_ptr<Engine> make_engine(const SearchOptions& options, const Database
   return has_proteins ? make_protein_engine(options, database) : make_nucleotide_engine(options, database);
 }
 
-std::size_t most_queries(std::size_t hits_per_query, const Index& database) {
-  constexpr std::size_t kMostHits = std::size_t{1} << 22;
-  return std::max<std::size_t>(1, kMostHits / std::min<std::uint64_t>(hits_per_query, database.records()));
+void Rank::for_each_slab(const std::function<void(const LoadedSlab&)>& visit) const {
+  double visited = 0;
+  record.seconds.load += shard.for_each_slab(backend, [&](const LoadedSlab& slab) {
+    visit(slab);
+    after_slab(++visited / static_cast<double>(shard.slabs()));
+  });
 }
 
 }  // namespace shardblast

@@ -23,15 +23,36 @@ struct Rank {
   Merger& merger;
   kernels::Backend& backend;
   Shard& shard;
+  const MemoryPlan& memory;
   RankRecord& record;
+  /// Takes the share of the shard that has been scanned.
+  std::function<void(double)> after_slab;
+
+  /// Visits the shard's slabs.
+  void for_each_slab(const std::function<void(const LoadedSlab&)>& visit) const;
+};
+
+struct BatchLimits {
+  std::uint64_t least_letters = 0;
+  std::uint64_t most_letters = 0;
+  std::uint64_t queries = 0;
+  std::uint64_t longest_query = 0;
+};
+
+struct Workplace {
+  std::uint64_t shard_letters;
+  bool on_gpu;
+  std::uint32_t threads;
 };
 
 class Engine {
  public:
   virtual ~Engine() = default;
 
-  /// Limits that keep the device busy for a few tenths of a second with a shard of this size.
-  [[nodiscard]] virtual BatchLimits batch_limits(std::uint64_t shard_letters) const = 0;
+  /// The letters that use the device well, and no more; the pipeline adds the limits of memory.
+  [[nodiscard]] virtual BatchLimits batch_limits(const Workplace& workplace) const = 0;
+  /// The most that a query has at once.
+  [[nodiscard]] virtual std::size_t hits_per_query() const = 0;
 
   /// Scans the shard and merges the candidates, on all ranks together. Returns the rest of the work, which
   /// needs neither the device nor other ranks, and so runs beside the next scan. Hits have passed
@@ -45,8 +66,5 @@ std::unique_ptr<Engine> make_engine(const SearchOptions& options, const Database
 
 std::unique_ptr<Engine> make_protein_engine(const SearchOptions& options, const Database& database);
 std::unique_ptr<Engine> make_nucleotide_engine(const SearchOptions& options, const Database& database);
-
-/// Bounds the memory of a batch's hits.
-std::size_t most_queries(std::size_t hits_per_query, const Index& database);
 
 }  // namespace shardblast

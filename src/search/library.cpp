@@ -10,7 +10,7 @@ void search(const std::filesystem::path& queries, const std::filesystem::path& d
             const std::function<void(const QueryResult&)>& on_result) {
   World alone;
   const Database opened(database);
-  run_search(alone, {queries, opened, options, run, [&](std::span<const QueryResult> results) {
+  run_search(alone, {{queries}, opened, options, run, [&](std::span<const QueryResult> results) {
                        for (const QueryResult& result : results) on_result(result);
                      }});
 }

@@ -9,34 +9,32 @@
 #include "align/hit_filters.hpp"
 #include "database/letters.hpp"
 #include "kernels/stopwatch.hpp"
+#include "search/deal.hpp"
 #include "search/engine.hpp"
 #include "search/nucleotide_setup.hpp"
 #include "search/results_merge.hpp"
-#include "support/archive.hpp"
 
 namespace shardblast {
 namespace {
 
-/// More are aligned at once, and folded into the best k, rather than after the scan.
-constexpr std::size_t kMostWaitingSeeds = std::size_t{1} << 23;
-
 struct RecordSeed {
-  std::uint64_t ordinal;
+  std::uint64_t record;
   std::uint64_t letter;  ///< among all of the database's
   std::uint32_t strand;  ///< twice the query's number, and 1 for the minus strand
   std::uint32_t position;
 
   [[nodiscard]] std::uint32_t query() const { return strand / 2; }
+  [[nodiscard]] std::uint64_t ordinal() const { return record; }
   [[nodiscard]] auto order() const {
-    return std::tuple(query(), ordinal, strand, static_cast<std::int64_t>(letter - position), position);
+    return std::tuple(query(), record, strand, static_cast<std::int64_t>(letter - position), position);
   }
 };
 
 struct SeededBatch {
   std::vector<PreparedQuery> queries;
-  /// In records that lie within one chunk, whose seeds are therefore all on this rank.
+  /// In records that lie within one piece, whose seeds are therefore all on this rank.
   std::vector<RecordSeed> own;
-  /// In records that span chunks, and so perhaps ranks.
+  /// In records that span pieces, and so perhaps ranks.
   std::vector<RecordSeed> spanning;
   BatchHits hits;
 };
@@ -47,22 +45,9 @@ void add_seeds(SeededBatch& batch, std::span<const kernels::Seed> seeds, const L
                     [&](std::size_t at) { places[at] = slab.locate_base(seeds[at].subject_position); });
   for (std::size_t at = 0; at < seeds.size(); ++at) {
     if (const auto& place = places[at]) {
-      (place->spans_chunks ? batch.spanning : batch.own)
+      (place->spans_pieces ? batch.spanning : batch.own)
           .push_back({place->ordinal, place->letter, seeds[at].query, seeds[at].query_position});
     }
-  }
-}
-
-/// Deals the pairs of query and subject out, so that one chromosome's work is spread too.
-void share_spanning_seeds(SeededBatch& batch, World& world) {
-  std::vector<std::vector<RecordSeed>> outgoing(static_cast<std::size_t>(world.size()));
-  for (const RecordSeed& seed : std::exchange(batch.spanning, {}))
-    outgoing[(seed.ordinal + seed.query()) % outgoing.size()].push_back(seed);
-  std::vector<std::string> messages;
-  messages.reserve(outgoing.size());
-  for (auto& seeds : outgoing) messages.push_back(pack(std::move(seeds)));
-  for (const std::string& message : world.exchange(std::move(messages))) {
-    std::ranges::copy(unpack<std::vector<RecordSeed>>(message), std::back_inserter(batch.own));
   }
 }
 
@@ -71,12 +56,13 @@ class NucleotideEngine final : public Engine {
   NucleotideEngine(const SearchOptions& options, const Database& database)
       : options_(options), database_(database), setup_(options, database.index()) {}
 
-  [[nodiscard]] BatchLimits batch_limits(std::uint64_t /*shard_letters*/) const override {
+  [[nodiscard]] BatchLimits batch_limits(const Workplace& /*workplace*/) const override {
     // The pass over the shard costs the same for any batch, so batches are as large as the word table can be
     // quick.
-    return {.letters = std::uint64_t{1} << 22,
-            .queries = most_queries(options_.max_target_seqs, database_.index())};
+    return {.least_letters = 1 << 22, .most_letters = 1 << 22};
   }
+
+  [[nodiscard]] std::size_t hits_per_query() const override { return hits_before_culling(options_); }
 
   std::function<BatchHits()> scan(const std::shared_ptr<const QueryBatch>& queries,
                                   const Rank& rank) const override {
@@ -89,11 +75,11 @@ class NucleotideEngine final : public Engine {
       for (std::size_t strand = 0; strand < 2; ++strand)
         strands[2 * number + strand] = setup_.seed_query(batch->queries[number], strand);
     });
-    rank.record.seconds.load += rank.shard.for_each_slab(
-        rank.backend, [&](const LoadedSlab& slab) { scan_slab(*batch, strands, slab, rank); });
+    rank.for_each_slab([&](const LoadedSlab& slab) { scan_slab(*batch, strands, slab, rank); });
 
     const Stopwatch watch;
-    share_spanning_seeds(*batch, rank.world);
+    std::ranges::copy(std::exchange(batch->spanning, {}), std::back_inserter(batch->own));
+    batch->own = deal_pairs(rank.world, std::move(batch->own), queries->size());
     rank.record.seconds.first_merge += watch.seconds();
     rank.record.survivors.first_merge += batch->own.size();
     return [this, batch] {
@@ -110,11 +96,12 @@ class NucleotideEngine final : public Engine {
       const auto take = [&](std::span<const kernels::Seed> seeds, std::uint32_t complete_before) {
         add_seeds(batch, seeds, slab);
         record.survivors.score += seeds.size();
-        if (batch.own.size() < kMostWaitingSeeds || &word != &setup_.words().back()) return;
+        // Too many to keep: align those of the finished records now, and keep only the best hits.
+        if (batch.own.size() < rank.memory.most_seeds || &word != &setup_.words().back()) return;
         const Stopwatch watch;
         const std::uint64_t unfinished = slab.ordinal_near(complete_before);
         const auto done = std::ranges::partition(
-            batch.own, [&](const RecordSeed& seed) { return seed.ordinal >= unfinished; });
+            batch.own, [&](const RecordSeed& seed) { return seed.record >= unfinished; });
         record.survivors.first_merge += done.size();
         align(batch, done);
         batch.own.erase(done.begin(), done.end());
@@ -129,14 +116,14 @@ class NucleotideEngine final : public Engine {
   }
 
   [[nodiscard]] Hit align_pair(const NucleotideQuery& query, std::span<const RecordSeed> seeds) const {
-    const RecordSpan record = database_.span_of(seeds.front().ordinal);
+    const RecordSpan record = database_.span_of(seeds.front().record);
     SubjectWindow subject(record.length, [&](std::uint64_t first, std::uint64_t count) {
       return read_letters(database_, {record.first_letter + first, count});
     });
     std::array<std::vector<Point>, 2> points;
     for (const RecordSeed& seed : seeds)
       points[seed.strand % 2].push_back({seed.position, seed.letter - record.first_letter});
-    Hit hit{.ordinal = seeds.front().ordinal,
+    Hit hit{.ordinal = seeds.front().record,
             .length = record.length,
             .hsps = align_nucleotides(setup_.scoring(), query, subject, points)};
     filter_hsps(hit.hsps, query.strands[0].real.size(), options_);
@@ -148,7 +135,7 @@ class NucleotideEngine final : public Engine {
     tbb::parallel_sort(seeds, [](const RecordSeed& a, const RecordSeed& b) { return a.order() < b.order(); });
     std::vector<std::size_t> firsts;
     for (std::size_t at = 0; at < seeds.size(); ++at) {
-      if (at == 0 || seeds[at].query() != seeds[at - 1].query() || seeds[at].ordinal != seeds[at - 1].ordinal)
+      if (at == 0 || seeds[at].query() != seeds[at - 1].query() || seeds[at].record != seeds[at - 1].record)
         firsts.push_back(at);
     }
     std::vector<Hit> hits(firsts.size());

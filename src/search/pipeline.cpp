@@ -1,92 +1,61 @@
 #include "search/pipeline.hpp"
 
+#include <sys/resource.h>
 #include <tbb/global_control.h>
 
-#include <deque>
-#include <future>
-#include <optional>
+#include <algorithm>
 
 #include "cluster/together.hpp"
-#include "database/shard_plan.hpp"
 #include "kernels/stopwatch.hpp"
+#include "search/batch_loop.hpp"
 #include "search/devices.hpp"
-#include "search/engine.hpp"
-#include "search/results_merge.hpp"
 #include "support/archive.hpp"
+#include "support/fail.hpp"
 
 namespace shardblast {
 namespace {
 
-/// Scanned batches whose alignment may be unfinished. Two, so that one rich in hits does not idle the GPU.
-constexpr std::size_t kBatchesInFlight = 2;
-
-struct AlignedBatch {
-  BatchHits hits;
-  double seconds;
+/// What a rank holds for the length of a search. The shard goes before the back end whose memory it uses.
+struct Equipment {
+  MemoryPlan memory;
+  std::unique_ptr<kernels::Backend> backend;
+  std::optional<Shard> shard;
 };
 
-struct PendingBatch {
-  std::shared_ptr<const QueryBatch> queries;
-  std::future<AlignedBatch> aligned;
-};
+void equip(Equipment& equipment, const SearchJob& job, const World& group, const Placement& placement) {
+  const std::vector<Piece> pieces = plan_shard(job.database, static_cast<std::size_t>(group.rank()),
+                                               static_cast<std::size_t>(group.size()));
+  equipment.memory = plan_memory(job.database, pieces, memory_budget(placement, job.run));
+  Shard& shard = equipment.shard.emplace(job.database, equipment.memory, job.run.stage_dir);
+  auto prepared = std::async(std::launch::async, [&] { shard.prepare(); });
+  equipment.backend = open_backend(placement, job.run, equipment.memory.scratch_bytes);
+  prepared.get();
+}
 
-class Pipeline {
- public:
-  Pipeline(const SearchJob& job, const Engine& engine, const Rank& rank, bool overlaps)
-      : job_(job), engine_(engine), rank_(rank), overlaps_(overlaps) {}
-
-  void run(std::optional<QueryReader>& reader, RunRecord& run) {
-    BatchLimits limits = engine_.batch_limits(rank_.shard.letters());
-    limits.letters = job_.run.batch_letters.value_or(limits.letters);
-    while (true) {
-      const Stopwatch watch;
-      const auto batch = std::make_shared<const QueryBatch>(
-          unpack<QueryBatch>(rank_.world.broadcast(pack(reader ? reader->next(limits) : QueryBatch()))));
-      rank_.record.seconds.read_queries += watch.seconds();
-      if (batch->empty()) break;
-      ++run.batches;
-      run.queries += batch->size();
-      for (const Query& query : *batch) run.query_letters += query.letters.size();
-
-      start_aligning(batch, engine_.scan(batch, rank_));
-      if (pending_.size() > kBatchesInFlight) finish_oldest();
-    }
-    while (!pending_.empty()) finish_oldest();
+/// The limits that suit every rank.
+BatchLimits agree_on_limits(World& world, const SearchJob& job, const Engine& engine,
+                            const Equipment& equipment, const Placement& placement) {
+  const MemoryPlan& memory = equipment.memory;
+  BatchLimits own =
+      engine.batch_limits({equipment.shard.value().letters(), placement.gpu.has_value(), placement.threads});
+  own.most_letters = std::min(job.run.batch_letters.value_or(own.most_letters), memory.batch_letters);
+  own.least_letters = std::min(job.run.batch_letters.value_or(own.least_letters), own.most_letters);
+  own.queries = std::max<std::uint64_t>(
+      1,
+      memory.batch_hits / std::min<std::uint64_t>(engine.hits_per_query(), job.database.index().records()));
+  own.longest_query = memory.longest_query;
+  for (const std::string& message : world.all_gather(pack(own))) {
+    const auto other = unpack<BatchLimits>(message);
+    own = {std::min(own.least_letters, other.least_letters), std::min(own.most_letters, other.most_letters),
+           std::min(own.queries, other.queries), std::min(own.longest_query, other.longest_query)};
   }
+  return own;
+}
 
- private:
-  void start_aligning(const std::shared_ptr<const QueryBatch>& batch, std::function<BatchHits()> align) {
-    auto work = [this, batch, align = std::move(align)] {
-      const std::scoped_lock lock(aligning_);
-      const Stopwatch watch;
-      BatchHits hits = align();
-      finish_hits(hits, *batch, job_.options, job_.database);
-      return AlignedBatch{std::move(hits), watch.seconds()};
-    };
-    pending_.push_back(
-        {batch, std::async(overlaps_ ? std::launch::async : std::launch::deferred, std::move(work))});
-  }
-
-  void finish_oldest() {
-    PendingBatch batch = std::move(pending_.front());
-    pending_.pop_front();
-    AlignedBatch aligned = batch.aligned.get();
-    rank_.record.seconds.align += aligned.seconds;
-    Stopwatch watch;
-    const std::vector<QueryResult> results =
-        merge_results(std::move(aligned.hits), *batch.queries, job_.options, rank_);
-    rank_.record.seconds.second_merge += watch.lap();
-    if (rank_.world.is_root()) job_.deliver(results);
-    rank_.record.seconds.write += watch.lap();
-  }
-
-  const SearchJob& job_;
-  const Engine& engine_;
-  Rank rank_;
-  bool overlaps_;
-  std::mutex aligning_;  ///< one batch at a time keeps to the rank's threads
-  std::deque<PendingBatch> pending_;
-};
+std::uint64_t peak_host_bytes() {
+  rusage usage{};
+  return ::getrusage(RUSAGE_SELF, &usage) == 0 ? static_cast<std::uint64_t>(usage.ru_maxrss) * 1024 : 0;
+}
 
 }  // namespace
 
@@ -95,37 +64,50 @@ RunRecord run_search(World& world, const SearchJob& job) {
   std::unique_ptr<Engine> engine;
   std::optional<QueryReader> reader;
   together(world, [&] {
+    if (job.run.query_groups == 0 || job.run.query_groups > static_cast<std::uint32_t>(world.size())) {
+      fail(Fault::kInput, "-query_groups {} needs as many ranks at least, and there are {}",
+           job.run.query_groups, world.size());
+    }
     engine = make_engine(job.options, job.database);
     if (world.is_root()) reader.emplace(job.queries, job.options, job.run.notify);
   });
-
+  QueryGroups groups(world, job.run.query_groups);
   const Placement placement = place_ranks(world, job.run);
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, placement.threads);
-  const std::vector<std::size_t> chunks =
-      plan_shard(job.database.index().chunks, static_cast<std::size_t>(world.rank()),
-                 static_cast<std::size_t>(world.size()));
-  std::unique_ptr<kernels::Backend> backend;
-  Shard shard(job.database, chunks,
-              kernels::kLargestSlabLetters / (job.database.index().molecule == Molecule::kProtein ? 1 : 2));
-  together(world, [&] {
-    auto prepared = std::async(std::launch::async, [&] { shard.prepare(); });
-    backend = open_backend(placement, job.run);
-    prepared.get();
-  });
-  Merger merger(world, placement, job.run);
+  Equipment equipment;
+  together(world, [&] { equip(equipment, job, groups.group(), placement); });
+  Shard& shard = equipment.shard.value();
+  // Two batches in flight, so that one rich in hits does not idle the GPU.
+  const BatchLoop::Pace pace{agree_on_limits(world, job, *engine, equipment, placement),
+                             placement.all_on_gpus ? 2U : 0U};
+  if (reader) reader->limit_length(pace.limits.longest_query);
 
   RankRecord record{.host = World::host(),
-                    .device = backend->description(),
+                    .device = equipment.backend->description(),
                     .threads = placement.threads,
-                    .chunks = chunks.size(),
-                    .letters = shard.letters(),
-                    .seconds = {.start = watch.seconds()}};
+                    .slabs = shard.slabs(),
+                    .resident = equipment.memory.resident,
+                    .letters = shard.letters()};
   RunRecord run;
-  Pipeline(job, *engine, {world, merger, *backend, shard, record}, placement.gpu.has_value())
-      .run(reader, run);
+  std::optional<Merger> merger;
+  std::optional<BatchLoop> loop;
+  try {
+    merger.emplace(groups.group(), placement, job.run, world.is_root());
+    record.seconds.start = watch.seconds();
+    loop.emplace(world, groups, job, *engine,
+                 Rank{groups.group(), *merger, *equipment.backend, shard, equipment.memory, record}, pace)
+        .run(reader, run);
+  } catch (...) {
+    job.on_failure();
+    throw;
+  }
 
-  record.merge_bytes = merger.bytes_summed();
-  run.merge = merger.transport();
+  record.merge_bytes = merger->bytes_summed();
+  record.sent_bytes = World::bytes_sent();
+  record.loaded_bytes = shard.bytes_loaded();
+  record.peak_host_bytes = peak_host_bytes();
+  record.peak_gpu_bytes = equipment.backend->peak_device_bytes();
+  run.merge = merger->transport();
   for (const std::string& message : world.gather(pack(record)))
     run.ranks.push_back(unpack<RankRecord>(message));
   return run;

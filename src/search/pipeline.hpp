@@ -8,17 +8,25 @@
 #include "cluster/world.hpp"
 #include "database/database.hpp"
 #include "report/run_record.hpp"
+#include "search/query_batch.hpp"
 #include "shardblast/results.hpp"
 
 namespace shardblast {
 
 struct SearchJob {
-  std::filesystem::path queries;
+  QuerySource queries;
   const Database& database;
   const SearchOptions& options;
   const RunOptions& run;
   /// Called on rank 0 with each batch's results, in order.
   std::function<void(std::span<const QueryResult>)> deliver;
+  /// Called on rank 0 now and then, with the share of the queries that is done, if that is known.
+  std::function<void(std::optional<double> done, std::uint64_t query_letters)> show_progress = [](auto,
+                                                                                                  auto) {};
+  /// Asked on every rank between batches. If any says yes, the batches that have started are finished.
+  std::function<bool()> should_stop = [] { return false; };
+  /// Called while an error is in flight and before any waiting for threads, to end a job of several ranks.
+  std::function<void()> on_failure = [] {};
 };
 
 /// On all ranks together. The record is complete on rank 0.

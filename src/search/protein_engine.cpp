@@ -8,6 +8,7 @@
 #include "database/letters.hpp"
 #include "kernels/stopwatch.hpp"
 #include "search/best_keys.hpp"
+#include "search/deal.hpp"
 #include "search/engine.hpp"
 #include "search/protein_setup.hpp"
 #include "search/results_merge.hpp"
@@ -16,9 +17,6 @@
 
 namespace shardblast {
 namespace {
-
-/// A scan needs a bit for each pair.
-constexpr std::uint64_t kMostPairs = std::uint64_t{1} << 30;
 
 struct MaskedQuery {
   std::vector<Letter> real;
@@ -42,6 +40,22 @@ struct ScannedBatch {
   std::vector<std::vector<RankKey>> candidates;
 };
 
+void deal_candidates(std::vector<std::vector<RankKey>>& lists, World& world) {
+  struct Candidate {
+    std::uint64_t number = 0;
+    RankKey key{0, 0, 0};
+
+    [[nodiscard]] std::uint64_t query() const { return number; }
+    [[nodiscard]] std::uint64_t ordinal() const { return key.ordinal(); }
+  };
+  std::vector<Candidate> all;
+  for (std::size_t number = 0; number < lists.size(); ++number) {
+    for (const RankKey& key : std::exchange(lists[number], {})) all.push_back({number, key});
+  }
+  for (const Candidate& candidate : deal_pairs(world, std::move(all), lists.size()))
+    lists[candidate.number].push_back(candidate.key);
+}
+
 class ProteinEngine final : public Engine {
  public:
   ProteinEngine(const SearchOptions& options, const Database& database)
@@ -51,11 +65,17 @@ class ProteinEngine final : public Engine {
         level_(options, database.index().letters(), scoring_.matrix.lambda),
         masks_softly_(options.soft_masking.value_or(false) && (options.seg || options.lcase_masking)) {}
 
-  [[nodiscard]] BatchLimits batch_limits(std::uint64_t shard_letters) const override {
-    constexpr std::uint64_t kCells = 20'000'000'000'000;
-    return {.letters = std::clamp<std::uint64_t>(kCells / (shard_letters + 1), 1 << 14, 1 << 18),
-            .queries = most_queries(candidates_per_query(), database_.index())};
+  [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
+    // A quarter of a second of a GPU, or two of the cores; and enough panels that little of them is empty.
+    const double cells = workplace.on_gpu ? 1.2e13 : 3e11 * workplace.threads;
+    const auto letters = static_cast<std::uint64_t>(
+        std::clamp(cells / static_cast<double>(workplace.shard_letters + 1), 0x1p13, 0x1p18));
+    return {.least_letters = letters,
+            .most_letters =
+                workplace.on_gpu ? std::clamp<std::uint64_t>(4 * letters, 1 << 16, 1 << 18) : letters};
   }
+
+  [[nodiscard]] std::size_t hits_per_query() const override { return candidates_per_query(); }
 
   std::function<BatchHits()> scan(const std::shared_ptr<const QueryBatch>& batch,
                                   const Rank& rank) const override {
@@ -73,8 +93,8 @@ class ProteinEngine final : public Engine {
       numbers.push_back(number);
     }
 
-    rank.record.seconds.load += rank.shard.for_each_slab(rank.backend, [&](const LoadedSlab& slab) {
-      const std::size_t at_once = std::max<std::uint64_t>(1, kMostPairs / slab.size());
+    rank.for_each_slab([&](const LoadedSlab& slab) {
+      const std::size_t at_once = std::max<std::uint64_t>(1, rank.memory.most_pairs / slab.size());
       for (std::size_t first = 0; first < queries.size(); first += at_once) {
         const auto part = std::span(queries).subspan(first, std::min(at_once, queries.size() - first));
         scan_slab(part, slab, rank, [&](std::size_t query, const RankKey& key) {
@@ -85,6 +105,7 @@ class ProteinEngine final : public Engine {
 
     const Stopwatch watch;
     rank.merger.keep_best(scanned->candidates, candidates_per_query(), std::identity{});
+    deal_candidates(scanned->candidates, rank.world);
     rank.record.seconds.first_merge += watch.seconds();
     for (const auto& keys : scanned->candidates) rank.record.survivors.first_merge += keys.size();
     return [this, scanned] { return align(*scanned); };

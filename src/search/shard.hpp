@@ -1,35 +1,44 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
+#include "search/memory_plan.hpp"
 #include "search/slab_layout.hpp"
+#include "search/stage.hpp"
 
 namespace shardblast {
 
-/// A rank's part of the database, in its back end's memory.
+/// A rank's part of the database: kept in its back end's memory if it fits, and streamed through it if not.
 class Shard {
  public:
-  Shard(const Database& database, const std::vector<std::size_t>& chunks, std::uint64_t slab_bytes);
+  Shard(const Database& database, const MemoryPlan& memory,
+        const std::optional<std::filesystem::path>& stage_dir);
 
   /// Reads what the first slab needs besides its letters. This can run while the back end starts.
   void prepare();
 
-  /// Visits every slab. The next one loads meanwhile. Returns the seconds spent waiting for loads.
+  /// Visits every slab in order, while the next one loads. Returns the seconds spent waiting for loads.
   double for_each_slab(kernels::Backend& backend, const std::function<void(const LoadedSlab&)>& visit);
 
   [[nodiscard]] std::uint64_t letters() const { return letters_; }
+  [[nodiscard]] std::size_t slabs() const { return plans_.size(); }
+  [[nodiscard]] std::uint64_t bytes_loaded() const { return bytes_loaded_; }
 
  private:
+  kernels::SlabSource source_of(std::size_t slab);
   void load(kernels::Backend& backend, std::size_t slab);
 
   std::uint64_t letters_ = 0;
+  std::uint64_t bytes_loaded_ = 0;
   std::vector<SlabPlan> plans_;
-  std::vector<LoadedSlab> slabs_;
+  /// Slab i goes to slot i modulo their number.
+  std::vector<LoadedSlab> slots_;
   std::optional<kernels::SlabSource> prepared_;
+  std::optional<Stage> stage_;
 };
 
 }  // namespace shardblast

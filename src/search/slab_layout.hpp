@@ -1,5 +1,5 @@
-// How chunks lie in a slab. Proteins follow each other. A chunk of DNA has a halo of its neighbours' bases on
-// both sides, whoever owns those, so that the scan sees the same around a seed wherever chunks are cut.
+// How pieces lie in a slab. Proteins follow each other. A piece of DNA has a halo of its neighbours' bases on
+// both sides, whoever owns those, so that the scan sees the same around a seed wherever they are cut.
 #pragma once
 
 #include <cstdint>
@@ -7,33 +7,33 @@
 #include <optional>
 #include <vector>
 
-#include "database/database.hpp"
+#include "database/shard_plan.hpp"
 #include "kernels/backend.hpp"
 
 namespace shardblast {
 
-/// Chunks that are loaded and scanned as one.
+/// Pieces that are loaded and scanned as one.
 struct SlabPlan {
   const Database* database = nullptr;
-  std::vector<std::size_t> chunks;
-  /// For each chunk and for the end: its first entry in the slab's bounds, and its first byte.
+  std::vector<Piece> pieces;
+  /// For each piece and for the end: its first entry in the slab's bounds, and its first byte.
   std::vector<std::uint64_t> first_entries{0};
   std::vector<std::uint64_t> first_bytes{0};
 
-  void add(std::size_t chunk);
+  void add(const Piece& piece);
   [[nodiscard]] std::uint64_t entries() const { return first_entries.back(); }
   [[nodiscard]] std::uint64_t bytes() const { return first_bytes.back(); }
   /// The plan must outlive it.
   [[nodiscard]] kernels::SlabSource source() const;
 };
 
-/// What a chunk takes in a slab.
-std::uint64_t slab_bytes_of(const Chunk& chunk, Molecule molecule);
+/// What a piece takes in a slab.
+std::uint64_t slab_bytes_of(const Piece& piece, Molecule molecule);
 
 struct BasePlace {
   std::uint64_t ordinal;
   std::uint64_t letter;  ///< among all of the database's
-  bool spans_chunks;     ///< its record does
+  bool spans_pieces;     ///< its record does
 };
 
 struct LoadedSlab {

@@ -38,7 +38,7 @@ std::unique_ptr<Database> open_subject_file(const std::filesystem::path& sequenc
   const TemporaryFolder folder;
   const std::filesystem::path name = folder.path() / "subjects";
   build_database(
-      {.input = sequences, .database = name, .molecule = molecule, .title = sequences, .notify = notify});
+      {.inputs = {sequences}, .database = name, .molecule = molecule, .title = sequences, .notify = notify});
   return std::make_unique<Database>(name);
 }
 

@@ -36,6 +36,7 @@ class SequenceReader {
 
   /// "FILE, line N" of the record's header.
   [[nodiscard]] std::string place() const;
+  [[nodiscard]] std::optional<TextInput::Extent> extent() const { return input_.extent(); }
 
  private:
   enum class Format { kUnknown, kFasta, kFastq, kBare };

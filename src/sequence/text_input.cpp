@@ -16,6 +16,8 @@ TextInput::TextInput(const std::filesystem::path& path)
   file_.reset(path == "-" ? gzdopen(::dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"));
   if (!file_) fail(Fault::kInput, "cannot open {}: {}", name_, system_reason());
   if (gzbuffer(file_.get(), 1U << 16) != 0) fail(Fault::kMemory, "cannot buffer {}", name_);
+  if (std::error_code error; path != "-" && std::filesystem::is_regular_file(path, error))
+    file_bytes_ = std::filesystem::file_size(path);
 }
 
 void TextInput::refill(std::size_t wanted) {
@@ -26,6 +28,7 @@ void TextInput::refill(std::size_t wanted) {
         gzread(file_.get(), buffer_.data() + size, static_cast<unsigned>(buffer_.size() - size));
     if (count > 0) {
       size += static_cast<std::size_t>(count);
+      filled_ += static_cast<std::size_t>(count);
       continue;
     }
     int status = Z_OK;
@@ -50,6 +53,14 @@ void TextInput::take_line(std::string* text, std::size_t limit) {
       return;
     }
   }
+}
+
+std::optional<TextInput::Extent> TextInput::extent() const {
+  if (!file_bytes_) return std::nullopt;
+  const auto consumed = static_cast<double>(gzoffset(file_.get()));
+  const double expansion = filled_ > 0 && consumed > 0 ? static_cast<double>(filled_) / consumed : 1;
+  const double unread = std::max(0.0, static_cast<double>(*file_bytes_) - consumed) * expansion;
+  return Extent{filled_ - rest_.size(), rest_.size() + static_cast<std::uint64_t>(unread)};
 }
 
 void TextInput::reject(std::uint64_t line, std::string_view cause) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,13 @@ class TextInput {
   /// Passes the rest of the line, and appends it to `text` if given. Stops with an error past `limit` bytes.
   void take_line(std::string* text, std::size_t limit);
 
+  /// In bytes of text, estimated for a gzipped file. Nothing for a pipe.
+  struct Extent {
+    std::uint64_t read;
+    std::uint64_t left;
+  };
+  [[nodiscard]] std::optional<Extent> extent() const;
+
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::uint64_t line() const { return line_; }
   [[noreturn]] void reject(std::uint64_t line, std::string_view cause) const;
@@ -44,6 +52,8 @@ class TextInput {
 
   std::string name_;
   std::unique_ptr<gzFile_s, Closer> file_;
+  std::optional<std::uint64_t> file_bytes_;
+  std::uint64_t filled_ = 0;
   std::vector<char> buffer_;
   std::string_view rest_;
   std::uint64_t line_ = 1;

@@ -1,9 +1,11 @@
 #include "support/file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "support/fail.hpp"
@@ -59,6 +61,31 @@ void File::write(std::string_view bytes) const {
     bytes.remove_prefix(static_cast<std::size_t>(count));
   }
 }
+
+void File::write_at(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    check(count >= 0, "write");
+    bytes = bytes.subspan(static_cast<std::size_t>(count));
+    offset += static_cast<std::uint64_t>(count);
+  }
+}
+
+void File::read_in_pieces(std::uint64_t bytes, const std::function<void(std::string_view)>& take) const {
+  std::string piece;
+  for (std::uint64_t offset = 0; offset < bytes; offset += piece.size()) {
+    piece.resize(std::min<std::uint64_t>(bytes - offset, 1 << 20));
+    read_at(offset, std::as_writable_bytes(std::span(piece)));
+    take(piece);
+  }
+}
+
+void File::truncate(std::uint64_t bytes) const {
+  check(::ftruncate(descriptor_, static_cast<off_t>(bytes)) == 0, "write");
+}
+
+bool File::try_lock() const { return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
 
 void File::sync() const {
   // Some file systems cannot sync a folder, and say so with EINVAL.

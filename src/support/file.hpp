@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +26,12 @@ class File {
   /// Safe from many threads.
   void read_at(std::uint64_t offset, std::span<std::byte> bytes) const;
   void write(std::string_view bytes) const;
+  void write_at(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  /// The first `bytes`, in order.
+  void read_in_pieces(std::uint64_t bytes, const std::function<void(std::string_view)>& take) const;
+  void truncate(std::uint64_t bytes) const;
+  /// False only if another process holds the lock: many cluster file systems have none.
+  [[nodiscard]] bool try_lock() const;
   void sync() const;
   void close();
 

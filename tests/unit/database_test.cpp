@@ -39,7 +39,7 @@ class DatabaseFiles : public ::testing::Test {
  protected:
   Index build(const std::vector<Record>& content, BuildOptions options = {}) const {
     const Scratch input;
-    options.input = input.write("input.fa", to_fasta(content));
+    options.inputs = {input.write("input.fa", to_fasta(content))};
     options.database = name;
     return build_database(options);
   }
@@ -172,29 +172,24 @@ TEST(StoredDatabase, OfFormatVersion1OpensWhole) {
   EXPECT_EQ(index.chunks.size(), 2);
 }
 
-TEST(ShardPlan, GivesEachChunkToOneShardAndBalancesLetters) {
-  constexpr std::size_t kLargest = 1000;
-  RandomSequences random(1);
-  std::vector<Chunk> chunks(40);
-  for (Chunk& chunk : chunks) chunk.letters = random.between(1, kLargest);
-  for (const std::size_t shards : {1, 2, 3, 7, 40, 50}) {
-    std::vector<int> owners(chunks.size());
-    std::vector<std::uint64_t> loads(shards);
-    for (std::size_t shard = 0; shard < shards; ++shard) {
-      const std::vector<std::size_t> own = plan_shard(chunks, shard, shards);
-      EXPECT_TRUE(std::ranges::is_sorted(own));
-      for (const std::size_t chunk : own) {
-        ++owners.at(chunk);
-        loads[shard] += chunks[chunk].letters;
+TEST_F(DatabaseFiles, ShardSoThatEachRecordHasOneOwnerAndLoadsAreEven) {
+  for (const std::uint64_t chunk_letters : {300, 1'000'000}) {
+    const Index index = build(records, {.chunk_letters = chunk_letters});
+    const Database database(name);
+    for (const std::size_t shards : {1, 2, 3, 7, 500}) {
+      std::vector<int> owners(records.size());
+      std::vector<std::uint64_t> loads(shards);
+      for (std::size_t shard = 0; shard < shards; ++shard) {
+        for (const Piece& piece : plan_shard(database, shard, shards)) {
+          EXPECT_EQ(piece.first_letter, database.span_of(piece.first_record).first_letter);
+          for (std::uint64_t at = 0; at < piece.records; ++at) ++owners.at(piece.first_record + at);
+          loads[shard] += piece.letters;
+        }
       }
+      EXPECT_THAT(owners, ::testing::Each(1)) << shards;
+      EXPECT_LE(std::ranges::max(loads), index.letters() / shards * 11 / 10 + 2 * index.longest) << shards;
     }
-    EXPECT_THAT(owners, ::testing::Each(1)) << shards;
-    EXPECT_LE(std::ranges::max(loads) - std::ranges::min(loads), kLargest) << shards;
   }
-}
-
-TEST(ShardPlan, SpreadsNeighbouringChunks) {
-  EXPECT_THAT(plan_shard(std::vector<Chunk>(7, {.letters = 10}), 1, 3), ElementsAre(1, 4));
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ class Search : public ::testing::Test {
     families = std::move(made);
     folder.write("queries.fa", to_fasta(families.queries));
     build_database(
-        {.input = folder.write("subjects.fa", to_fasta(families.subjects)), .database = folder / "DB"});
+        {.inputs = {folder.write("subjects.fa", to_fasta(families.subjects))}, .database = folder / "DB"});
   }
 
   std::vector<QueryResult> results(const SearchOptions& options, const RunOptions& run = {}) const {

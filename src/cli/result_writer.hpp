@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "cli/search_flags.hpp"
+#include "database/database.hpp"
+#include "report/format.hpp"
+#include "search/checkpoint.hpp"
+
+namespace shardblast::cli {
+
+/// Rank 0's way from results to -out, through -checkpoint if there is one.
+class ResultWriter {
+ public:
+  ResultWriter(const SearchRequest& request, const ParsedFlags& flags, const Database& database,
+               const Format& format);
+
+  /// Those before it are in the checkpoint.
+  [[nodiscard]] std::uint64_t first_query() const { return checkpoint_ ? checkpoint_->next_query() : 0; }
+  void write(std::span<const QueryResult> results);
+  void finish(std::uint64_t queries_in_file);
+
+ private:
+  void open_output();
+
+  const SearchRequest& request_;
+  const Format& format_;
+  std::optional<Checkpoint> checkpoint_;
+  std::optional<Output> out_;
+};
+
+}  // namespace shardblast::cli

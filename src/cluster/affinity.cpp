@@ -1,0 +1,29 @@
+#include "cluster/affinity.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <fstream>
+
+#include "support/text.hpp"
+
+namespace shardblast {
+
+cpu_set_t parse_cpu_list(std::string_view list) {
+  cpu_set_t cores{};
+  for (const std::string_view range : split(list, ",")) {
+    const auto first = to_number<unsigned>(range.substr(0, range.find('-'))).value_or(CPU_SETSIZE);
+    const auto last = to_number<unsigned>(range.substr(range.find('-') + 1)).value_or(0);
+    for (unsigned core = first; core <= last && core < CPU_SETSIZE; ++core) CPU_SET(core, &cores);
+  }
+  return cores;
+}
+
+cpu_set_t cores_near(const std::string& pci_address) {
+  std::string address = pci_address;
+  std::ranges::transform(address, address.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::string list;
+  std::ifstream("/sys/bus/pci/devices/" + address + "/local_cpulist") >> list;
+  return parse_cpu_list(list);
+}
+
+}  // namespace shardblast

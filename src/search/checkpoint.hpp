@@ -1,0 +1,44 @@
+// -checkpoint: the text of the finished queries, durable after each batch. docs/cluster.md has the format.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "support/checksum.hpp"
+#include "support/file.hpp"
+#include "support/pending_file.hpp"
+
+namespace shardblast {
+
+/// All that decides a result, by a name that a message can show.
+using Fingerprint = std::map<std::string, std::string>;
+
+/// For a fingerprint. Refuses what cannot be read again, such as a pipe.
+std::string fingerprint_of_file(const std::filesystem::path& path);
+
+class Checkpoint {
+ public:
+  /// Goes on from what the folder holds, if anything. Refuses the checkpoint of another search.
+  Checkpoint(const std::filesystem::path& folder, Fingerprint fingerprint);
+
+  /// The queries before this one are done.
+  [[nodiscard]] std::uint64_t next_query() const { return next_query_; }
+  void append(std::string_view text, std::uint64_t next_query);
+  void copy_to(const Output& out) const;
+
+ private:
+  void resume();
+  void save() const;
+
+  std::filesystem::path folder_;
+  Fingerprint fingerprint_;
+  File text_;
+  std::uint64_t next_query_ = 0;
+  std::uint64_t bytes_ = 0;
+  RunningChecksum checksum_;
+};
+
+}  // namespace shardblast

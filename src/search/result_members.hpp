@@ -1,0 +1,20 @@
+// How results travel between ranks; see support/archive.hpp.
+#pragma once
+
+#include "shardblast/results.hpp"
+
+namespace shardblast {
+
+void members(Hsp& hsp, auto& visit) {
+  visit(hsp.score, hsp.bit_score, hsp.evalue, hsp.query_start, hsp.query_end, hsp.subject_start,
+        hsp.subject_end, hsp.query_frame, hsp.subject_frame, hsp.length, hsp.identities, hsp.positives,
+        hsp.gaps, hsp.gap_opens, hsp.query_row, hsp.subject_row);
+}
+
+void members(Hit& hit, auto& visit) { visit(hit.ordinal, hit.length, hit.title, hit.hsps); }
+
+void members(QueryResult& result, auto& visit) {
+  visit(result.ordinal, result.length, result.title, result.hits);
+}
+
+}  // namespace shardblast
