@@ -78,6 +78,7 @@ struct ExtensionJob {
   std::int32_t x_drop;
   bool wants_path;
   bool prefers_longer = false;
+  bool prefers_gaps = false;  ///< see trace_back(); only where opening a gap costs nothing
 };
 
 /// Ends at the best cell; of equal cells, the earliest in the query, or the latest if the job prefers longer,

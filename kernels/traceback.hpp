@@ -12,7 +12,8 @@ namespace shardblast::kernels {
 inline constexpr std::int32_t kDeadCell = std::numeric_limits<std::int32_t>::min() / 2;
 
 /// `cell(i, j)` is the score after i query and j subject letters, or kDeadCell. Ties go as in BLAST+: a pair
-/// before a gap in the subject before a gap in the query, and a longer gap before a shorter.
+/// before a gap in the subject before a gap in the query, and a longer gap before a shorter. A job that
+/// prefers gaps takes the pair last, which puts each gap as far out as megablast's greedy extension does.
 template <class Cell>
 Path trace_back(const ExtensionJob& job, const Extension& end, const Cell& cell) {
   // A gap ends in a live cell: within the X-drop of earlier rows, which its own row beats by one pair at
@@ -28,6 +29,13 @@ Path trace_back(const ExtensionJob& job, const Extension& end, const Cell& cell)
     return before - job.gaps.open - static_cast<std::int32_t>(length) * job.gaps.extend == score;
   };
   while (i > 0 && j > 0) {
+    if (job.prefers_gaps && (gap_fits(cell(i - 1, j), 1) || gap_fits(cell(i, j - 1), 1))) {
+      const bool is_query_only = gap_fits(cell(i - 1, j), 1);
+      append(path, {is_query_only ? Step::kQueryOnly : Step::kSubjectOnly, 1});
+      --(is_query_only ? i : j);
+      score += job.gaps.extend;
+      continue;
+    }
     const std::int32_t diagonal = cell(i - 1, j - 1);
     if (diagonal + (*job.matrix)[job.query[i - 1]][job.subject[j - 1]] == score) {
       append(path, {Step::kPair, 1});

@@ -11,6 +11,7 @@ add_library(
   align/nucleotide_aligner.cpp
   align/protein_aligner.cpp
   align/shared_ends.cpp
+  align/tidy_gaps.cpp
   align/word_seeds.cpp
   cluster/affinity.cpp
   cluster/merger.cpp

@@ -60,9 +60,10 @@ class Arm {
     const Point edge = moved(from_, forward_, side_.letters.query, side_.letters.subject);
     const Ray query = query_ray(pairing_, edge.query, forward_, kRows);
     const std::size_t columns = query.size() + query.size() / 4 + 2 * kNearTheEnd;
-    const Side stage = extend_rays({query, pairing_.subject->ray(edge.subject, forward_, columns),
-                                    pairing_.matrix, pairing_.gaps, x_drop_, detail_ == Detail::kPath,
-                                    pairing_.prefers_earlier_start && !forward_});
+    const Side stage =
+        extend_rays({query, pairing_.subject->ray(edge.subject, forward_, columns), pairing_.matrix,
+                     pairing_.gaps, x_drop_, detail_ == Detail::kPath,
+                     pairing_.breaks_ties_greedily && !forward_, pairing_.breaks_ties_greedily});
     side_.score += stage.score;
     side_.letters = moved(side_.letters, true, stage.letters.query, stage.letters.subject);
     for (const kernels::Run& run : stage.path) kernels::append(side_.path, run);

@@ -14,7 +14,7 @@ struct LongPairing {
   SubjectWindow* subject;
   const ScoreMatrix* matrix;
   GapCosts gaps;
-  bool prefers_earlier_start;  ///< of starts that score the same
+  bool breaks_ties_greedily;  ///< as megablast does: the earlier start, and a gap before a pair
 };
 
 /// Without gaps, to both sides of the edge before `from`. Its seed is the middle of its longest run of

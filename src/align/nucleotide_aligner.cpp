@@ -6,6 +6,7 @@
 #include "align/describe.hpp"
 #include "align/hsp_rules.hpp"
 #include "align/shared_ends.hpp"
+#include "align/tidy_gaps.hpp"
 #include "sequence/alphabet.hpp"
 
 namespace shardblast {
@@ -13,8 +14,8 @@ namespace {
 
 class StrandAligner {
  public:
-  StrandAligner(const NucleotideScoring& scoring, const LongPairing& pairing, std::int32_t cutoff)
-      : scoring_(scoring), pairing_(pairing), cutoff_(cutoff) {}
+  StrandAligner(const NucleotideScoring& scoring, const LongPairing& pairing, const NucleotideQuery& query)
+      : scoring_(scoring), pairing_(pairing), cutoff_(query.cutoff), gapless_drop_(query.gapless_drop) {}
 
   [[nodiscard]] std::vector<Alignment> align(const std::vector<Point>& seeds) const {
     std::vector<Alignment> alignments = extend_without_gaps(seeds);
@@ -55,7 +56,7 @@ class StrandAligner {
       const bool is_covered = !found.empty() && found.back().end.diagonal() == seed.diagonal() &&
                               seed.query < found.back().end.query;
       if (is_covered || !has_word(seed)) continue;
-      Alignment gapless = extend_gapless(pairing_, seed, scoring_.gapless_drop);
+      Alignment gapless = extend_gapless(pairing_, seed, gapless_drop_);
       if (gapless.score >= lowest) found.push_back(std::move(gapless));
     }
     sort_alignments(found);
@@ -82,6 +83,7 @@ class StrandAligner {
       }
       if (auto full =
               extend_in_stages(pairing_, start.seed, scoring_.final_drop, Detail::kPath, runs_into_another)) {
+        if (pairing_.breaks_ties_greedily) tidy_gaps(*full, pairing_);
         found.add(std::move(*full));
       }
     }
@@ -91,6 +93,7 @@ class StrandAligner {
   const NucleotideScoring& scoring_;
   LongPairing pairing_;
   std::int32_t cutoff_;
+  std::int32_t gapless_drop_;
 };
 
 Hsp describe_on_strand(Alignment alignment, Letters query, bool is_minus, SubjectWindow& subject,
@@ -123,8 +126,8 @@ std::vector<Hsp> align_nucleotides(const NucleotideScoring& scoring, const Nucle
   for (std::uint8_t strand = 0; strand < 2; ++strand) {
     const QueryStrand& letters = query.strands[strand];
     const LongPairing pairing{letters.hard_masked.empty() ? letters.real : letters.hard_masked, &subject,
-                              &scoring.matrix, scoring.gaps, scoring.prefers_earlier_start};
-    for (Alignment& alignment : StrandAligner(scoring, pairing, query.cutoff).align(seeds[strand])) {
+                              &scoring.matrix, scoring.gaps, scoring.breaks_ties_greedily};
+    for (Alignment& alignment : StrandAligner(scoring, pairing, query).align(seeds[strand])) {
       if (alignment.score < query.cutoff) continue;
       alignment.score /= scoring.scale;
       alignment.frame = strand;

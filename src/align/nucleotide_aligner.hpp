@@ -19,8 +19,8 @@ struct NucleotideScoring {
   ScoreMatrix matrix;
   GapCosts gaps;
   bool gapped;
-  bool prefers_earlier_start;  ///< of starts that score the same, as megablast does
-  std::int32_t gapless_drop;
+  bool breaks_ties_greedily;  ///< see LongPairing
+  std::int32_t gapless_drop;  ///< the most that any query has
   std::int32_t first_drop;
   std::int32_t final_drop;
   std::int32_t trigger;
@@ -40,6 +40,7 @@ struct NucleotideQuery {
   std::array<QueryStrand, 2> strands;  ///< plus, then its reverse complement
   double cells = 0;
   std::int32_t cutoff = 0;  ///< the lowest scaled score that reaches the E-value
+  std::int32_t gapless_drop = 0;
 };
 
 /// `seeds` holds each strand's word starts, by diagonal and then position. Returns HSPs best first.

@@ -27,6 +27,11 @@ Task task_of(const SearchOptions& options) {
                        {"blastn-short", {7, 1, -3, {5, 2}, 30, 50, false}}});
 }
 
+/// Without gaps, megablast's default X-drop is a score that depends on the query, not a number of bits.
+bool drop_follows_query(const SearchOptions& options) {
+  return options.ungapped && !options.xdrop_ungap && options.task.value_or("megablast") == "megablast";
+}
+
 /// By type, length (16, 18, 21) and weight (11, 12).
 constexpr std::string_view kTemplates[2][3][2] = {{{"1101101101101101", "1111101101101101"},
                                                    {"101101100101101101", "101101101101101101"},
@@ -80,23 +85,22 @@ NucleotideScoring make_scoring(const SearchOptions& options, const Index& databa
     return scale * static_cast<int>(statistics.gapped().drop(bits));
   };
   const int first_drop = gapped_drop(options.xdrop_gap.value_or(task.xdrop_gap));
-  return {
-      .statistics = statistics,
-      .scale = scale,
-      .matrix = make_base_matrix(reward, penalty, scale),
-      .gaps = is_linear ? GapCosts{0, scale * reward / 2 - scale * penalty} : gaps,
-      .gapped = !options.ungapped,
-      .prefers_earlier_start = is_linear,
-      .gapless_drop =
-          scale * static_cast<int>(std::ceil(statistics.ungapped().drop(options.xdrop_ungap.value_or(20)))),
-      .first_drop = first_drop,
-      .final_drop = std::max(first_drop, gapped_drop(options.xdrop_gap_final.value_or(100))),
-      .trigger = scale * static_cast<int>(statistics.ungapped().score(kTriggerBits)),
-      .separation = task.separation,
-      .word_length = word.is_plain() ? options.word_size.value_or(task.word_size) : word.length,
-      .word_is_exact = word.is_plain(),
-      .evalue = options.evalue,
-      .aligned_rows = options.aligned_rows};
+  const double gapless_bits = options.xdrop_ungap.value_or(drop_follows_query(options) ? 60 : 20);
+  return {.statistics = statistics,
+          .scale = scale,
+          .matrix = make_base_matrix(reward, penalty, scale),
+          .gaps = is_linear ? GapCosts{0, scale * reward / 2 - scale * penalty} : gaps,
+          .gapped = !options.ungapped,
+          .breaks_ties_greedily = is_linear,
+          .gapless_drop = scale * static_cast<int>(std::ceil(statistics.ungapped().drop(gapless_bits))),
+          .first_drop = first_drop,
+          .final_drop = std::max(first_drop, gapped_drop(options.xdrop_gap_final.value_or(100))),
+          .trigger = scale * static_cast<int>(statistics.ungapped().score(kTriggerBits)),
+          .separation = task.separation,
+          .word_length = word.is_plain() ? options.word_size.value_or(task.word_size) : word.length,
+          .word_is_exact = word.is_plain(),
+          .evalue = options.evalue,
+          .aligned_rows = options.aligned_rows};
 }
 
 }  // namespace
@@ -104,7 +108,9 @@ NucleotideScoring make_scoring(const SearchOptions& options, const Index& databa
 NucleotideSetup::NucleotideSetup(const SearchOptions& options, const Index& database)
     : options_(options),
       words_(make_words(options)),
-      scoring_(make_scoring(options, database, words_.front())) {}
+      scoring_(make_scoring(options, database, words_.front())),
+      mean_subject_length_(static_cast<double>(options.dbsize.value_or(database.letters())) /
+                           static_cast<double>(std::max<std::uint64_t>(database.records(), 1))) {}
 
 kernels::SeedScoring NucleotideSetup::seed_scoring() const {
   return {scoring_.matrix[0][0], scoring_.matrix[0][1], scoring_.gaps, scoring_.gapless_drop,
@@ -140,6 +146,15 @@ PreparedQuery NucleotideSetup::prepare(const Query& query) const {
   prepared.aligned.cells = scoring_.statistics.cells(query.letters.size());
   prepared.aligned.cutoff =
       scoring_.scale * scoring_.statistics.lowest_score(scoring_.evalue, prepared.aligned.cells);
+  prepared.aligned.gapless_drop = scoring_.gapless_drop;
+  if (drop_follows_query(options_)) {
+    constexpr double kEvalueInOneSubject = 0.05;
+    const double cells =
+        std::min(2 * static_cast<double>(query.letters.size()), mean_subject_length_) * mean_subject_length_;
+    prepared.aligned.gapless_drop =
+        std::min({scoring_.gapless_drop, prepared.aligned.cutoff,
+                  scoring_.scale * scoring_.statistics.lowest_score(kEvalueInOneSubject, cells)});
+  }
   return prepared;
 }
 

@@ -33,6 +33,7 @@ class NucleotideSetup {
   const SearchOptions& options_;
   std::vector<kernels::WordRule> words_;
   NucleotideScoring scoring_;
+  double mean_subject_length_;
 };
 
 }  // namespace shardblast
