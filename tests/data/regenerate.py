@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrites the stored answers of BLAST+ in this folder. Needs blastp, makeblastdb and segmasker."""
+"""Rewrites the stored answers of BLAST+ in this folder. Needs its programs, with the two maskers."""
 
 import csv
 import json
@@ -12,28 +12,39 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 GAP_COSTS = HERE.parents[1] / "src/scoring/tables/protein-gap-params.tsv"
+DNA_GAP_COSTS = GAP_COSTS.with_name("blastn-gap-params.tsv")
 
 
 def run(command: str, folder: Path) -> str:
     return subprocess.run(shlex.split(command), cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
-def exact_rows(flags: str, folder: Path) -> list[dict[str, float]]:
+def exact_rows(flags: str, folder: Path, program: str = "blastp") -> list[dict[str, float]]:
     """Each HSP with six digits, and its search's sizes, in the order of the table's lines."""
-    reports = json.loads(run(f"blastp {flags} -outfmt 15", folder))["BlastOutput2"]
+    reports = json.loads(run(f"{program} {flags} -outfmt 15", folder))["BlastOutput2"]
     searches = [report["report"]["results"]["search"] for report in reports]
     return [
-        hsp | {"qlen": search["query_len"], "slen": hit["len"], "letters": search["stat"]["db_len"]}
+        hsp
+        | {"qlen": search["query_len"], "slen": hit["len"]}
+        | {"letters": search["stat"]["db_len"], "sequences": search["stat"]["db_num"]}
         for search in searches
         for hit in search["hits"]
         for hsp in hit["hsps"]
     ]
 
 
-def searches(folder: Path) -> str:
+def tables(program: str, file: str, folder: Path) -> str:
     """Keeps the lines '> NAME FLAGS', and puts BLAST+'s table after each."""
-    cases = [line for line in (HERE / "searches.txt").read_text().splitlines() if line.startswith(">")]
-    return "".join(f"{case}\n" + run("blastp " + case.split(maxsplit=2)[2], folder) for case in cases)
+    cases = [line for line in (HERE / file).read_text().splitlines() if line.startswith(">")]
+    return "".join(f"{case}\n" + run(f"{program} {case.split(maxsplit=2)[2]}", folder) for case in cases)
+
+
+def searches(folder: Path) -> str:
+    return tables("blastp", "searches.txt", folder)
+
+
+def dna_searches(folder: Path) -> str:
+    return tables("blastn", "dna_searches.txt", folder)
 
 
 def statistics(folder: Path) -> str:
@@ -47,6 +58,26 @@ def statistics(folder: Path) -> str:
         hsp = exact_rows(f"-query peptides.fa -db DB -comp_based_stats 0 {flags}", folder)[-1]
         values = [hsp[key] for key in ("score", "qlen", "slen", "letters", "evalue", "bit_score")]
         text += " ".join(map(str, system + values)) + "\n"
+    return text
+
+
+def dna_statistics(folder: Path) -> str:
+    """Each row of the table, costs beyond it, no gaps, and multiples; with an odd score if there is one."""
+    rows = list(csv.DictReader(DNA_GAP_COSTS.read_text().splitlines(), delimiter="\t"))
+    systems = [f"{r['reward']} {r['penalty']} {r['gap_open']} {r['gap_extend']}" for r in rows]
+    for reward, penalty in dict.fromkeys((row["reward"], row["penalty"]) for row in rows):
+        systems += [f"{reward} {penalty} 30 12", f"{reward} {penalty} -1 -1"]
+    systems += ["2 -4 0 0", "3 -6 6 6", "4 -6 10 4", "6 -9 15 6", "2 -2 4 4"]
+    text = "# reward penalty gapopen gapextend (-1: ungapped) score qlen letters sequences evalue bitscore\n"
+    for system in systems:
+        reward, penalty, gap_open, gap_extend = system.split()
+        task = "megablast" if gap_extend == "0" else "blastn"
+        gaps = "-ungapped" if gap_open == "-1" else f"-gapopen {gap_open} -gapextend {gap_extend}"
+        flags = f"-query dna_queries.fa -db DNA -task {task} -reward {reward} -penalty {penalty} {gaps}"
+        hsps = [hsp for hsp in exact_rows(flags, folder, "blastn") if hsp["evalue"] > 0]
+        hsp = max(hsps, key=lambda hsp: (hsp["score"] % 2, hsp["evalue"]))
+        values = [hsp[key] for key in ("score", "qlen", "letters", "sequences", "evalue", "bit_score")]
+        text += " ".join(map(str, [system, *values])) + "\n"
     return text
 
 
@@ -74,13 +105,23 @@ def seg(folder: Path) -> str:
     return text
 
 
+def dust(folder: Path) -> str:
+    text = "# level window linker sequence, then the first and last base of each region, from 0\n"
+    for settings in ("20 64 1", "12 32 1", "30 64 10", "15 50 32"):
+        flags = "-level {} -window {} -linker {}".format(*settings.split())
+        for record in run(f"dustmasker -in dna_low_complexity.fa {flags}", folder).split(">")[1:]:
+            text += " ".join([settings, *record.replace(" - ", " ").split()]) + "\n"
+    return text
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for fasta in HERE.glob("*.fa"):
             shutil.copy(fasta, folder)
         run("makeblastdb -in subjects.fa -dbtype prot -out DB", folder)
-        for make in (searches, statistics, numbers, seg):
+        run("makeblastdb -in dna_subjects.fa -dbtype nucl -out DNA", folder)
+        for make in (searches, statistics, numbers, seg, dna_searches, dna_statistics, dust):
             (HERE / f"{make.__name__}.txt").write_text(make(folder))
 
 

@@ -1,4 +1,4 @@
-// Each search of tests/data/searches.txt must print what BLAST+ printed.
+// Each search of tests/data/searches.txt and dna_searches.txt must print what BLAST+ printed.
 #include "tests/end_to_end/program.hpp"
 
 namespace shardblast::testing {
@@ -13,9 +13,9 @@ struct StoredSearch {
   }
 };
 
-std::vector<StoredSearch> stored_searches() {
+std::vector<StoredSearch> stored_searches(const std::string& file) {
   std::vector<StoredSearch> searches;
-  for (const std::string& line : lines_of(read_file(data_file("searches.txt")))) {
+  for (const std::string& line : lines_of(read_file(data_file(file)))) {
     if (line.starts_with("> ")) {
       const std::size_t name_end = line.find(' ', 2);
       searches.push_back({line.substr(2, name_end - 2), line.substr(name_end + 1), ""});
@@ -35,7 +35,20 @@ TEST_P(BlastAnswers, MatchByteForByte) {
   EXPECT_EQ(output_of("blastp " + GetParam().flags), GetParam().table);
 }
 
-INSTANTIATE_TEST_SUITE_P(Blastp, BlastAnswers, ::testing::ValuesIn(stored_searches()),
+INSTANTIATE_TEST_SUITE_P(Blastp, BlastAnswers, ::testing::ValuesIn(stored_searches("searches.txt")),
+                         [](const auto& search) { return search.param.name; });
+
+class BlastnAnswers : public BlastAnswers {};
+
+TEST_P(BlastnAnswers, MatchByteForByte) {
+  ASSERT_NE(GetParam().table, "");
+  for (const char* name : {"dna_queries.fa", "dna_subjects.fa", "dna_low_complexity.fa", "primers.fa"})
+    folder.write(name, read_file(data_file(name)));
+  output_of("makedb -in dna_subjects.fa -dbtype nucl -out DNA -chunk_letters 1001");
+  EXPECT_EQ(output_of("blastn " + GetParam().flags), GetParam().table);
+}
+
+INSTANTIATE_TEST_SUITE_P(Blastn, BlastnAnswers, ::testing::ValuesIn(stored_searches("dna_searches.txt")),
                          [](const auto& search) { return search.param.name; });
 
 }  // namespace

@@ -1,7 +1,9 @@
 add_test_program(
   unit
   database_test.cpp
+  dust_test.cpp
   hsp_rules_test.cpp
+  nucleotide_search_test.cpp
   search_test.cpp
   seg_test.cpp
   sequence_reader_test.cpp

@@ -8,7 +8,7 @@
 #include "sequence/alphabet.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
-#include "tests/support/random_sequences.hpp"
+#include "tests/support/random_dna.hpp"
 
 namespace shardblast::testing {
 namespace {
@@ -28,10 +28,12 @@ std::vector<Record> make_records(std::uint64_t seed) {
 
 std::vector<Record> read_whole(const fs::path& name) {
   const Database database(name);
+  const auto symbols = database.index().molecule == Molecule::kProtein ? kProteinSymbols : kBaseSymbols;
   std::vector<Record> records;
   records.reserve(database.index().records());
   for (std::uint64_t ordinal = 0; ordinal < database.index().records(); ++ordinal)
-    records.push_back({database.title(ordinal), decode(read_letters(database, database.span_of(ordinal)))});
+    records.push_back(
+        {database.title(ordinal), decode(read_letters(database, database.span_of(ordinal)), symbols)});
   return records;
 }
 
@@ -63,6 +65,31 @@ TEST_F(DatabaseFiles, GiveBackEveryRecordAtAnyChunkSize) {
     EXPECT_EQ(index.title, "A title");
     EXPECT_EQ(index.letters(), 51'188);
     EXPECT_EQ(index.longest, 20'000);
+  }
+}
+
+TEST_F(DatabaseFiles, GiveBackEveryIupacCodeAtAnyChunkSize) {
+  RandomDna random(1);
+  const std::vector<Record> dna{{"codes", repeat(std::string(kBaseSymbols), 4)},
+                                {"one", "N"},
+                                {"run", std::string(70, 'N') + random.make(3) + "RRRRR"},
+                                {"plain", random.make(101)},
+                                {"blurred", random.blur(random.make(97), 20)}};
+  for (const std::uint64_t chunk_letters : {1, 3, 7, 60, 61, 10'000}) {
+    const Index index = build(dna, {.molecule = Molecule::kNucleotide, .chunk_letters = chunk_letters});
+    EXPECT_EQ(read_whole(name), dna) << chunk_letters;
+    EXPECT_EQ(index.longest, 101);
+  }
+}
+
+TEST_F(DatabaseFiles, GiveBackAnyRangeAmongThousandsOfAmbiguities) {
+  RandomDna random(1);
+  const std::string bases = random.blur(random.make(40'000), 8000);
+  build({{"a", bases}}, {.molecule = Molecule::kNucleotide, .chunk_letters = 17'001});
+  const Database database(name);
+  for (std::uint64_t first = 0; first < bases.size(); first += 331) {
+    const std::string expected = bases.substr(first, first % 2999 + 1);
+    EXPECT_TRUE(decode(read_letters(database, {first, expected.size()}), kBaseSymbols) == expected) << first;
   }
 }
 
@@ -170,6 +197,15 @@ TEST(StoredDatabase, OfFormatVersion1OpensWhole) {
   EXPECT_EQ(index.molecule, Molecule::kProtein);
   EXPECT_EQ(index.title, "Test subjects");
   EXPECT_EQ(index.chunks.size(), 2);
+}
+
+TEST(StoredDatabase, OfDnaInFormatVersion1OpensWhole) {
+  const fs::path name = data_file("format1/dna");
+  EXPECT_EQ(read_whole(name), read_fasta(data_file("dna_subjects.fa")));
+  const Index index = read_index(name);
+  EXPECT_EQ(index.molecule, Molecule::kNucleotide);
+  EXPECT_EQ(index.title, "Test DNA");
+  EXPECT_EQ(index.chunks.size(), 3);
 }
 
 TEST_F(DatabaseFiles, ShardSoThatEachRecordHasOneOwnerAndLoadsAreEven) {
