@@ -46,8 +46,7 @@ class OneAnswer : public ProgramTest, public ::testing::WithParamInterface<Layou
     const auto report = nlohmann::json::parse(read_file(folder / "run.json"));
     EXPECT_EQ(report.at("merge"), GetParam().merge);
     EXPECT_EQ(std::ssize(report.at("ranks")), std::max(1, GetParam().ranks));
-    for (const auto& rank : report.at("ranks"))
-      EXPECT_EQ(rank.at("survivors").at("second_merge") > 0, rank.at("chunks") > 0) << rank;
+    for (const auto& rank : report.at("ranks")) EXPECT_GT(rank.at("survivors").at("score"), 0) << rank;
   }
 };
 

@@ -83,7 +83,7 @@ class NucleotideSearch : public ::testing::Test {
     std::vector<Record> records;
     records.reserve(subjects.size());
     for (const std::string& bases : subjects) records.push_back({"s", bases});
-    build_database({.input = folder.write("subjects.fa", to_fasta(records)),
+    build_database({.inputs = {folder.write("subjects.fa", to_fasta(records))},
                     .database = folder / "DB",
                     .molecule = Molecule::kNucleotide,
                     .chunk_letters = 9973});
