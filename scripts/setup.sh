@@ -79,6 +79,7 @@ search_example() {
   (
     set -x
     "$1" makedb -in examples/proteins.fa.gz -dbtype prot -out "$2/proteins"
-    "$1" blastp -query examples/protein_queries.fa -db "$2/proteins" -evalue 1e-3 -out "$2/hits.tsv"
+    "$1" blastp -query examples/protein_queries.fa -db "$2/proteins" -evalue 1e-3 -outfmt 6 \
+      -out "$2/hits.tsv"
   )
 }

@@ -26,11 +26,22 @@ add_library(
   database/letters.cpp
   database/shard_plan.cpp
   database/writer.cpp
+  report/coverage.cpp
+  report/formats.cpp
+  report/json.cpp
   report/numbers.cpp
+  report/pairwise.cpp
   report/run_report.cpp
+  report/sam.cpp
+  report/search_summary.cpp
+  report/subject_names.cpp
   report/tabular.cpp
+  report/tabular_columns.cpp
+  report/titles.cpp
+  report/xml.cpp
   scoring/composition.cpp
   scoring/lambda.cpp
+  scoring/length_adjustment.cpp
   scoring/nucleotide_statistics.cpp
   scoring/protein_statistics.cpp
   scoring/substitution.cpp
@@ -49,6 +60,7 @@ add_library(
   search/shard.cpp
   search/slab_layout.cpp
   search/subject_file.cpp
+  search/summarize.cpp
   sequence/alphabet.cpp
   sequence/dust.cpp
   sequence/seg.cpp
@@ -59,7 +71,7 @@ add_library(
 target_link_libraries(
   shardblast_core
   PUBLIC shardblast_kernels fmt::fmt Threads::Threads
-  PRIVATE HDF5::HDF5 MPI::MPI_CXX ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers HDF5::HDF5 MPI::MPI_CXX ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_include_directories(shardblast_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 set_property(SOURCE search/library.cpp PROPERTY COMPILE_DEFINITIONS SHARDBLAST_VERSION="${PROJECT_VERSION}")
 file(GLOB tables CONFIGURE_DEPENDS scoring/tables/*.tsv)
@@ -79,6 +91,8 @@ add_executable(
   cli/database_commands.cpp
   cli/flags.cpp
   cli/main.cpp
+  cli/other_blast_flags.cpp
+  cli/output_flags.cpp
   cli/run_flags.cpp
   cli/search_command.cpp
   cli/search_flags.cpp)

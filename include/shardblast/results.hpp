@@ -6,6 +6,9 @@
 
 namespace shardblast {
 
+/// How the score matrix was fitted to the composition of a pair.
+enum class Adjustment { kNone, kScaled, kRefitted };
+
 /// One local alignment. Positions count from 1 and include both ends, as in BLAST+'s tables.
 struct Hsp {
   std::int64_t score = 0;
@@ -22,6 +25,7 @@ struct Hsp {
   std::uint64_t positives = 0;
   std::uint64_t gaps = 0;
   std::uint64_t gap_opens = 0;
+  Adjustment adjustment = Adjustment::kNone;
   std::string query_row;  ///< letters and '-'; see SearchOptions::aligned_rows
   std::string subject_row;
 };

@@ -3,14 +3,10 @@
 #include "sequence/alphabet.hpp"
 
 namespace shardblast {
-namespace {
 
-/// BLAST+ counts positives with a matrix that has no J.
 bool is_positive(const ScoreMatrix& matrix, Letter a, Letter b) {
   return a == b || (matrix[a][b] > 0 && a != residue('J') && b != residue('J'));
 }
-
-}  // namespace
 
 Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_view symbols) {
   using kernels::Step;

@@ -7,6 +7,9 @@
 
 namespace shardblast {
 
+/// BLAST+ counts positives with a matrix that has no J.
+bool is_positive(const ScoreMatrix& matrix, Letter a, Letter b);
+
 /// An HSP's positions and counts, from the real letters and the plain matrix. With `symbols` it also gets its
 /// rows.
 Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_view symbols = {});

@@ -105,7 +105,7 @@ bool ProteinAligner::is_near_identical(const Alignment& alignment, Letters subje
 
 /// Scores are in 1/32 units.
 std::vector<Alignment> ProteinAligner::align_adjusted(const CompositionAdjuster& adjuster, Letters subject,
-                                                      std::int32_t best_score) const {
+                                                      std::int32_t best_score, Adjustment& adjustment) const {
   std::vector<Alignment> firsts = first_pass(subject);
   std::optional<Alignment> missed;
   if (!reaches(firsts, best_score)) missed = optimum(subject, best_score);
@@ -121,6 +121,7 @@ std::vector<Alignment> ProteinAligner::align_adjusted(const CompositionAdjuster&
   const Composition composition(leaders_subject);
   if (composition_.residues == 0 || composition.residues == 0) return {};
   const AdjustedMatrix matrix = adjuster.adjust(composition_, composition);
+  adjustment = matrix.adjustment;
 
   const GapCosts gaps = scoring_.statistics.gaps();
   const auto x_drop = static_cast<int>(kFineScale * scoring_.statistics.gapped().drop(kFinalDropBits));
@@ -142,9 +143,10 @@ std::vector<Alignment> ProteinAligner::align_adjusted(const CompositionAdjuster&
 }
 
 std::vector<Hsp> ProteinAligner::align(Letters subject, std::int32_t best_score) const {
-  std::vector<Alignment> alignments = scoring_.adjuster
-                                          ? align_adjusted(*scoring_.adjuster, subject, best_score)
-                                          : align_plainly(subject, best_score);
+  Adjustment adjustment = Adjustment::kNone;
+  std::vector<Alignment> alignments =
+      scoring_.adjuster ? align_adjusted(*scoring_.adjuster, subject, best_score, adjustment)
+                        : align_plainly(subject, best_score);
   drop_redundant(alignments);
   std::vector<Hsp> hsps;
   for (const Alignment& alignment : alignments) {
@@ -157,6 +159,7 @@ std::vector<Hsp> ProteinAligner::align(Letters subject, std::int32_t best_score)
     hsp.score = std::llround(score);
     hsp.bit_score = scoring_.statistics.gapped().bits(static_cast<double>(hsp.score));
     hsp.evalue = evalue;
+    hsp.adjustment = adjustment;
   }
   return hsps;
 }

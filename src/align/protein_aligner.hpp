@@ -46,7 +46,7 @@ class ProteinAligner {
   [[nodiscard]] Alignment optimum(Letters subject, std::int32_t best_score) const;
   [[nodiscard]] std::vector<Alignment> align_plainly(Letters subject, std::int32_t best_score) const;
   [[nodiscard]] std::vector<Alignment> align_adjusted(const CompositionAdjuster& adjuster, Letters subject,
-                                                      std::int32_t best_score) const;
+                                                      std::int32_t best_score, Adjustment& adjustment) const;
   [[nodiscard]] bool is_near_identical(const Alignment& alignment, Letters subject) const;
 
   const ProteinScoring& scoring_;

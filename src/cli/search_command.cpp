@@ -5,7 +5,6 @@
 #include "cluster/together.hpp"
 #include "kernels/stopwatch.hpp"
 #include "report/run_report.hpp"
-#include "report/tabular.hpp"
 #include "search/pipeline.hpp"
 #include "search/subject_file.hpp"
 #include "support/pending_file.hpp"
@@ -44,7 +43,7 @@ void refuse_to_overwrite_input(const SearchRequest& request, const Database& dat
   }
 }
 
-void write_results(const Output& out, const TabularFormat& format, std::span<const QueryResult> results) {
+void write_results(const Output& out, const Format& format, std::span<const QueryResult> results) {
   std::vector<std::string> texts(results.size());
   tbb::parallel_for(std::size_t{0}, results.size(),
                     [&](std::size_t at) { texts[at] = format.format(results[at]); });
@@ -59,7 +58,7 @@ void run_search_command(const ProgramTraits& program, World& world, Arguments ar
   const Stopwatch watch;
   SearchRequest request{.options = {.program = program.program}, .run = {.notify = tell}};
   ParsedFlags flags;
-  std::optional<TabularFormat> format;
+  std::unique_ptr<Format> format;
   std::unique_ptr<Database> database;
   std::optional<Output> out;
   std::optional<Output> report;
@@ -67,12 +66,14 @@ void run_search_command(const ProgramTraits& program, World& world, Arguments ar
     flags = parse_flags(fmt::format("{} -query FILE -db NAME [OPTIONS]", program.name), search_flags(request),
                         arguments);
     if (flags.answer) return;
-    request.options.aligned_rows = format.emplace(request.outfmt).needs_aligned_rows();
     database = open_database(request, world);
+    format =
+        open_format(request, *database, world.is_root() ? Notify(tell) : Notify([](std::string_view) {}));
     if (!world.is_root()) return;
     refuse_to_overwrite_input(request, *database);
     out.emplace(request.out);
     if (request.report) report.emplace(*request.report);
+    out->write(format->header());
   });
   if (flags.answer) {
     if (world.is_root()) print(*flags.answer);
@@ -81,8 +82,11 @@ void run_search_command(const ProgramTraits& program, World& world, Arguments ar
 
   const RunRecord run =
       run_search(world, {request.query, *database, request.options, request.run,
-                         [&](auto results) { write_results(out.value(), format.value(), results); }});
-  if (out) out->finish();
+                         [&](auto results) { write_results(out.value(), *format, results); }});
+  if (out) {
+    out->write(format->footer(run.queries));
+    out->finish();
+  }
   if (report) {
     report->write(format_run_report(
         {std::string(program.name), flags.values, database->index(), run, watch.seconds()}));

@@ -1,6 +1,5 @@
 #include "cli/search_flags.hpp"
 
-#include "report/tabular.hpp"
 #include "support/choice.hpp"
 
 namespace shardblast::cli {
@@ -70,19 +69,18 @@ FlagGroup file_flags(SearchRequest& request) {
            {"db", "NAME", "a database from makedb", text_into(request.database)},
            {"subject", "FILE", "sequences to search in place of a database", text_into(request.subject)},
            {"out", "FILE", "- is standard output", text_into(request.out), "-"},
-           {"outfmt", "\"6 [COLUMNS]\"", "a table, with any of: " + TabularFormat::column_names(),
-            text_into(request.outfmt), "6"},
            {"report", "FILE", "write times and counts for each stage and rank, as JSON",
             text_into(request.report)}}};
 }
 
-FlagGroup hit_flags(SearchOptions& options) {
+FlagGroup hit_flags(SearchRequest& request) {
+  SearchOptions& options = request.options;
   return {
       "Hits",
       {{"evalue", "E", "the highest E-value to report",
         [&](const Value& value) { options.evalue = parse_evalue(value); }, "10"},
-       {"max_target_seqs", "N", "the most subjects for each query",
-        number_into<std::uint32_t>(options.max_target_seqs, 1, kMostTargetSeqs), "500"},
+       {"max_target_seqs", "N", "the most subjects for each query; by default 500",
+        number_into<std::uint32_t>(request.max_target_seqs, 1, kMostTargetSeqs)},
        {"max_hsps", "N", "the most HSPs for each subject", number_into<std::uint32_t>(options.max_hsps, 1)},
        {"qcov_hsp_perc", "PERCENT", "the least of the query that an HSP must cover",
         number_into(options.qcov_hsp_perc, 0.0, 100.0)},
@@ -92,11 +90,18 @@ FlagGroup hit_flags(SearchOptions& options) {
        {"searchsp", "N", "the whole search space, for E-values", size_into(options.searchsp)}}};
 }
 
-FlagGroup protein_flags(SearchOptions& options) {
+FlagGroup protein_flags(SearchRequest& request) {
   using enum Sensitivity;
+  SearchOptions& options = request.options;
+  const auto take_task = [&](const Value& value) {
+    options.task = value.text;
+    if (value.text != "blastp-fast") return;
+    options.task = "blastp";
+    request.notes.emplace_back("note: -task blastp-fast runs as blastp");
+  };
   return {
       "Scoring",
-      {{"task", "NAME", "blastp, or blastp-short for peptides", text_into(options.task), "blastp"},
+      {{"task", "NAME", "blastp, blastp-fast (the same), or blastp-short for peptides", take_task, "blastp"},
        {"matrix", "NAME",
         "BLOSUM45, 50, 62, 80 or 90, or PAM30, 70 or 250; by default BLOSUM62, and PAM30 for blastp-short",
         text_into(options.matrix)},
@@ -161,8 +166,11 @@ FlagGroup nucleotide_flags(SearchOptions& options) {
 
 std::vector<FlagGroup> search_flags(SearchRequest& request) {
   const bool is_blastn = request.options.program == Program::kBlastn;
-  return {file_flags(request), hit_flags(request.options),
-          is_blastn ? nucleotide_flags(request.options) : protein_flags(request.options), run_flags(request)};
+  std::vector groups{file_flags(request), output_flags(request), hit_flags(request),
+                     is_blastn ? nucleotide_flags(request.options) : protein_flags(request),
+                     run_flags(request)};
+  add_other_blast_flags(groups, request);
+  return groups;
 }
 
 }  // namespace shardblast::cli

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/flags.hpp"
+#include "database/database.hpp"
+#include "report/format.hpp"
 #include "shardblast/options.hpp"
 
 namespace shardblast::cli {
@@ -15,6 +18,11 @@ struct SearchRequest {
   std::optional<std::string> subject;
   std::string out;
   std::string outfmt;
+  std::optional<std::uint32_t> max_target_seqs;  ///< open_format() settles these three
+  std::optional<std::uint32_t> num_descriptions;
+  std::optional<std::uint32_t> num_alignments;
+  std::uint32_t line_length = 0;
+  std::vector<std::string> notes;  ///< about flags that have no effect
   std::optional<std::string> report;
   SearchOptions options;
   RunOptions run;
@@ -22,6 +30,14 @@ struct SearchRequest {
 
 /// The flags of the request's program. They write into it.
 std::vector<FlagGroup> search_flags(SearchRequest& request);
+
+FlagGroup output_flags(SearchRequest& request);
+
+/// The Format that the flags ask for. Sets the options that depend on it, and tells the request's notes.
+std::unique_ptr<Format> open_format(SearchRequest& request, const Database& database, const Notify& notify);
+
+/// Adds the flags of BLAST+ that `groups` lacks: each gives a note or an error.
+void add_other_blast_flags(std::vector<FlagGroup>& groups, SearchRequest& request);
 
 /// Those that never change the result.
 FlagGroup run_flags(SearchRequest& request);

@@ -7,11 +7,16 @@
 namespace shardblast {
 
 std::string format_evalue(double evalue) {
-  if (evalue < 1e-180) return "0.0";
+  if (reported_evalue(evalue) == 0) return "0.0";
   if (evalue < 0.0009) return fmt::format("{:.2e}", evalue);
   if (evalue < 0.1) return fmt::format("{:.3f}", evalue);
   if (evalue < 1) return fmt::format("{:.2f}", evalue);
   return evalue < 10 ? fmt::format("{:.1f}", evalue) : fmt::format("{:.0f}", evalue);
+}
+
+std::string format_short_evalue(double evalue) {
+  return reported_evalue(evalue) > 0 && evalue < 0.0009 ? fmt::format("{:.0e}", evalue)
+                                                        : format_evalue(evalue);
 }
 
 std::string format_bit_score(double bits) {

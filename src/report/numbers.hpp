@@ -1,11 +1,20 @@
-// Numbers as BLAST+ prints them in tables.
+// Numbers as BLAST+ prints them in its reports.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace shardblast {
 
+inline double reported_evalue(double evalue) { return evalue < 1e-180 ? 0 : evalue; }
+
 std::string format_evalue(double evalue);
+/// With one digit in place of three, for the pairwise report.
+std::string format_short_evalue(double evalue);
 std::string format_bit_score(double bits);
+
+inline double percent(std::uint64_t part, std::uint64_t whole) {
+  return 100.0 * static_cast<double>(part) / static_cast<double>(whole);
+}
 
 }  // namespace shardblast

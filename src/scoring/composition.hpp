@@ -5,6 +5,7 @@
 
 #include "scoring/substitution.hpp"
 #include "shardblast/options.hpp"
+#include "shardblast/results.hpp"
 
 namespace shardblast {
 
@@ -18,8 +19,6 @@ struct Composition {
   std::uint64_t residues = 0;  ///< standard ones, and U
   std::uint64_t length = 0;
 };
-
-enum class Adjustment { kScaled, kRefitted };
 
 struct AdjustedMatrix {
   ScoreMatrix scores{};

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "scoring/length_adjustment.hpp"
 #include "scoring/table.hpp"
 #include "sequence/alphabet.hpp"
 #include "support/fail.hpp"
@@ -63,36 +64,23 @@ NucleotideStatistics::NucleotideStatistics(int reward, int penalty, std::optiona
   const Table ungapped_table(kUngapped);
   const auto ungapped = rows_for(ungapped_table, reward / factor, penalty / factor);
   if (ungapped.empty()) refuse_scores(ungapped_table, reward, penalty);
-  gapped_ = ungapped_ = {ungapped.front().number("lambda") / factor, ungapped.front().number("K")};
-  alpha_ = ungapped_.lambda / ungapped.front().number("H");
-  beta_ = (reward == 1 && penalty == -1) || (reward == 2 && penalty == -3) ? -2 : 0;
+  gapped_ = ungapped_ = {ungapped.front().number("lambda") / factor, ungapped.front().number("K"),
+                         ungapped.front().number("H")};
+  gapped_.alpha = ungapped_.lambda / ungapped_.entropy;
+  gapped_.beta = (reward == 1 && penalty == -1) || (reward == 2 && penalty == -3) ? -2 : 0;
   if (!gaps) return;
 
   const Table gapped_table(kGapped);
   const auto rows = rows_for(gapped_table, reward / factor, penalty / factor);
   rounds_to_even_ = rows.at(0).integer("even_score") == 1;
   if (const Table::Row* row = find_costs(rows, *gaps, factor)) {
-    gapped_ = {row->number("lambda") / factor, row->number("K")};
-    alpha_ = row->number("alpha") / factor;
-    beta_ = row->number("beta");
+    gapped_ = {row->number("lambda") / factor, row->number("K"), row->number("H"),
+               row->number("alpha") / factor, row->number("beta")};
   }
 }
 
 double NucleotideStatistics::cells(std::uint64_t query_length) const {
-  if (space_.fixed) return *space_.fixed;
-  const auto m = static_cast<double>(query_length);
-  const auto cells_without = [&](std::uint64_t edge) {
-    return (m - static_cast<double>(edge)) *
-           std::max(1.0, space_.letters - space_.sequences * static_cast<double>(edge));
-  };
-  const auto fits = [&](std::uint64_t edge) {
-    const double starts = gapped_.k * cells_without(edge);
-    return starts >= std::max(m, space_.letters) &&
-           static_cast<double>(edge) <= alpha_ / gapped_.lambda * std::log(starts) + beta_;
-  };
-  const auto edges = std::views::iota(std::uint32_t{1},
-                                      static_cast<std::uint32_t>(std::max<std::uint64_t>(query_length, 1)));
-  return cells_without(static_cast<std::uint64_t>(std::ranges::partition_point(edges, fits) - edges.begin()));
+  return adjust_lengths(gapped_, space_, query_length).cells;
 }
 
 double NucleotideStatistics::evalue(std::int64_t score, double cells) const {

@@ -25,8 +25,6 @@ class NucleotideStatistics {
  private:
   ScoreScale gapped_;
   ScoreScale ungapped_;
-  double alpha_ = 0;
-  double beta_ = 0;
   bool rounds_to_even_ = false;
   SearchSpace space_;
 };

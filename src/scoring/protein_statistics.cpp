@@ -19,6 +19,11 @@ constexpr std::string_view kConstants =
 
 GapCosts costs_of(const Table::Row& row) { return {row.integer("gap_open"), row.integer("gap_extend")}; }
 
+ScoreScale scale_of(const Table::Row& row) {
+  return {row.number("lambda"), row.number("K"),       row.number("H"),    row.number("alpha"),
+          row.number("beta"),   row.number("alpha_v"), row.number("sigma")};
+}
+
 const Table::Row& find_costs(std::span<const Table::Row> rows, std::optional<int> open,
                              std::optional<int> extend) {
   const GapCosts usual =
@@ -44,8 +49,8 @@ ProteinStatistics::ProteinStatistics(std::string_view matrix, std::optional<int>
   const Table::Row& ungapped = rows.at(0);
   const Table::Row& gapped = find_costs(std::span(rows).subspan(1), gap_open, gap_extend);
   gaps_ = costs_of(gapped);
-  gapped_ = {gapped.number("lambda"), gapped.number("K")};
-  ungapped_ = {ungapped.number("lambda"), ungapped.number("K")};
+  gapped_ = scale_of(gapped);
+  ungapped_ = scale_of(ungapped);
   const auto line = [&](std::string_view column, std::string_view ungapped_column) {
     const double slope = gapped.number(column);
     return Line{slope, 2 * gaps_.first() * (ungapped.number(ungapped_column) - slope)};

@@ -10,6 +10,11 @@ namespace shardblast {
 struct ScoreScale {
   double lambda = 0;
   double k = 0;
+  double entropy = 0;
+  double alpha = 0;  ///< with beta, for the length adjustment
+  double beta = 0;
+  double alpha_v = 0;  ///< with sigma, for proteins' finite-size correction
+  double sigma = 0;
 
   [[nodiscard]] double bits(double score) const { return (lambda * score - std::log(k)) / std::numbers::ln2; }
   /// The score that is worth this many bits.

@@ -66,7 +66,7 @@ NucleotideScoring make_scoring(const SearchOptions& options, const Index& databa
   const Task task = task_of(options);
   const int reward = options.reward.value_or(task.reward);
   const int penalty = options.penalty.value_or(task.penalty);
-  const GapCosts gaps{options.gapopen.value_or(task.gaps.open), options.gapextend.value_or(task.gaps.extend)};
+  const GapCosts gaps = nucleotide_gap_costs(options);
   SearchSpace space{.letters = static_cast<double>(options.dbsize.value_or(database.letters())),
                     .sequences = static_cast<double>(database.records())};
   if (options.searchsp) space.fixed = static_cast<double>(*options.searchsp);
@@ -100,6 +100,11 @@ NucleotideScoring make_scoring(const SearchOptions& options, const Index& databa
 }
 
 }  // namespace
+
+GapCosts nucleotide_gap_costs(const SearchOptions& options) {
+  const GapCosts usual = task_of(options).gaps;
+  return {options.gapopen.value_or(usual.open), options.gapextend.value_or(usual.extend)};
+}
 
 NucleotideSetup::NucleotideSetup(const SearchOptions& options, const Index& database)
     : options_(options),

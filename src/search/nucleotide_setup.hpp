@@ -17,6 +17,9 @@ struct PreparedQuery {
       seeded;  ///< as kernels::SeedQuery wants them; empty for a strand not searched
 };
 
+/// As the flags give them: 0/0 for linear costs.
+GapCosts nucleotide_gap_costs(const SearchOptions& options);
+
 class NucleotideSetup {
  public:
   NucleotideSetup(const SearchOptions& options, const Index& database);

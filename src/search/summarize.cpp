@@ -1,0 +1,62 @@
+#include "search/summarize.hpp"
+
+#include <utility>
+
+#include "search/nucleotide_setup.hpp"
+#include "search/program.hpp"
+#include "search/protein_setup.hpp"
+
+namespace shardblast {
+namespace {
+
+void add_protein_scoring(SearchSummary& summary, const SearchOptions& options) {
+  const ProteinScoring scoring = make_protein_scoring(options, summary.database->index().letters());
+  summary.matrix = scoring.matrix.name;
+  summary.scores = scoring.matrix.scores;
+  summary.gaps = scoring.statistics.gaps();
+  summary.ungapped = scoring.statistics.ungapped();
+  summary.gapped = scoring.statistics.gapped();
+  summary.composition = options.comp_based_stats.value_or(CompositionMode::kConditional);
+  summary.threshold = scoring.seeds.threshold;
+  summary.window = static_cast<std::uint32_t>(scoring.seeds.window);
+  summary.masks_low_complexity = options.seg.has_value();
+  summary.masks_softly = options.soft_masking.value_or(false);
+}
+
+void add_nucleotide_scoring(SearchSummary& summary, const SearchOptions& options) {
+  const NucleotideSetup setup(options, summary.database->index());
+  const NucleotideScoring& scoring = setup.scoring();
+  summary.is_megablast = options.task.value_or("megablast") == "megablast";
+  summary.reward = scoring.matrix[0][0] / scoring.scale;
+  summary.penalty = scoring.matrix[0][1] / scoring.scale;
+  summary.gaps = nucleotide_gap_costs(options);
+  summary.ungapped = scoring.statistics.ungapped();
+  summary.gapped = scoring.statistics.gapped();
+  summary.has_gaps = scoring.gapped;
+  summary.window = setup.words().front().two_hit_window;
+  summary.masks_low_complexity = options.dust.has_value();
+  summary.masks_softly = options.soft_masking.value_or(true);
+}
+
+}  // namespace
+
+SearchSummary summarize_search(const SearchOptions& options, const Database& database, SearchInputs inputs) {
+  const ProgramTraits& program = traits_of(options.program);
+  const bool is_blastn = options.program == Program::kBlastn;
+  SearchSummary summary{
+      .inputs = std::move(inputs),
+      .database = &database,
+      .program = program.name,
+      .aligns_bases = is_blastn,
+      .translates_query = !is_blastn && program.queries == Molecule::kNucleotide,
+      .translates_subject = !is_blastn && program.subjects == Molecule::kNucleotide,
+      .evalue = options.evalue,
+      .query_loc = options.query_loc,
+      .space = {.letters = static_cast<double>(options.dbsize.value_or(database.index().letters())),
+                .sequences = static_cast<double>(database.index().records())}};
+  if (options.searchsp) summary.space.fixed = static_cast<double>(*options.searchsp);
+  (is_blastn ? add_nucleotide_scoring : add_protein_scoring)(summary, options);
+  return summary;
+}
+
+}  // namespace shardblast
