@@ -52,20 +52,20 @@ std::string strand(HitFacts& facts, const Hsp& hsp) {
 }
 
 /// BLAST+ rounds, short of 100.
-std::string cover(const HitFacts& facts, std::uint64_t letters) {
-  const double share = percent(letters, query_length(facts));
+std::string cover(std::uint64_t letters, std::uint64_t length) {
+  const double share = percent(letters, length);
   return std::to_string(static_cast<int>(share < 99 ? share + 0.5 : share));
 }
 
 std::string subject_cover(HitFacts& facts, const Hsp& /*hsp*/) {
   if (!facts.covered) facts.covered = covered_letters(facts.hit);
-  return cover(facts, *facts.covered);
+  return cover(*facts.covered, query_length(facts));
 }
 
 std::string unique_cover(HitFacts& facts, const Hsp& /*hsp*/) {
   if (!facts.search.aligns_bases) return "N/A";
   if (!facts.uniquely_covered) facts.uniquely_covered = uniquely_covered_bases(facts.hit);
-  return cover(facts, *facts.uniquely_covered);
+  return cover(*facts.uniquely_covered, query_length(facts));
 }
 
 constexpr std::string_view kStandard =
@@ -125,7 +125,8 @@ constexpr auto kColumns = std::to_array<Column>({
     {"sstrand", "subject strand", strand},
     {"qcovs", "% query coverage per subject", subject_cover},
     {"qcovhsp", "% query coverage per hsp",
-     [](HitFacts& facts, const Hsp& hsp) { return cover(facts, covered_letters(hsp)); }},
+     [](HitFacts& facts,
+        const Hsp& hsp) { return cover(covered_letters(hsp), facts.search.searched_length(facts.query)); }},
     {"qcovus", "% query coverage per uniq subject", unique_cover, true},
 });
 

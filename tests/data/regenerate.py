@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrites the stored answers of BLAST+ in this folder. Needs blastp, makeblastdb and segmasker."""
+"""Rewrites the stored answers of BLAST+ in this folder. Needs blastp, blastn, makeblastdb and segmasker."""
 
 import csv
 import json
@@ -34,6 +34,15 @@ def searches(folder: Path) -> str:
     """Keeps the lines '> NAME FLAGS', and puts BLAST+'s table after each."""
     cases = [line for line in (HERE / "searches.txt").read_text().splitlines() if line.startswith(">")]
     return "".join(f"{case}\n" + run("blastp " + case.split(maxsplit=2)[2], folder) for case in cases)
+
+
+def reports(folder: Path) -> str:
+    """Keeps the lines '$ NAME COMMAND', and puts BLAST+'s report after each."""
+    run("makeblastdb -in titled_subjects.fa -dbtype prot -out P", folder)
+    run("makeblastdb -in dna_subjects.fa -dbtype nucl -out N", folder)
+    cases = [line for line in (HERE / "reports.txt").read_text().splitlines() if line.startswith("$")]
+    text = "".join(f"{case}\n" + run(case.split(maxsplit=2)[2], folder) for case in cases)
+    return re.sub(r"(Posted date:  ).*", r"\1Unknown", text)
 
 
 def statistics(folder: Path) -> str:
@@ -80,7 +89,7 @@ def main() -> None:
         for fasta in HERE.glob("*.fa"):
             shutil.copy(fasta, folder)
         run("makeblastdb -in subjects.fa -dbtype prot -out DB", folder)
-        for make in (searches, statistics, numbers, seg):
+        for make in (searches, reports, statistics, numbers, seg):
             (HERE / f"{make.__name__}.txt").write_text(make(folder))
 
 

@@ -21,6 +21,9 @@ class CommandLine : public ProgramTest {
     return output_of("blastp -query queries.fa -db DB " + flags);
   }
 
+  /// Unlike the default format, it does not name the database.
+  std::string table() const { return search("-outfmt 6"); }
+
   /// The message comes once however many ranks there are, and no file appears or changes.
   void expect_failure(const std::string& arguments, int status, const std::string& cause,
                       int ranks = 0) const {
@@ -71,16 +74,16 @@ TEST_F(CommandLine, QueriesComeFromStandardInputByDefault) {
 
 TEST_F(CommandLine, ADashMeansStandardInputOrOutput) {
   output_of("makedb -in - -dbtype prot -out piped < subjects.fa");
-  EXPECT_EQ(output_of("blastp -db piped -query - -out - < queries.fa"), search());
+  EXPECT_EQ(output_of("blastp -db piped -query - -out - -outfmt 6 < queries.fa"), table());
 }
 
 TEST_F(CommandLine, MakedbReadsStandardInput) {
   output_of("makedb -dbtype prot -out piped < subjects.fa");
-  EXPECT_EQ(output_of("blastp -query queries.fa -db piped"), search());
+  EXPECT_EQ(output_of("blastp -query queries.fa -db piped -outfmt 6"), table());
 }
 
 TEST_F(CommandLine, SubjectFileActsAsADatabaseOnEveryRank) {
-  EXPECT_EQ(output_of("blastp -query queries.fa -subject subjects.fa", 2), search());
+  EXPECT_EQ(output_of("blastp -query queries.fa -subject subjects.fa -outfmt 6", 2), table());
 }
 
 TEST_F(CommandLine, OutReplacesItsFileAndLeavesNoOther) {
@@ -97,7 +100,7 @@ TEST_F(CommandLine, ColumnsComeOnceInTheOrderGiven) {
 
 TEST_F(CommandLine, AQueryWithoutAHeaderIsNumbered) {
   folder.write("bare.txt", read_fasta(folder / "queries.fa").front().letters);
-  EXPECT_THAT(output_of("blastp -query bare.txt -db DB"), StartsWith("Query_1\t"));
+  EXPECT_THAT(output_of("blastp -query bare.txt -db DB -outfmt 6"), StartsWith("Query_1\t"));
 }
 
 TEST_F(CommandLine, ConfigSetsFlagsAndArgumentsOverrideIt) {
@@ -114,8 +117,8 @@ TEST_F(CommandLine, DbinfoAndReportDescribeTheDatabaseAndTheRun) {
   const std::vector<Record> subjects = read_fasta(folder / "subjects.fa");
   std::size_t letters = 0;
   for (const Record& subject : subjects) letters += subject.letters.size();
-  const std::string table =
-      output_of("blastp -query queries.fa -db DB -max_hsps 1 -batch_letters 1 -report run.json", 2);
+  const std::string hits =
+      output_of("blastp -query queries.fa -db DB -outfmt 6 -max_hsps 1 -batch_letters 1 -report run.json", 2);
   const auto report = nlohmann::json::parse(read_file(folder / "run.json"));
 
   EXPECT_THAT(output_of("dbinfo -db DB"),
@@ -133,7 +136,7 @@ TEST_F(CommandLine, DbinfoAndReportDescribeTheDatabaseAndTheRun) {
   EXPECT_EQ(total("/letters"), letters);
   EXPECT_EQ(total("/pairs"), subjects.size() * read_fasta(folder / "queries.fa").size());
   EXPECT_LT(total("/survivors/filter"), total("/pairs"));
-  EXPECT_EQ(total("/survivors/second_merge"), lines_of(table).size());
+  EXPECT_EQ(total("/survivors/second_merge"), lines_of(hits).size());
 }
 
 TEST_F(CommandLine, AutomaticChoicesAreAnnounced) {
@@ -142,15 +145,15 @@ TEST_F(CommandLine, AutomaticChoicesAreAnnounced) {
 }
 
 TEST_F(CommandLine, EmptyQueriesAreWarningsAndNotErrors) {
-  const Outcome none = run("blastp -db DB");
+  const Outcome none = run("blastp -db DB -outfmt 6");
   EXPECT_EQ(none.status, 0);
   EXPECT_EQ(none.out, "");
   EXPECT_THAT(none.err, HasSubstr("warning: standard input is empty"));
 
   folder.write("some.fa", ">nothing\n>unknown\nXXXXXXXXXXXX\n>short\nW\n" + read_file(folder / "queries.fa"));
-  const Outcome some = run("blastp -query some.fa -db DB");
+  const Outcome some = run("blastp -query some.fa -db DB -outfmt 6");
   EXPECT_EQ(some.status, 0);
-  EXPECT_EQ(some.out, search());
+  EXPECT_EQ(some.out, table());
   EXPECT_THAT(some.err, HasSubstr("some.fa, line 1: the query 'nothing' is empty"));
 }
 
@@ -189,7 +192,14 @@ TEST_F(CommandLine, BadFlagsExitWith1AndSayWhatWorks) {
       {"-matrix PAM1", "PAM250"},
       {"-gapopen 1 -gapextend 1", "11/1"},
       {"-outfmt 99", "-outfmt '99' is not supported"},
-      {"-outfmt '6 evlaue'", "no column 'evlaue'"},
+      {"-outfmt 17", "only for blastn"},
+      {"-max_target_seqs 5 -num_alignments 5", "cannot go with -num_alignments"},
+      {"-max_target_seqs 5 -num_descriptions 5", "cannot go with -num_descriptions"},
+      {"-outfmt 6 -num_alignments 0", "nothing to report"},
+      {"-threshold high", "-threshold cannot be 'high'"},
+      {"-ungapped", "-ungapped is not supported"},
+      {"-sorthits 2", "-sorthits is not supported"},
+      {"-no_greedy", "unknown option"},
       {"-subject subjects.fa", "either -db or -subject"},
       {"-config typo.conf", "typo.conf, line 2"},
       {"-config absent.conf", "cannot open absent.conf"},

@@ -1,0 +1,142 @@
+// Output formats, and the flags of BLAST+ that pipelines pass.
+#include <nlohmann/json.hpp>
+
+#include "tests/end_to_end/program.hpp"
+
+namespace shardblast::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+class Formats : public ProgramTest {
+ protected:
+  void SetUp() override {
+    for (const char* name : {"titled_queries.fa", "titled_subjects.fa", "dna_queries.fa", "dna_subjects.fa"})
+      folder.write(name, read_file(data_file(name)));
+    output_of("makedb -in titled_subjects.fa -dbtype prot -out P");
+    output_of("makedb -in dna_subjects.fa -dbtype nucl -out N -chunk_letters 1000");
+  }
+
+  /// Searches one sequence against itself, under this title.
+  std::string self_hit(const std::string& title, const std::string& outfmt) const {
+    folder.write("self.fa", to_fasta({{title, read_fasta(folder / "dna_queries.fa").back().letters}}));
+    output_of("makedb -in self.fa -dbtype nucl -out self");
+    return output_of("blastn -query self.fa -db self -outfmt '" + outfmt + "'");
+  }
+};
+
+struct StoredReport {
+  std::string name;
+  std::string command;
+  std::string text;
+  friend std::ostream& operator<<(std::ostream& out, const StoredReport& report) {
+    return out << report.command;
+  }
+};
+
+std::vector<StoredReport> stored_reports() {
+  std::vector<StoredReport> reports;
+  std::istringstream stream(read_file(data_file("reports.txt")));
+  for (std::string line; std::getline(stream, line);) {
+    if (line.starts_with("$ ")) {
+      const std::size_t name_end = line.find(' ', 2);
+      reports.push_back({line.substr(2, name_end - 2), line.substr(name_end + 1), ""});
+    } else {
+      reports.back().text += line + "\n";
+    }
+  }
+  return reports;
+}
+
+/// Without the differences that docs/output.md lists.
+std::string comparable(std::string text) {
+  constexpr std::string_view kVersion = " [shardblast ";
+  for (std::size_t at = text.find(kVersion); at != std::string::npos; at = text.find(kVersion, at))
+    text.erase(at, text.find(']', at) + 1 - at);
+  if (text.starts_with('{')) text = nlohmann::json::parse(text, nullptr).dump(1);
+  std::string kept;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
+    const bool has_ungapped_constants = line.ends_with("0.792     4.96 ");
+    const bool names_schaffer = line.find("Alejandro A. Sch") != std::string::npos;
+    const bool has_no_hits = line == "@SQ\tSN:Query_2\tLN:50" || line == "@SQ\tSN:BL_ORD_ID:2\tLN:100";
+    if (has_ungapped_constants || names_schaffer || has_no_hits || line.starts_with("@PG")) continue;
+    if (line.ends_with(".0,")) line.erase(line.size() - 3, 2);  // 10.0 and 10 are the same in JSON
+    kept.append(line).push_back('\n');
+  }
+  return kept;
+}
+
+// NOLINTNEXTLINE(misc-multiple-inheritance)
+class BlastReports : public Formats, public ::testing::WithParamInterface<StoredReport> {};
+
+TEST_P(BlastReports, Match) {
+  ASSERT_NE(GetParam().text, "");
+  EXPECT_EQ(comparable(output_of(GetParam().command)), comparable(GetParam().text));
+}
+
+INSTANTIATE_TEST_SUITE_P(Stored, BlastReports, ::testing::ValuesIn(stored_reports()),
+                         [](const auto& report) { return report.param.name; });
+
+TEST_F(Formats, RanksAndBatchesChangeNoByte) {
+  output_of("makedb -in titled_subjects.fa -dbtype prot -out P -chunk_letters 1");
+  for (const std::string format : {"0", "5", "15"}) {
+    const std::string search = "blastp -query titled_queries.fa -db P -outfmt " + format;
+    EXPECT_EQ(output_of(search + " -batch_letters 1", 3), output_of(search));
+  }
+}
+
+TEST_F(Formats, NoQueriesGiveAWholeDocument) {
+  EXPECT_THAT(output_of("blastp -db P -outfmt 5"),
+              AllOf(StartsWith("<?xml"), EndsWith("</BlastOutput>\n\n")));
+  EXPECT_EQ(nlohmann::json::parse(output_of("blastp -db P -outfmt 15")).at("BlastOutput2"),
+            nlohmann::json::array());
+}
+
+TEST_F(Formats, TitlesAddNoColumns) {
+  EXPECT_EQ(self_hit("a\tb\vc", "6 stitle qlen"), "a   b c\t70\n");
+  EXPECT_EQ(self_hit("a,b \"c\"", "10 qseqid stitle qlen"), "\"a,b\",\"a,b \"\"c\"\"\",70\n");
+  EXPECT_EQ(self_hit("\"a", "10 qseqid qlen"), "\"\"\"a\",70\n");
+  EXPECT_EQ(self_hit("a|b,c", "6 delim=| sseqid qlen"), "\"a|b,c\"|70\n");
+}
+
+TEST_F(Formats, TitlesOfAnyBytesGiveValidXmlAndJson) {
+  const std::string title = "é <a> & \"b\\\x1B\xFF\uFFFF";
+  EXPECT_THAT(self_hit(title, "5"), HasSubstr("<Hit_def>é &lt;a&gt; &amp; &quot;b\\ \uFFFD\uFFFD</Hit_def>"));
+  const auto json = nlohmann::json::parse(self_hit(title, "15"));
+  EXPECT_EQ(json.at("/BlastOutput2/0/report/results/search/query_title"_json_pointer),
+            "é <a> & \"b\\ \uFFFD\uFFFF");
+}
+
+TEST_F(Formats, SamTakesPipedQueriesOnlyWithSubjectsAsReferences) {
+  const Outcome piped = run("blastn -db N -outfmt 17 < dna_queries.fa");
+  EXPECT_EQ(piped.status, 1);
+  EXPECT_THAT(piped.err, HasSubstr("use '17 SR'"));
+  EXPECT_THAT(lines_of(output_of("blastn -db N -outfmt '17 SR' < dna_queries.fa")),
+              Contains(StartsWith("Query_3\t0\tBL_ORD_ID:0\t119\t")));
+}
+
+TEST_F(Formats, TuningFlagsAndUnknownColumnsAreToldOnceAndChangeNothing) {
+  const std::string search = "blastp -query titled_queries.fa -db P -outfmt '6 std";
+  const Outcome tuned = run(search +
+                                " evlaue' -task blastp-fast -word_size 5 -threshold 100 -window_size 15 "
+                                "-xdrop_gap_final 150 -mt_mode 1 -sorthits 0",
+                            2);
+  EXPECT_EQ(tuned.status, 0);
+  EXPECT_EQ(tuned.out, output_of(search + "'"));
+  for (const char* note :
+       {"no column 'evlaue'", "blastp-fast runs as", "-word_size has no", "-mt_mode has no"}) {
+    EXPECT_THAT(tuned.err, HasSubstr(note));
+    EXPECT_EQ(tuned.err.find(note), tuned.err.rfind(note));
+  }
+  EXPECT_THAT(run("blastn -query dna_queries.fa -db N -word_size 20 -no_greedy").err,
+              AllOf(HasSubstr("-no_greedy has no effect"), Not(HasSubstr("-word_size"))));
+}
+
+}  // namespace
+}  // namespace shardblast::testing
