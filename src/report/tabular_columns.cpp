@@ -46,6 +46,7 @@ std::string btop(HitFacts& /*facts*/, const Hsp& hsp) {
   return matches > 0 ? text + std::to_string(matches) : text;
 }
 
+// NOLINTNEXTLINE(modernize-use-string-view): all columns have one signature
 std::string strand(HitFacts& facts, const Hsp& hsp) {
   if (!facts.search.aligns_bases) return "N/A";
   return hsp.subject_frame < 0 ? "minus" : "plus";
