@@ -8,7 +8,7 @@
 #include "kernels/stopwatch.hpp"
 #include "report/progress.hpp"
 #include "report/run_report.hpp"
-#include "report/tabular.hpp"
+
 #include "search/pipeline.hpp"
 #include "search/subject_file.hpp"
 
@@ -17,6 +17,10 @@ namespace {
 
 std::atomic<bool> stop_requested = false;
 
+Notify root_only(const World& world) {
+  return world.is_root() ? Notify(tell) : Notify([](std::string_view) {});
+}
+
 std::unique_ptr<Database> open_database(const SearchRequest& request, const World& world) {
   if (request.database && !request.subject) return std::make_unique<Database>(*request.database);
   if (request.database || !request.subject)
@@ -24,8 +28,7 @@ std::unique_ptr<Database> open_database(const SearchRequest& request, const Worl
   if (*request.subject == "-" && (request.query == "-" || world.size() > 1)) {
     fail(Fault::kInput, "-subject can be standard input only for one rank, and with -query FILE");
   }
-  return open_subject_file(*request.subject, traits_of(request.options.program).subjects,
-                           world.is_root() ? Notify(tell) : Notify([](std::string_view) {}));
+  return open_subject_file(*request.subject, traits_of(request.options.program).subjects, root_only(world));
 }
 
 RunRecord search(World& world, SearchRequest& request, const Database& database,
@@ -68,9 +71,8 @@ int run_search_command(const ProgramTraits& program, World& world, Arguments arg
     flags = parse_flags(fmt::format("{} -query FILE -db NAME [OPTIONS]", program.name), search_flags(request),
                         arguments);
     if (flags.answer) return;
-    format = std::make_unique<TabularFormat>(request.outfmt);
-    request.options.aligned_rows = format->needs_aligned_rows();
     database = open_database(request, world);
+    format = open_format(request, *database, root_only(world));
     if (!world.is_root()) return;
     writer.emplace(request, flags, *database, *format);
     if (request.report) report.emplace(*request.report);

@@ -47,6 +47,15 @@ def dna_searches(folder: Path) -> str:
     return tables("blastn", "dna_searches.txt", folder)
 
 
+def reports(folder: Path) -> str:
+    """Keeps the lines '$ NAME COMMAND', and puts BLAST+'s report after each."""
+    run("makeblastdb -in titled_subjects.fa -dbtype prot -out P", folder)
+    run("makeblastdb -in planted_subjects.fa -dbtype nucl -out N", folder)
+    cases = [line for line in (HERE / "reports.txt").read_text().splitlines() if line.startswith("$")]
+    text = "".join(f"{case}\n" + run(case.split(maxsplit=2)[2], folder) for case in cases)
+    return re.sub(r"(Posted date:  ).*", r"\1Unknown", text)
+
+
 def statistics(folder: Path) -> str:
     """A weak HSP, for which the finite-size correction matters, with each matrix and gap cost."""
     text = "# matrix gapopen gapextend score qlen slen letters evalue bitscore\n"
@@ -121,7 +130,7 @@ def main() -> None:
             shutil.copy(fasta, folder)
         run("makeblastdb -in subjects.fa -dbtype prot -out DB", folder)
         run("makeblastdb -in dna_subjects.fa -dbtype nucl -out DNA", folder)
-        for make in (searches, statistics, numbers, seg, dna_searches, dna_statistics, dust):
+        for make in (searches, reports, statistics, numbers, seg, dna_searches, dna_statistics, dust):
             (HERE / f"{make.__name__}.txt").write_text(make(folder))
 
 
