@@ -16,6 +16,9 @@ namespace {
 
 constexpr unsigned kWarpsPerBlock = 4;
 constexpr unsigned kProfileRows = kProteinLetters + 1;
+/// A team's warps meet every so many rows, and each follows the one before it two meetings behind.
+constexpr unsigned kRowsPerMeeting = kWarp;
+constexpr unsigned kMeetingsBehind = 2;
 constexpr std::size_t kSharedBytes = std::size_t{kWarpsPerBlock} * kProfileRows * kWarp * sizeof(uint4);
 
 /// Bit 3 of a selector's nibble gives the sign of the chosen byte, which __byte_perm() does not offer.
@@ -76,7 +79,12 @@ struct Tile {
   unsigned rows;
   bool carries_in;
   bool carries_out;
+  bool in_team;
 };
+
+__device__ __forceinline__ void meet(unsigned times = 1) {
+  for (; times > 0; --times) __barrier_sync(0);  // unlike __syncthreads(), from different places
+}
 
 __device__ __forceinline__ std::uint32_t word_of(const uint4& words, unsigned index) {
   return index < 2 ? (index == 0 ? words.x : words.y) : (index == 2 ? words.z : words.w);
@@ -108,8 +116,7 @@ __device__ __forceinline__ void score_tile(const Tile& tile, const Subject (&sub
   for (unsigned s = 0; s < Cells::kSubjects; ++s) letters[s] = subjects[s].at(row);
   uint2 incoming = row < loaded_rows ? tile.carry[row] : edge;
 
-#pragma unroll 2
-  for (unsigned steps = tile.rows + tile.lanes - 1; steps > 0; --steps) {
+  const auto step = [&] {
     uint4 scores[Cells::kSubjects];
 #pragma unroll
     for (unsigned s = 0; s < Cells::kSubjects; ++s) {
@@ -139,53 +146,90 @@ __device__ __forceinline__ void score_tile(const Tile& tile, const Subject (&sub
     }
     if (row < stored_rows) tile.carry[row] = {g[kThreadColumns - 1], f};
     ++row;
+  };
+  for (unsigned left = tile.rows + tile.lanes - 1; left > 0;) {
+    const unsigned steps = tile.in_team ? min(left, kRowsPerMeeting) : left;
+#pragma unroll 2
+    for (unsigned done = 0; done < steps; ++done) step();
+    left -= steps;
+    if (tile.in_team) meet();
   }
 }
 
+struct Task {
+  std::uint32_t number;
+  uint4* profile;  ///< this thread's
+  uint2* carries;
+  bool in_team;
+};
+
+/// This thread's best cells over the passes that its warp makes.
 template <class Cells>
-__device__ void score_task(const ScoreJob& job, const ScoreRun& run, std::uint32_t task, uint4* profile,
-                           uint2* carries) {
+__device__ __forceinline__ std::uint32_t score_passes(const ScoreJob& job, const ScoreRun& run,
+                                                      const Task& task,
+                                                      const Subject (&subjects)[Cells::kSubjects]) {
   const unsigned lane = threadIdx.x % kWarp;
   const unsigned lanes = run.lanes;
-  const unsigned group = lane / lanes;
-  Subject subjects[Cells::kSubjects];
-#pragma unroll
-  for (unsigned s = 0; s < Cells::kSubjects; ++s) {
-    const std::uint32_t entry = (task - run.first_task) * run.pairs_per_task() + group * Cells::kSubjects + s;
-    if (entry >= run.survivors.count) continue;
-    const std::uint32_t place = job.list[run.first_entry + entry];
-    const std::uint32_t index = job.subjects.indexes[place];
-    subjects[s] = {job.subjects.letters + job.subjects.bounds[index], job.subjects.lengths[place], index};
-  }
   const unsigned rows = __shfl_sync(kAllLanes, subjects[0].length, 0);  // the list is longest first
-
   const unsigned columns = divide_up(run.query_length, kThreadColumns);
+  const unsigned team = task.in_team ? kWarpsPerBlock : 1;
+  const unsigned place = threadIdx.x / kWarp % team;
   std::uint32_t best = 0;
-  for (unsigned first = 0; first < columns; first += lanes) {
+  for (unsigned first = place * lanes; first < round_up(columns, team * lanes); first += team * lanes) {
     const unsigned column = first + lane % lanes;
     const uint4* scores =
         reinterpret_cast<const uint4*>(job.profile) + std::size_t{run.first_column + column} * kProfileRows;
 #pragma unroll 7
     for (unsigned letter = 0; letter < kProfileRows; ++letter) {
-      profile[letter * kWarp] = column < columns ? __ldg(scores + letter) : uint4{};
+      task.profile[letter * kWarp] = column < columns ? __ldg(scores + letter) : uint4{};
     }
-    score_tile<Cells>({.profile = profile,
-                       .carry = carries + std::size_t{group} * rows,
-                       .lanes = lanes,
-                       .rows = rows,
-                       .carries_in = first > 0,
-                       .carries_out = first + lanes < columns},
-                      subjects, job.gaps, best);
+    meet(kMeetingsBehind * place);
+    if (first < columns) {
+      score_tile<Cells>({.profile = task.profile,
+                         .carry = task.carries + std::size_t{lane / lanes} * rows,
+                         .lanes = lanes,
+                         .rows = rows,
+                         .carries_in = first > 0,
+                         .carries_out = first + lanes < columns,
+                         .in_team = task.in_team},
+                        subjects, job.gaps, best);
+    } else {
+      meet(divide_up(rows + lanes - 1, kRowsPerMeeting));
+    }
+    meet(kMeetingsBehind * (team - 1 - place));
     __syncwarp();
   }
+  return best;
+}
 
-  for (unsigned distance = 1; distance < lanes; distance *= 2) {
+template <class Cells>
+__device__ void score_task(const ScoreJob& job, const ScoreRun& run, const Task& task) {
+  const unsigned lane = threadIdx.x % kWarp;
+  Subject subjects[Cells::kSubjects];
+#pragma unroll
+  for (unsigned s = 0; s < Cells::kSubjects; ++s) {
+    const std::uint32_t entry =
+        (task.number - run.first_task) * run.pairs_per_task() + lane / run.lanes * Cells::kSubjects + s;
+    if (entry >= run.survivors.count) continue;
+    const std::uint32_t place = job.list[run.first_entry + entry];
+    const std::uint32_t index = job.subjects.indexes[place];
+    subjects[s] = {job.subjects.letters + job.subjects.bounds[index], job.subjects.lengths[place], index};
+  }
+  std::uint32_t best = score_passes<Cells>(job, run, task, subjects);
+  if (task.in_team) {
+    task.profile->x = best;
+    meet();
+    if (threadIdx.x >= kWarp) return;
+    for (unsigned warp = 1; warp < kWarpsPerBlock; ++warp)
+      best = Cells::max3(best, best, task.profile[warp * kProfileRows * kWarp].x);
+  }
+  for (unsigned distance = 1; distance < run.lanes; distance *= 2) {
     best = Cells::max3(best, best, __shfl_xor_sync(kAllLanes, best, static_cast<int>(distance)));
   }
 #pragma unroll
   for (unsigned s = 0; s < Cells::kSubjects; ++s) {
     const int score = Cells::part(best, s) - job.gaps.first() - job.gaps.extend;
-    if (lane % lanes == 0 && subjects[s].length > 0 && score >= run.lowest_score) {
+    if (lane % run.lanes == 0 && subjects[s].length > 0 && score >= run.lowest_score) {
       job.results[atomicAdd(&job.counters->results, 1)] = {run.survivors.query, subjects[s].index, score};
     }
   }
@@ -204,27 +248,42 @@ __global__ void __launch_bounds__(kWarpsPerBlock* kWarp, 4)
     score_kernel(const __grid_constant__ ScoreJob job) {
   extern __shared__ uint4 tile_profiles[];
   const unsigned lane = threadIdx.x % kWarp;
-  uint4* profile = tile_profiles + threadIdx.x / kWarp * kProfileRows * kWarp + lane;
   // Numbered across blocks first, so that the long warps are spread over the multiprocessors.
   const std::uint32_t warp = threadIdx.x / kWarp * gridDim.x + blockIdx.x;
-  const std::uint32_t long_before = min(warp, job.long_warps);
-  uint2* carries = reinterpret_cast<uint2*>(job.carries) + std::size_t{long_before} * job.long_rows +
-                   std::size_t{warp - long_before} * job.short_rows;
+  const auto carries_of = [&](std::uint32_t owner) {
+    const std::uint32_t long_before = min(owner, job.long_warps);
+    return reinterpret_cast<uint2*>(job.carries) + std::size_t{long_before} * job.long_rows +
+           std::size_t{owner - long_before} * job.short_rows;
+  };
   const auto claim = [&](std::uint32_t& counter) {
     return __shfl_sync(kAllLanes, lane == 0 ? atomicAdd(&counter, 1) : 0, 0);
   };
+  const auto claim_as_team = [&] {
+    if (threadIdx.x == 0) tile_profiles[0].y = atomicAdd(&job.counters->team_tasks, 1);
+    meet();
+    const std::uint32_t number = tile_profiles[0].y;
+    meet();
+    return number;
+  };
 
+  Task task{.profile = tile_profiles + threadIdx.x / kWarp * kProfileRows * kWarp + lane,
+            .in_team = blockIdx.x < job.long_warps};
   bool takes_long = warp < job.long_warps;
   while (true) {
-    std::uint32_t task = takes_long ? claim(job.counters->long_tasks) : job.long_tasks;
-    takes_long = task < job.long_tasks;
-    if (!takes_long) task = job.long_tasks + claim(job.counters->short_tasks);
-    if (task >= job.tasks) return;
-    const ScoreRun& run = run_of(job, task);
+    if (task.in_team) task.number = claim_as_team();
+    task.in_team = task.in_team && task.number < job.team_tasks;
+    if (!task.in_team) {
+      task.number = takes_long ? job.team_tasks + claim(job.counters->long_tasks) : job.long_tasks;
+      takes_long = task.number < job.long_tasks;
+      if (!takes_long) task.number = job.long_tasks + claim(job.counters->short_tasks);
+    }
+    if (task.number >= job.tasks) return;
+    task.carries = carries_of(task.in_team ? blockIdx.x : warp);
+    const ScoreRun& run = run_of(job, task.number);
     if (run.packed) {
-      score_task<PackedCells>(job, run, task, profile, carries);
+      score_task<PackedCells>(job, run, task);
     } else {
-      score_task<WideCells>(job, run, task, profile, carries);
+      score_task<WideCells>(job, run, task);
     }
   }
 }

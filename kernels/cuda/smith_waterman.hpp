@@ -39,18 +39,22 @@ struct ScoreRun {
 
 /// Counters in device memory, which start at zero.
 struct ScoreCounters {
+  std::uint32_t team_tasks;
   std::uint32_t long_tasks;
   std::uint32_t short_tasks;
   std::uint32_t results;
 };
 
 /// A query longer than a warp's columns takes several passes, and each pass leaves 8 bytes for each subject
-/// letter. Only some warps get room for the longest subject; they take the long tasks before any others.
+/// letter. Only some warps get room for the longest subject; they take the long tasks before any others. The
+/// largest pairs would keep one warp busy long after the rest have finished, so the warps of a thread block
+/// take those as a team, a pass each.
 struct ScoreJob {
   OrderedSubjects subjects;
   const ScoreRun* runs;
   std::uint32_t run_count;
-  std::uint32_t long_tasks;  ///< these come first
+  std::uint32_t team_tasks;  ///< these come first
+  std::uint32_t long_tasks;  ///< then these, up to this number
   std::uint32_t tasks;
   const std::uint32_t* list;
   const std::uint8_t* profile;

@@ -13,20 +13,29 @@ namespace {
 constexpr std::uint32_t kLanes = 32;
 constexpr std::int64_t kLargestPackedScore = INT16_MAX - 256;  // room for the bias
 
+/// Rows times passes. A warp takes 0.15 to 0.35 microseconds for each on an H100, and a launch ends with its
+/// longest task.
+constexpr std::uint32_t kMostSteps = 10'000;
+
 /// The group of lanes with the least work for a query of this length, padding and wavefront included.
-std::uint16_t choose_lanes(std::uint32_t query_length, std::uint32_t fewest_with_carry) {
+std::uint16_t choose_lanes(std::uint32_t query_length, std::uint32_t rows, std::uint32_t fewest_with_carry) {
   constexpr std::uint32_t kTypicalRows = 400;
-  constexpr std::uint32_t kMostPasses = 12;  // more would leave one warp working long after the rest
   const std::uint32_t columns = divide_up(query_length, kThreadColumns);
   const auto work = [&](std::uint32_t lanes) {
     return std::uint64_t{round_up(columns, lanes)} * (kTypicalRows + lanes);
   };
   std::uint32_t best = std::min(std::bit_ceil(columns), kLanes);
-  for (std::uint32_t lanes = best / 2; lanes >= fewest_with_carry && columns <= lanes * kMostPasses;
+  for (std::uint32_t lanes = best / 2; lanes >= fewest_with_carry && columns <= lanes * (kMostSteps / rows);
        lanes /= 2) {
     if (work(lanes) < work(best)) best = lanes;
   }
   return static_cast<std::uint16_t>(best);
+}
+
+std::int64_t highest_score(Letters query, const std::array<int, kProteinLetters>& row_best) {
+  std::int64_t sum = 0;
+  for (const Letter letter : query) sum += row_best[letter];
+  return sum;
 }
 
 }  // namespace
@@ -38,6 +47,7 @@ SurvivorScorer::SurvivorScorer(const Gpu& gpu, bool may_pack, std::uint64_t scra
       carry_rows_(scratch_bytes * 3 / 4 / kCarryBytes),
       short_rows_(
           static_cast<std::uint32_t>(std::clamp<std::uint64_t>(carry_rows_ * 3 / 4 / warps_, 64, 16384))),
+      top_edge_(std::min(short_rows_, 4096U)),
       list_entries_(scratch_bytes / 4 / (sizeof(std::uint32_t) + sizeof(ScoredPair))) {}
 
 /// Returns each query's first column.
@@ -78,32 +88,34 @@ SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<con
 
   // The longest tasks first, so that the last to finish are short.
   Plan plan;
+  std::vector<ScoreRun> single;
   for (std::uint32_t kind = 0; kind < kLengthClasses; ++kind) {
-    const std::uint32_t groups = kind == 0 ? 1 : 1U << (kind - 1);
-    const std::int64_t subject_bound =
-        best_pair * (kind == 0 ? longest : std::min(longest, short_rows_ / groups));
+    const std::uint32_t rows = kind == 0 ? longest : std::min(longest, top_edge_ >> (kind - 1));
+    // Fewer than 8 lanes would spend more on carries than they save on padding.
+    const std::uint32_t groups = std::clamp(std::bit_floor(short_rows_ / rows), 1U, 4U);
     for (const std::uint32_t q : order) {
       const SurvivorRun& run = survivors[std::size_t{q} * kLengthClasses + kind];
       if (run.count == 0) continue;
       const Letters letters = scan.queries[q].letters;
-      std::int64_t query_bound = best_pair * std::ssize(letters);
-      if (query_bound > kLargestPackedScore) {
-        query_bound = 0;
-        for (const Letter letter : letters) query_bound += row_best[letter];
-      }
+      const std::int64_t query_bound = highest_score(letters, row_best);
       const auto length = static_cast<std::uint32_t>(letters.size());
-      plan.runs.push_back(
-          {.survivors = run,
-           .first_entry = 0,
-           .first_task = 0,
-           .first_column = first_columns[q],
-           .query_length = length,
-           .lowest_score = scan.queries[q].lowest_score,
-           .lanes = choose_lanes(length, kLanes / groups),
-           .packed = may_pack && std::min(query_bound, subject_bound) <= kLargestPackedScore});
+      const std::uint64_t passes = divide_up(length, kLanes * kThreadColumns);
+      const bool needs_team = kind + 1 < kLengthClasses && passes > 1 && passes * rows > kMostSteps;
+      (needs_team ? plan.runs : single)
+          .push_back({.survivors = run,
+                      .first_entry = 0,
+                      .first_task = 0,
+                      .first_column = first_columns[q],
+                      .query_length = length,
+                      .lowest_score = scan.queries[q].lowest_score,
+                      .lanes = choose_lanes(length, rows, kLanes / groups),
+                      .packed = may_pack && std::min(query_bound, best_pair * rows) <= kLargestPackedScore});
     }
-    if (kind == 0) plan.long_runs = plan.runs.size();
+    if (kind == 0) plan.long_runs = single.size();
   }
+  plan.team_runs = plan.runs.size();
+  plan.long_runs += plan.team_runs;
+  plan.runs.insert(plan.runs.end(), single.begin(), single.end());
   return plan;
 }
 
@@ -122,11 +134,11 @@ void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subje
                            DeviceArray<std::uint8_t>& scratch, const Stream& stream, const PairSink& sink,
                            ScanCounts& counts) {
   std::vector<SurvivorRun> survivors(scan.queries.size() * kLengthClasses);
-  count_survivors(subjects, bits, static_cast<std::uint32_t>(scan.queries.size()), short_rows_,
+  count_survivors(subjects, bits, static_cast<std::uint32_t>(scan.queries.size()), top_edge_,
                   survivors_.reserve(survivors.size()), stream);
   const std::vector<std::uint32_t> first_columns = upload_profile(scan, stream);
   survivors_.download(survivors, stream);
-  auto [runs, long_runs] = plan(scan, survivors, first_columns, subjects.longest);
+  auto [runs, team_runs, long_runs] = plan(scan, survivors, first_columns, subjects.longest);
 
   ScoreJob job{};
   job.subjects = subjects;
@@ -144,7 +156,7 @@ void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subje
   // As many runs at once as the list holds.
   for (std::size_t first = 0, end = 0; first < runs.size(); first = end) {
     std::uint32_t entries = 0;
-    job.tasks = job.long_tasks = 0;
+    job.tasks = job.long_tasks = job.team_tasks = 0;
     for (; end < runs.size() && (end == first || entries + runs[end].survivors.count <= list_entries_);
          ++end) {
       ScoreRun& run = runs[end];
@@ -152,6 +164,7 @@ void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subje
       run.first_task = job.tasks;
       entries += run.survivors.count;
       job.tasks += divide_up(run.survivors.count, run.pairs_per_task());
+      if (end < team_runs) job.team_tasks = job.tasks;
       if (end < long_runs) job.long_tasks = job.tasks;
       counts.scored_cells += run.survivors.letters * run.query_length;
     }

@@ -21,7 +21,8 @@ class SurvivorScorer {
  private:
   struct Plan {
     std::vector<ScoreRun> runs;
-    std::size_t long_runs = 0;  ///< these come first
+    std::size_t team_runs = 0;  ///< these come first
+    std::size_t long_runs = 0;  ///< then these, up to this number
   };
 
   std::vector<std::uint32_t> upload_profile(const ProteinScan& scan, const Stream& stream);
@@ -34,6 +35,7 @@ class SurvivorScorer {
   std::uint32_t warps_;
   std::uint64_t carry_rows_;
   std::uint32_t short_rows_;
+  std::uint32_t top_edge_;
   std::uint64_t list_entries_;
   DeviceArray<Letter> letters_;
   DeviceArray<std::uint8_t> profile_;

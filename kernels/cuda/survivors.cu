@@ -34,14 +34,14 @@ __device__ std::uint32_t word_in_run(SurvivorBits bits, const SurvivorRun& run, 
 }
 
 __global__ void __launch_bounds__(kThreads)
-    count_kernel(OrderedSubjects subjects, SurvivorBits bits, std::uint32_t short_rows, SurvivorRun* runs) {
+    count_kernel(OrderedSubjects subjects, SurvivorBits bits, std::uint32_t top_edge, SurvivorRun* runs) {
   using Reduce = cub::BlockReduce<std::uint64_t, kThreads>;
   __shared__ Reduce::TempStorage storage;
   const std::uint32_t kind = blockIdx.x % kLengthClasses;
   SurvivorRun run{
       .query = blockIdx.x / kLengthClasses,
-      .first_place = kind == 0 ? 0 : count_longer(subjects, short_rows >> (kind - 1)),
-      .end_place = kind + 1 == kLengthClasses ? subjects.count : count_longer(subjects, short_rows >> kind),
+      .first_place = kind == 0 ? 0 : count_longer(subjects, top_edge >> (kind - 1)),
+      .end_place = kind + 1 == kLengthClasses ? subjects.count : count_longer(subjects, top_edge >> kind),
       .count = 0,
       .letters = 0};
   std::uint64_t totals = 0;  // subjects in the high half, letters in the low: a slab's fit 32 bits
@@ -78,8 +78,8 @@ __global__ void __launch_bounds__(kThreads)
 }  // namespace
 
 void count_survivors(const OrderedSubjects& subjects, SurvivorBits bits, std::uint32_t queries,
-                     std::uint32_t short_rows, SurvivorRun* runs, const Stream& stream) {
-  launch(count_kernel, {std::size_t{queries} * kLengthClasses, kThreads}, stream, subjects, bits, short_rows,
+                     std::uint32_t top_edge, SurvivorRun* runs, const Stream& stream) {
+  launch(count_kernel, {std::size_t{queries} * kLengthClasses, kThreads}, stream, subjects, bits, top_edge,
          runs);
 }
 

@@ -141,6 +141,13 @@ TEST_P(ProteinScan, AgreesForOtherMatricesAndGapCosts) {
   }
 }
 
+TEST_P(ProteinScan, AgreesOnLongPairsWithGapsAcrossEveryPass) {
+  RandomSequences random(5);
+  Problem problem{.queries = of_lengths(random, {1537, 2600, 4700})};
+  for (const Sequence& query : problem.queries) problem.subjects.push_back(random.mutate(query, 55, 5));
+  EXPECT_EQ(expect_as_reference(problem), 9);
+}
+
 TEST_P(ProteinScan, ScoresExactlyAroundEachLimitOfItsLanes) {
   // Runs of W and A with self scores on both sides of 255, 2,048 and 32,767.
   Problem problem{.thresholds = {kernels::kLargestThreshold}};
