@@ -108,7 +108,9 @@ std::vector<Alignment> ProteinAligner::align_adjusted(const CompositionAdjuster&
                                                       std::int32_t best_score, Adjustment& adjustment) const {
   std::vector<Alignment> firsts = first_pass(subject);
   std::optional<Alignment> missed;
-  if (!reaches(firsts, best_score)) missed = optimum(subject, best_score);
+  // The optimum serves only as a seed here, and is slow to find: it is sought where the words have missed
+  // much.
+  if (!reaches(firsts, best_score - best_score / 5)) missed = optimum(subject, best_score);
   const Alignment& leader = firsts.empty() ? missed.value() : firsts.front();
 
   std::vector<Letter> masked(subject.begin(), subject.end());
