@@ -1,0 +1,2 @@
+add_executable(time_shards time_shards.cpp)
+target_link_libraries(time_shards PRIVATE shardblast_core)

@@ -1,0 +1,54 @@
+// Usage: time_shards QUERIES PROTEIN_DATABASE SHARDS
+// Scans each of the shards that so many ranks would own, alone on this machine's device, with default options
+// and all queries in one batch. The slowest shard is what those ranks would wait for.
+#include <fmt/core.h>
+
+#include <exception>
+#include <string>
+
+#include "kernels/stopwatch.hpp"
+#include "search/devices.hpp"
+#include "search/engine.hpp"
+
+namespace shardblast {
+namespace {
+
+void time_shards(const std::filesystem::path& queries, const Database& database, std::size_t shards) {
+  World alone;
+  const SearchOptions options;
+  const RunOptions run;
+  const Placement placement = place_ranks(alone, run);
+  const MemoryBudget budget = memory_budget(placement, run);
+  const auto backend = open_backend(placement, run, plan_memory(database, {}, budget).scratch_bytes);
+  Merger merger(alone, placement, run, false);
+  const auto engine = make_engine(options, database);
+  const auto batch = std::make_shared<const QueryBatch>(
+      QueryReader({queries}, options, run.notify).next(UINT64_MAX, UINT64_MAX));
+
+  fmt::print("# {}\nshard\tletters\tload\tfilter\tscore\tscan\n", backend->description());
+  for (std::size_t turn = 0; turn <= shards; ++turn) {
+    const std::size_t number = turn == 0 ? 0 : turn - 1;  // the first turn warms up
+    const MemoryPlan memory = plan_memory(database, plan_shard(database, number, shards), budget);
+    Shard shard(database, memory, std::nullopt);
+    RankRecord record;
+    const Stopwatch watch;
+    engine->scan(batch, {alone, merger, *backend, shard, memory, record, [](double /*share*/) {}});
+    const StageSeconds& seconds = record.seconds;
+    if (turn == 0) continue;
+    fmt::print("{}\t{}\t{:.4f}\t{:.4f}\t{:.4f}\t{:.4f}\n", number, shard.letters(), seconds.load,
+               seconds.filter, seconds.score, watch.seconds() - seconds.load);
+  }
+}
+
+}  // namespace
+}  // namespace shardblast
+
+int main(int argc, char** argv) {
+  try {
+    if (argc != 4) throw std::invalid_argument("usage: time_shards QUERIES PROTEIN_DATABASE SHARDS");
+    shardblast::time_shards(argv[1], shardblast::Database(argv[2]), std::stoul(argv[3]));
+  } catch (const std::exception& error) {
+    static_cast<void>(std::fputs(error.what(), stderr));
+    return 1;
+  }
+}
