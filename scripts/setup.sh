@@ -22,7 +22,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
     pkgconf
     zlib1g-dev
   )
-  test_packages=(libgmock-dev libgtest-dev)
+  test_packages=(libgmock-dev libgtest-dev python3-matplotlib)
+  slurm_packages=(iproute2 jq libpmix-dev slurm-client slurmctld slurmd) # only for tests/slurm/run
   lint_packages=(git jq python3-venv)
   ci_packages=(ccache)
 }
