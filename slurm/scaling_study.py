@@ -227,14 +227,14 @@ def plot_stages(axes: Axes, points: Sequence[Point], weak: bool) -> None:
     marks = axes.plot(labels, totals, "D", color="black", label="whole run")
     axes.set_ylim(0, 1.08 * max(tops + totals))
     axes.set_ylabel("seconds, mean of the ranks" if weak else "seconds, summed over the ranks")
-    axes.set_title("Time per stage (level is ideal)")
+    axes.set_title("Time per stage (ideal: bars of equal height)")
     axes.legend(
         handles=[*marks, *reversed(layers)], frameon=False, loc="center left", bbox_to_anchor=(1, 0.5)
     )
 
 
 def plot(points: Sequence[Point], weak: bool) -> Figure:
-    figure = Figure(figsize=(11, 8), layout="constrained")
+    figure = Figure(figsize=(12.5, 8), layout="constrained")
     speed_up, stages, efficiency, imbalance = (figure.add_subplot(2, 2, number) for number in (1, 2, 3, 4))
     base = points[0]
     setup = base.runs[0].setup
@@ -246,7 +246,7 @@ def plot(points: Sequence[Point], weak: bool) -> Figure:
     ideal = [point.ranks / base.ranks for point in points]
     plot_rate(speed_up, points, [point.speed_up for point in points], ideal)
     speed_up.set_yscale("log", base=2)
-    speed_up.yaxis.set_major_formatter("{x:g}")
+    speed_up.set_yticks(ideal, [f"{value:.4g}" for value in ideal])
     speed_up.set_title("Scaled speed-up" if weak else "Speed-up")
     speed_up.set_ylabel(f"work per second, relative to {base.ranks} rank{'s' * (base.ranks > 1)}")
 
