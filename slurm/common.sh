@@ -85,8 +85,8 @@ search_or_requeue() {
     fi
   done
   wait "$pid" || status=$?
-  # The signal kills what has not yet set its handler, such as a container that is still starting.
-  if ((status == 75 || (signalled && status == 128 + $(kill -l USR1)))); then requeue; fi
+  # A stop can also end in a kill: of a rank that has no handler yet, or is slower to exit than the others.
+  if ((status == 75 || (signalled && status > 128))); then requeue; fi
   if ((status != 0)); then
     log "failed with status $status"
     exit "$status"

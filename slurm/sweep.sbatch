@@ -6,6 +6,8 @@ source "${SHARDBLAST_SLURM:?submit this job with slurm/submit}/common.sh"
 point=$1/ranks-$SLURM_NTASKS repeats=$2
 shift 2
 load_modules
+# Where Slurm binds no cores, a few ranks would share out the whole node's.
+find_option -num_threads "$@" || set -- "$@" -num_threads "$SLURM_CPUS_PER_TASK"
 for ((repeat = 1; repeat <= repeats; repeat++)); do
   log "$SLURM_NTASKS ranks, run $repeat of $repeats"
   # A real file, because writing the result is part of the time.
