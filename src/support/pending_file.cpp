@@ -65,7 +65,7 @@ Output::Output(const fs::path& destination) : destination_(destination) {
   if (is_standard_output(destination)) {
     file_.emplace(File::standard_output());
   } else if (fs::exists(status) && !fs::is_regular_file(status)) {
-    file_.emplace(destination, O_WRONLY, Fault::kInput);
+    file_.emplace(destination, O_WRONLY, fs::is_directory(status) ? Fault::kInput : Fault::kOutput);
   } else {
     if (fs::exists(status)) destination_ = fs::canonical(destination);  // a link stays a link
     pending_.emplace(destination_);
