@@ -29,11 +29,13 @@ void refuse_to_overwrite_input(const SearchRequest& request, const Database& dat
 }
 
 /// Only options that differ from their default count, so that a later release with more of them can resume.
+/// The format always does, as stored text must never be continued in another.
 Fingerprint fingerprint_of(const SearchRequest& request, const ParsedFlags& flags, const Database& database) {
   Fingerprint fingerprint{{"the program", std::string(traits_of(request.options.program).name)},
                           {"the query file's checksum", fingerprint_of_file(request.query)},
                           {"the database's checksum", fmt::format("{:016x}", database.index().checksum())}};
   for (const auto& [name, value] : flags.not_default) fingerprint["-" + name] = value;
+  fingerprint["-outfmt"] = request.outfmt;
   for (const char* name : {"-query", "-db", "-subject", "-out", "-report", "-config"})
     fingerprint.erase(name);
   SearchRequest unused;
