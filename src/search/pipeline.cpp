@@ -1,9 +1,9 @@
 #include "search/pipeline.hpp"
 
-#include <sys/resource.h>
 #include <tbb/global_control.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "cluster/together.hpp"
 #include "kernels/stopwatch.hpp"
@@ -32,6 +32,15 @@ void equip(Equipment& equipment, const SearchJob& job, const World& group, const
   prepared.get();
 }
 
+/// Hosts may have copies of their own, or makedb may have run while the ranks started.
+void require_one_database(World& world, const Database& database) {
+  const std::string own = std::to_string(database.index().checksum());
+  const std::string first = world.broadcast(own);
+  together(world, [&] {
+    if (own != first) fail(Fault::kDatabase, "{} is not the database that rank 0 has; their checksums differ", database.files().front().string());
+  });
+}
+
 /// The limits that suit every rank.
 BatchLimits agree_on_limits(World& world, const SearchJob& job, const Engine& engine,
                             const Equipment& equipment, const Placement& placement) {
@@ -52,15 +61,20 @@ BatchLimits agree_on_limits(World& world, const SearchJob& job, const Engine& en
   return own;
 }
 
+/// Not getrusage(), whose peak includes that of the program that started this one.
 std::uint64_t peak_host_bytes() {
-  rusage usage{};
-  return ::getrusage(RUSAGE_SELF, &usage) == 0 ? static_cast<std::uint64_t>(usage.ru_maxrss) * 1024 : 0;
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    if (std::uint64_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
+  }
+  return 0;
 }
 
 }  // namespace
 
 RunRecord run_search(World& world, const SearchJob& job) {
   const Stopwatch watch;
+  require_one_database(world, job.database);
   std::unique_ptr<Engine> engine;
   std::optional<QueryReader> reader;
   together(world, [&] {
