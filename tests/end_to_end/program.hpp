@@ -20,26 +20,33 @@ struct Outcome {
   std::string err;
 };
 
+/// What goes before the program's name in a shell's command.
+inline std::string launcher(int ranks) {
+  // Lets Open MPI 4 and 5 run as root, with more ranks than cores, and with no network but the loopback.
+  constexpr std::string_view kOpenMpi =
+      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
+      "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none "
+      "OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_pml=ob1 "
+      "OMPI_MCA_odls_base_sigkill_timeout=0";
+  return ranks == 0 ? ""
+                    : fmt::format("{} '{}' -n {}", kOpenMpi,
+                                  environment_or("SHARDBLAST_MPIEXEC", SHARDBLAST_MPIEXEC), ranks);
+}
+
+inline fs::path program_path() {
+  return fs::absolute(environment_or("SHARDBLAST_PROGRAM", SHARDBLAST_PROGRAM));
+}
+
 /// A test with a working folder of its own. Arguments are a shell's, so they may quote and redirect.
 class ProgramTest : public ::testing::Test {
  protected:
   /// 0 ranks is without a launcher.
   Outcome run(const std::string& arguments, int ranks = 0) const {
-    // Lets Open MPI 4 and 5 run as root, with more ranks than cores, and with no network but the loopback.
-    constexpr std::string_view kOpenMpi =
-        "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
-        "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none "
-        "OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_pml=ob1 "
-        "OMPI_MCA_odls_base_sigkill_timeout=0";
-    const std::string launcher =
-        ranks == 0 ? ""
-                   : fmt::format("{} '{}' -n {}", kOpenMpi,
-                                 environment_or("SHARDBLAST_MPIEXEC", SHARDBLAST_MPIEXEC), ranks);
-    const fs::path program = fs::absolute(environment_or("SHARDBLAST_PROGRAM", SHARDBLAST_PROGRAM));
     const Scratch temporary;
     const std::string command =
         fmt::format("cd '{0}' && exec </dev/null >'{1}/out' 2>'{1}/err' && TMPDIR='{1}' {2} '{3}' {4}",
-                    folder.path().string(), temporary.path().string(), launcher, program.string(), arguments);
+                    folder.path().string(), temporary.path().string(), launcher(ranks),
+                    program_path().string(), arguments);
     const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(temporary / "out"),
             read_file(temporary / "err")};

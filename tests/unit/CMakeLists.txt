@@ -1,5 +1,6 @@
 add_test_program(
   unit
+  cluster_test.cpp
   database_test.cpp
   dust_test.cpp
   hsp_rules_test.cpp
