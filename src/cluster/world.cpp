@@ -252,7 +252,8 @@ void World::abort(int status) {
   if (size_ == 1) {
     finish();
   } else if (mpi_) {
-    check(MPI_Abort(MPI_COMM_WORLD, status));
+    MPI_Abort(MPI_COMM_WORLD, status);
+    std::_Exit(status);  // MPICH's MPI_Abort can return before the launcher ends this process
   }
 }
 
