@@ -37,7 +37,9 @@ void require_one_database(World& world, const Database& database) {
   const std::string own = std::to_string(database.index().checksum());
   const std::string first = world.broadcast(own);
   together(world, [&] {
-    if (own != first) fail(Fault::kDatabase, "{} is not the database that rank 0 has; their checksums differ", database.files().front().string());
+    if (own != first)
+      fail(Fault::kDatabase, "{} is not the database that rank 0 has; their checksums differ",
+           database.files().front().string());
   });
 }
 

@@ -99,7 +99,10 @@ class Survival : public ProgramTest {
 
   /// As if each of two hosts had its own copy of the database.
   Outcome run_with_second_rank_on(const std::string& database) const {
-    return run(fmt::format("{0} -db DB : -n 1 '{1}' {0} -db {2}", "blastp -query queries.fa -outfmt 6 -device cpu -out hits.tsv", program_path().string(), database), 1);
+    return run(fmt::format("{0} -db DB : -n 1 '{1}' {0} -db {2}",
+                           "blastp -query queries.fa -outfmt 6 -device cpu -out hits.tsv",
+                           program_path().string(), database),
+               1);
   }
 
   std::string plain = "blastp -query queries.fa -db DB -outfmt 6 -device cpu -evalue 1e-3";
