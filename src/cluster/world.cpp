@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <climits>
 #include <cstdlib>
+#include <thread>
 
 #include "cluster/backoff.hpp"
 #include "support/archive.hpp"
@@ -252,6 +254,8 @@ void World::abort(int status) {
   if (size_ == 1) {
     finish();
   } else if (mpi_) {
+    // MPICH's launcher drops the standard error that it has not yet passed on.
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
     MPI_Abort(MPI_COMM_WORLD, status);
     std::_Exit(status);  // MPICH's MPI_Abort can return before the launcher ends this process
   }
