@@ -90,45 +90,22 @@ __device__ __forceinline__ std::uint32_t word_of(const uint4& words, unsigned in
   return index < 2 ? (index == 0 ? words.x : words.y) : (index == 2 ? words.z : words.w);
 }
 
+/// A thread's columns, at the last row that it has scored.
 template <class Cells>
-__device__ __forceinline__ void score_tile(const Tile& tile, const Subject (&subjects)[Cells::kSubjects],
-                                           GapCosts gaps, std::uint32_t& best) {
-  const std::uint32_t first = Cells::all(gaps.first());
-  const std::uint32_t extend = Cells::all(gaps.extend);
-  const std::uint32_t less_extend = Cells::all(-gaps.extend);
-  const std::uint32_t bias = first + extend;
-  const unsigned member = threadIdx.x & (tile.lanes - 1);
-  const unsigned loaded_rows = member == 0 && tile.carries_in ? tile.rows : 0;
-  const unsigned stored_rows = member + 1 == tile.lanes && tile.carries_out ? tile.rows : 0;
-  const uint2 edge{extend, extend};  // G and F where H is zero
-
-  std::uint32_t g[kThreadColumns];
-  std::uint32_t e[kThreadColumns];
+struct Columns {
+  __device__ explicit Columns(GapCosts gaps)
+      : first(Cells::all(gaps.first())),
+        extend(Cells::all(gaps.extend)),
+        less_extend(Cells::all(-gaps.extend)),
+        f(extend) {
 #pragma unroll
-  for (unsigned c = 0; c < kThreadColumns; ++c) g[c] = extend, e[c] = bias;
-  std::uint32_t corner = extend;
-  std::uint32_t f = extend;
+    for (unsigned c = 0; c < kThreadColumns; ++c) g[c] = extend, e[c] = first + extend;
+  }
 
-  // Rows before the first wrap round, and so read as padding.
-  unsigned row = 0 - member;
-  unsigned letters[Cells::kSubjects];
-#pragma unroll
-  for (unsigned s = 0; s < Cells::kSubjects; ++s) letters[s] = subjects[s].at(row);
-  uint2 incoming = row < loaded_rows ? tile.carry[row] : edge;
-
-  const auto step = [&] {
-    uint4 scores[Cells::kSubjects];
-#pragma unroll
-    for (unsigned s = 0; s < Cells::kSubjects; ++s) {
-      scores[s] = tile.profile[letters[s] * kWarp];
-      letters[s] = subjects[s].at(row + 1);
-    }
-    std::uint32_t diagonal = corner;
-    corner = __shfl_up_sync(kAllLanes, g[kThreadColumns - 1], 1);
-    f = __shfl_up_sync(kAllLanes, f, 1);
-    if (member == 0) corner = incoming.x, f = incoming.y;
-    if (row + 1 < loaded_rows) incoming = tile.carry[row + 1];
-
+  /// F must be that of the thread to the left, and leaves as this thread's.
+  __device__ __forceinline__ void next_row(const uint4 (&scores)[Cells::kSubjects], std::uint32_t diagonal,
+                                           std::uint32_t& best) {
+    const std::uint32_t bias = first + extend;
     std::uint32_t previous = 0;
 #pragma unroll
     for (unsigned c = 0; c < kThreadColumns; ++c) {
@@ -144,7 +121,47 @@ __device__ __forceinline__ void score_tile(const Tile& tile, const Subject (&sub
       if (c % 2 == 1) best = Cells::max3(best, previous, h);
       previous = h;
     }
-    if (row < stored_rows) tile.carry[row] = {g[kThreadColumns - 1], f};
+  }
+
+  std::uint32_t first;
+  std::uint32_t extend;
+  std::uint32_t less_extend;
+  std::uint32_t f;
+  std::uint32_t g[kThreadColumns];
+  std::uint32_t e[kThreadColumns];
+};
+
+template <class Cells>
+__device__ __forceinline__ void score_tile(const Tile& tile, const Subject (&subjects)[Cells::kSubjects],
+                                           GapCosts gaps, std::uint32_t& best) {
+  const unsigned member = threadIdx.x & (tile.lanes - 1);
+  const unsigned loaded_rows = member == 0 && tile.carries_in ? tile.rows : 0;
+  const unsigned stored_rows = member + 1 == tile.lanes && tile.carries_out ? tile.rows : 0;
+  Columns<Cells> own(gaps);
+  const uint2 edge{own.extend, own.extend};  // G and F where H is zero
+  std::uint32_t corner = own.extend;
+
+  // Rows before the first wrap round, and so read as padding.
+  unsigned row = 0 - member;
+  unsigned letters[Cells::kSubjects];
+#pragma unroll
+  for (unsigned s = 0; s < Cells::kSubjects; ++s) letters[s] = subjects[s].at(row);
+  uint2 incoming = row < loaded_rows ? tile.carry[row] : edge;
+
+  const auto step = [&] {
+    uint4 scores[Cells::kSubjects];
+#pragma unroll
+    for (unsigned s = 0; s < Cells::kSubjects; ++s) {
+      scores[s] = tile.profile[letters[s] * kWarp];
+      letters[s] = subjects[s].at(row + 1);
+    }
+    const std::uint32_t diagonal = corner;
+    corner = __shfl_up_sync(kAllLanes, own.g[kThreadColumns - 1], 1);
+    own.f = __shfl_up_sync(kAllLanes, own.f, 1);
+    if (member == 0) corner = incoming.x, own.f = incoming.y;
+    if (row + 1 < loaded_rows) incoming = tile.carry[row + 1];
+    own.next_row(scores, diagonal, best);
+    if (row < stored_rows) tile.carry[row] = {own.g[kThreadColumns - 1], own.f};
     ++row;
   };
   for (unsigned left = tile.rows + tile.lanes - 1; left > 0;) {
