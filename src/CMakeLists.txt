@@ -19,14 +19,23 @@ add_library(
   cluster/together.cpp
   cluster/top_k.cpp
   cluster/world.cpp
+  database/accession.cpp
   database/base_packing.cpp
   database/chunk_builder.cpp
   database/database.cpp
   database/format.cpp
   database/hdf5.cpp
+  database/headers.cpp
+  database/import.cpp
   database/index.cpp
   database/letters.cpp
+  database/record_filter.cpp
+  database/search_path.cpp
+  database/selection.cpp
+  database/seq_id.cpp
   database/shard_plan.cpp
+  database/taxon_map.cpp
+  database/taxonomy.cpp
   database/verify.cpp
   database/writer.cpp
   report/coverage.cpp
@@ -76,6 +85,7 @@ add_library(
   sequence/sequence_reader.cpp
   sequence/text_input.cpp
   support/checksum.cpp
+  support/child_process.cpp
   support/file.cpp
   support/host_memory.cpp
   support/pending_file.cpp)
@@ -100,7 +110,11 @@ endif()
 add_executable(
   shardblast
   cli/database_commands.cpp
+  cli/dbcmd_command.cpp
+  cli/dbcmd_entries.cpp
+  cli/dbcmd_summaries.cpp
   cli/failure.cpp
+  cli/filter_flags.cpp
   cli/flags.cpp
   cli/main.cpp
   cli/other_blast_flags.cpp

@@ -11,6 +11,8 @@ namespace shardblast::cli {
 /// Returns the exit status.
 int run_search_command(const ProgramTraits& program, World& world, Arguments arguments);
 void run_makedb(Arguments arguments);
+void run_import(Arguments arguments);
+void run_dbcmd(Arguments arguments);
 void run_dbinfo(Arguments arguments);
 void run_verify(Arguments arguments);
 

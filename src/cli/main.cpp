@@ -18,7 +18,9 @@ constexpr std::string_view kUsage = R"(Usage: shardblast COMMAND [OPTIONS]
 BLAST for GPU clusters. Start a search with mpirun or srun to spread it over several ranks.
 
   makedb    build a database from FASTA
+  import    convert a BLAST+ database
   dbinfo    describe a database
+  dbcmd     print a database's sequences, as blastdbcmd does
   verify    check all of a database's checksums
   blastp    search a protein database with proteins
   blastn    search a nucleotide database with nucleotides
@@ -43,6 +45,8 @@ void handle_signals() {
 /// Commands other than searches are rank 0's alone.
 void run_alone(const std::string& command, Arguments arguments) {
   if (command == "makedb") return run_makedb(arguments);
+  if (command == "import") return run_import(arguments);
+  if (command == "dbcmd") return run_dbcmd(arguments);
   if (command == "dbinfo") return run_dbinfo(arguments);
   if (command == "verify") return run_verify(arguments);
   if (command == "-version" || command == "--version") return print(version_text());

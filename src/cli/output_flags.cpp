@@ -61,7 +61,8 @@ std::unique_ptr<Format> open_format(SearchRequest& request, const Database& data
   for (const std::string& note : request.notes) notify(note);
   const SearchInputs inputs{.queries = request.query,
                             .subjects = request.subject.value_or(request.database.value_or("")),
-                            .subjects_are_a_file = request.subject.has_value()};
+                            .subjects_are_a_file = request.subject.has_value(),
+                            .taxon_names = request.taxon_names};
   auto format =
       make_format(request.outfmt, summarize_search(request.options, database, inputs), layout, notify);
   request.options.aligned_rows = format->needs_aligned_rows();

@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include "cli/commands.hpp"
+#include "database/record_filter.hpp"
 
 namespace shardblast::cli {
 namespace {
@@ -11,7 +12,8 @@ namespace fs = std::filesystem;
 
 void refuse_to_overwrite_input(const SearchRequest& request, const Database& database) {
   std::vector<fs::path> inputs = database.files();
-  inputs.insert(inputs.end(), {request.query, request.subject.value_or("-")});
+  inputs.insert(inputs.end(),
+                {request.query, request.subject.value_or("-"), request.filter.file().value_or("-")});
   std::error_code missing;
   for (const std::string& output : {request.out, request.report.value_or("-")}) {
     for (const fs::path& input : inputs) {
@@ -34,8 +36,14 @@ Fingerprint fingerprint_of(const SearchRequest& request, const ParsedFlags& flag
                           {"the query file's checksum", fingerprint_of_file(request.query)},
                           {"the database's checksum", fmt::format("{:016x}", database.index().checksum())}};
   for (const auto& [name, value] : flags.not_default) fingerprint["-" + name] = value;
-  for (const char* name : {"-query", "-db", "-subject", "-out", "-report", "-config"})
+  for (const char* name : {"-query", "-db", "-subject", "-out", "-report", "-config", "-taxonomy"})
     fingerprint.erase(name);
+  if (const RecordFilter* filter = database.selection().filter(); filter != nullptr && request.filter.flag)
+    fingerprint[request.filter.flag->flag] =
+        fmt::format("a list with the checksum {:016x}", filter->checksum());
+  if (request.taxon_names)
+    fingerprint["the checksum of the names of taxa"] =
+        fmt::format("{:016x}", request.taxon_names->checksum());
   SearchRequest unused;
   for (const Flag& flag : run_flags(unused).flags) fingerprint.erase("-" + flag.name);
   if (request.part.count > 1)

@@ -70,17 +70,21 @@ int run_search_command(const ProgramTraits& program, World& world, Arguments arg
   together(world, [&] {
     flags = parse_flags(fmt::format("{} -query FILE -db NAME [OPTIONS]", program.name), search_flags(request),
                         arguments);
-    if (flags.answer) return;
-    database = open_database(request, world);
-    format = open_format(request, *database, root_only(world));
-    if (!world.is_root()) return;
-    writer.emplace(request, flags, *database, *format);
-    if (request.report) report.emplace(*request.report);
+    if (!flags.answer) database = open_database(request, world);
   });
   if (flags.answer) {
     if (world.is_root()) print(*flags.answer);
     return 0;
   }
+  apply_filter(world, request.filter, *database);
+  together(world, [&] {
+    if (world.is_root() && request.outfmt.find("sciname") != std::string::npos)
+      request.taxon_names = std::make_shared<TaxonNames>(request.filter.taxonomy, *database, tell);
+    format = open_format(request, *database, root_only(world));
+    if (!world.is_root()) return;
+    writer.emplace(request, flags, *database, *format);
+    if (request.report) report.emplace(*request.report);
+  });
 
   const RunRecord run = search(world, request, *database, writer);
   if (writer && run.stopped) {

@@ -66,7 +66,7 @@ FlagGroup file_flags(SearchRequest& request) {
             text_into(request.query), "-"},
            {"query_loc", "START-STOP", "search only this part of each query",
             [&](const Value& value) { request.options.query_loc = parse_range(value); }},
-           {"db", "NAME", "a database from makedb", text_into(request.database)},
+           {"db", "\"NAME...\"", "databases from makedb, here or in BLASTDB", text_into(request.database)},
            {"subject", "FILE", "sequences to search in place of a database", text_into(request.subject)},
            {"out", "FILE", "- is standard output", text_into(request.out), "-"},
            {"report", "FILE", "write times and counts for each stage and rank, as JSON",
@@ -166,7 +166,10 @@ FlagGroup nucleotide_flags(SearchOptions& options) {
 
 std::vector<FlagGroup> search_flags(SearchRequest& request) {
   const bool is_blastn = request.options.program == Program::kBlastn;
-  std::vector groups{file_flags(request), output_flags(request), hit_flags(request),
+  std::vector groups{file_flags(request),
+                     output_flags(request),
+                     hit_flags(request),
+                     filter_flags(request.filter),
                      is_blastn ? nucleotide_flags(request.options) : protein_flags(request),
                      run_flags(request)};
   add_other_blast_flags(groups, request);

@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "cli/filter_flags.hpp"
 #include "cli/flags.hpp"
 #include "database/database.hpp"
+#include "database/taxonomy.hpp"
 #include "report/format.hpp"
 #include "search/query_batch.hpp"
 #include "shardblast/options.hpp"
@@ -26,6 +28,8 @@ struct SearchRequest {
   std::vector<std::string> notes;  ///< about flags that have no effect
   std::optional<std::string> report;
   std::optional<std::string> checkpoint;
+  FilterRequest filter;
+  std::shared_ptr<const TaxonNames> taxon_names;  ///< on rank 0, if a column needs them
   QueryPart part;
   double progress_seconds = 0;
   SearchOptions options;

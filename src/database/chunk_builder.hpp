@@ -13,6 +13,7 @@
 #include "database/base_packing.hpp"
 #include "database/format.hpp"
 #include "database/index.hpp"
+#include "database/writer.hpp"
 #include "sequence/sequence_reader.hpp"
 
 namespace shardblast {
@@ -29,6 +30,8 @@ struct ChunkData {
   std::vector<std::uint64_t> record_bounds;
   std::string titles;
   std::vector<std::uint64_t> title_bounds{0};
+  std::vector<TaxonId> taxa;
+  std::vector<std::uint64_t> taxon_bounds{0};
   std::array<std::vector<std::uint64_t>, kChunkArrays.size()> checksums;
 
   [[nodiscard]] std::span<const std::byte> bytes(ChunkArray array) const;
@@ -38,9 +41,8 @@ struct ChunkData {
 
 class ChunkBuilder {
  public:
-  /// The chunks follow those of `before`.
-  ChunkBuilder(std::vector<std::filesystem::path> inputs, const Index& before,
-               std::optional<std::uint64_t> chunk_letters, Notify notify);
+  /// The chunks follow those of `before`. The options must outlive the builder.
+  ChunkBuilder(const BuildOptions& options, const Index& before);
 
   /// Null at the end of the input.
   std::unique_ptr<ChunkData> next();
@@ -50,18 +52,18 @@ class ChunkBuilder {
   [[nodiscard]] std::uint64_t target_letters() const;
   bool next_record();
   void read_into(ChunkData& chunk, std::uint64_t target);
+  void end_record(ChunkData& chunk);
   void warn_of_empty_record();
 
-  std::vector<std::filesystem::path> inputs_;
+  const BuildOptions& options_;
   std::size_t input_ = 0;
   std::uint64_t letters_before_input_;
   std::unique_ptr<SequenceReader> reader_;
-  Molecule molecule_;
-  std::optional<std::uint64_t> chunk_letters_;
-  Notify notify_;
   std::uint64_t letters_;
   std::uint64_t record_start_;
   bool in_record_ = false;
+  std::string title_;
+  std::vector<TaxonId> taxa_;
   std::uint64_t longest_ = 0;
   std::uint64_t empty_records_ = 0;
 };

@@ -3,8 +3,8 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <filesystem>
-#include <map>
 #include <mutex>
 #include <span>
 #include <string>
@@ -12,6 +12,7 @@
 
 #include "database/format.hpp"
 #include "database/index.hpp"
+#include "database/selection.hpp"
 #include "kernels/scoring.hpp"
 #include "support/file.hpp"
 
@@ -23,20 +24,31 @@ struct RecordSpan {
   std::uint64_t length;
 };
 
-/// An open database. Every byte that it returns has passed a checksum. Safe from many threads.
+/// An open database, or several as one. Every byte that it returns has passed a checksum. Safe from many
+/// threads.
 class Database {
  public:
-  explicit Database(const std::filesystem::path& name);
+  /// Takes what -db does; see find_databases().
+  explicit Database(const std::filesystem::path& names);
 
   [[nodiscard]] const Index& index() const { return index_; }
-  /// The index, and then the volumes.
+  /// Where each database was found.
+  [[nodiscard]] const std::vector<std::filesystem::path>& names() const { return names_; }
+  /// Each database's index, and then its volumes.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
   [[nodiscard]] const std::filesystem::path& file_of(std::size_t chunk) const {
-    return volumes_.at(index_.chunks.at(chunk).volume).path;
+    return origins_.at(chunk).volume->path;
   }
 
-  /// Bytes of one of a chunk's arrays.
+  /// The records that a search may report, and whose size its statistics use. At first, all.
+  [[nodiscard]] const Selection& selection() const { return selection_; }
+  /// Not while another thread uses the database.
+  void select(Selection selection) { selection_ = std::move(selection); }
+
+  /// Bytes of one of a chunk's arrays. Record bounds are read whole, and count the letters of all databases.
   void read(std::size_t chunk, ChunkArray array, std::uint64_t offset, std::span<std::byte> bytes) const;
+  void read_stored(std::size_t chunk, ChunkArray array, std::uint64_t offset,
+                   std::span<std::byte> bytes) const;
   [[nodiscard]] std::uint64_t array_bytes(std::size_t chunk, ChunkArray array) const;
 
   template <class T>
@@ -49,12 +61,21 @@ class Database {
   [[nodiscard]] RecordSpan span_of(std::uint64_t ordinal) const;
 
   [[nodiscard]] std::string title(std::uint64_t ordinal) const;
+  /// One for each of the title's headers, or none.
+  [[nodiscard]] std::vector<TaxonId> taxa(std::uint64_t ordinal) const;
+  [[nodiscard]] bool has_parsed_seqids(std::uint64_t ordinal) const;
 
  private:
   struct Volume {
     std::filesystem::path path;
     Hdf5File hdf5;
     File file;
+  };
+  /// A chunk's place in its own database.
+  struct Origin {
+    const Volume* volume;
+    std::size_t chunk;
+    std::uint64_t letters_before;  ///< of the databases before that one
   };
   /// Looked up on first use: a rank touches only its own shard.
   struct Location {
@@ -63,15 +84,19 @@ class Database {
     Hdf5File::Extent checksums;
   };
 
+  void add(const std::filesystem::path& name, const Index& own);
   const Location& locate(std::size_t chunk, ChunkArray array) const;
   void read_blocks(std::size_t chunk, ChunkArray array, std::uint64_t offset,
                    std::span<std::byte> bytes) const;
   [[nodiscard]] std::size_t chunk_of_record(std::uint64_t ordinal) const;
   [[nodiscard]] std::array<std::uint64_t, 2> bounds(std::uint64_t ordinal, ChunkArray array) const;
 
+  std::vector<std::filesystem::path> names_;
   Index index_;
+  Selection selection_;
   std::vector<std::filesystem::path> files_;
-  std::map<std::uint64_t, Volume> volumes_;
+  std::deque<Volume> volumes_;
+  std::vector<Origin> origins_;
   mutable std::vector<std::array<Location, kChunkArrays.size()>> locations_;
   mutable std::mutex locating_;
 };

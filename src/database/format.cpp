@@ -9,6 +9,14 @@
 
 namespace shardblast {
 
+std::vector<ChunkArray> arrays_of(Molecule molecule, std::uint64_t features) {
+  using enum ChunkArray;
+  std::vector arrays{kLetters, kRecordBounds, kTitles, kTitleBounds};
+  if (molecule == Molecule::kNucleotide) arrays.push_back(kAmbiguities);
+  if ((features & kHasTaxa) != 0) arrays.insert(arrays.end(), {kTaxa, kTaxonBounds});
+  return arrays;
+}
+
 std::filesystem::path index_path(const std::filesystem::path& database) {
   return database.string() + ".index.h5";
 }

@@ -20,18 +20,30 @@ inline constexpr std::uint64_t kFormatVersion = 1;
 inline constexpr std::uint64_t kChecksumBlock = 4096;
 inline constexpr std::uint64_t kLargestChunkLetters = std::uint64_t{1} << 28;
 
-enum class ChunkArray { kLetters, kRecordBounds, kTitles, kTitleBounds, kAmbiguities };
+enum class ChunkArray { kLetters, kRecordBounds, kTitles, kTitleBounds, kAmbiguities, kTaxa, kTaxonBounds };
 
 struct ArrayFormat {
   std::string_view name;
   std::size_t width;
 };
 
-inline constexpr std::array<ArrayFormat, 5> kChunkArrays{
-    {{"letters", 1}, {"record_bounds", 8}, {"titles", 1}, {"title_bounds", 8}, {"ambiguities", 4}}};
+inline constexpr std::array<ArrayFormat, 7> kChunkArrays{{{"letters", 1},
+                                                          {"record_bounds", 8},
+                                                          {"titles", 1},
+                                                          {"title_bounds", 8},
+                                                          {"ambiguities", 4},
+                                                          {"taxa", 4},
+                                                          {"taxon_bounds", 8}}};
 
-/// Protein chunks have no ambiguities.
-constexpr std::size_t array_count(Molecule molecule) { return molecule == Molecule::kProtein ? 4 : 5; }
+/// NCBI's number for a taxon; 0 for none.
+using TaxonId = std::uint32_t;
+
+/// The bits of a chunk's features.
+inline constexpr std::uint64_t kParsedSeqIds = 1;
+inline constexpr std::uint64_t kHasTaxa = 2;
+
+/// Those that a chunk has, in the order of its checksum.
+std::vector<ChunkArray> arrays_of(Molecule molecule, std::uint64_t features);
 
 std::filesystem::path index_path(const std::filesystem::path& database);
 std::filesystem::path volume_path(const std::filesystem::path& database, std::uint64_t id);

@@ -160,6 +160,11 @@ void Hdf5File::write(const std::string& dataset, std::span<const std::byte> byte
   check(made.close());
 }
 
+bool Hdf5File::has(const std::string& dataset) const {
+  const auto lock = enter_library();
+  return check(H5Lexists(id_, dataset.c_str(), H5P_DEFAULT)) > 0;
+}
+
 std::vector<std::uint64_t> Hdf5File::numbers(const std::string& dataset) const {
   const auto lock = enter_library();
   const Handle found = own(H5Dopen2(id_, dataset.c_str(), H5P_DEFAULT));

@@ -29,6 +29,7 @@ class Hdf5File {
 
   /// A contiguous dataset of little-endian unsigned integers, each `width` bytes. Groups are made as needed.
   void write(const std::string& dataset, std::span<const std::byte> bytes, std::size_t width);
+  [[nodiscard]] bool has(const std::string& dataset) const;
   [[nodiscard]] std::vector<std::uint64_t> numbers(const std::string& dataset) const;
 
   /// Where a contiguous dataset lies, so that many threads can read it at once without the library.

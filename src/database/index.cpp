@@ -13,12 +13,14 @@ namespace {
 struct Column {
   const char* dataset;
   std::uint64_t Chunk::* member;
+  bool is_optional = false;
 };
 
-constexpr std::array<Column, 4> kColumns{{{"chunk_volumes", &Chunk::volume},
+constexpr std::array<Column, 5> kColumns{{{"chunk_volumes", &Chunk::volume},
                                           {"chunk_records", &Chunk::records},
                                           {"chunk_letters", &Chunk::letters},
-                                          {"chunk_checksums", &Chunk::checksum}}};
+                                          {"chunk_checksums", &Chunk::checksum},
+                                          {"chunk_features", &Chunk::features, true}}};
 
 }  // namespace
 
@@ -44,10 +46,16 @@ std::vector<std::uint64_t> Index::volumes() const {
   return ids;
 }
 
+bool Index::has(std::uint64_t feature) const {
+  return std::ranges::any_of(chunks, [&](const Chunk& chunk) { return (chunk.features & feature) != 0; });
+}
+
 std::uint64_t Index::checksum() const {
   std::vector<std::uint64_t> values;
-  for (const Chunk& chunk : chunks)
+  for (const Chunk& chunk : chunks) {
     values.insert(values.end(), {chunk.records, chunk.letters, chunk.checksum});
+    if (chunk.features != 0) values.push_back(chunk.features);
+  }
   return checksum_of(values);
 }
 
@@ -65,6 +73,7 @@ Index read_index(const std::filesystem::path& database) {
               .chunks = {}};
   std::vector<Chunk> chunks;
   for (const Column& column : kColumns) {
+    if (column.is_optional && !file.has(column.dataset)) continue;
     const std::vector<std::uint64_t> values = file.numbers(column.dataset);
     chunks.resize(std::max(chunks.size(), values.size()));
     for (std::size_t at = 0; at < values.size(); ++at) chunks[at].*column.member = values[at];

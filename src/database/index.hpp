@@ -17,6 +17,7 @@ struct Chunk {
   std::uint64_t checksum = 0;
   std::uint64_t first_record = 0;  ///< sums over the chunks before it
   std::uint64_t first_letter = 0;
+  std::uint64_t features = 0;  ///< see format.hpp
 };
 
 struct Index {
@@ -30,7 +31,9 @@ struct Index {
   [[nodiscard]] std::uint64_t records() const;
   [[nodiscard]] std::uint64_t letters() const;
   [[nodiscard]] std::vector<std::uint64_t> volumes() const;
-  /// Depends on the sequences, their titles and the chunk edges alone.
+  /// Whether any chunk has it.
+  [[nodiscard]] bool has(std::uint64_t feature) const;
+  /// Depends on the sequences, their titles and taxa, and the chunk edges alone.
   [[nodiscard]] std::uint64_t checksum() const;
 };
 

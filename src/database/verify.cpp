@@ -14,12 +14,11 @@ void verify(const Database& database) {
   tbb::parallel_for(std::size_t{0}, index.chunks.size(), [&](std::size_t chunk) {
     std::vector<std::byte> buffer(kBytesAtOnce);
     std::vector<std::uint64_t> sums;
-    for (std::size_t number = 0; number < array_count(index.molecule); ++number) {
-      const auto array = static_cast<ChunkArray>(number);
+    for (const ChunkArray array : arrays_of(index.molecule, index.chunks[chunk].features)) {
       const std::uint64_t size = database.array_bytes(chunk, array);
       for (std::uint64_t offset = 0; offset < size; offset += kBytesAtOnce) {
         const auto bytes = std::span(buffer).first(std::min(kBytesAtOnce, size - offset));
-        database.read(chunk, array, offset, bytes);
+        database.read_stored(chunk, array, offset, bytes);
         std::ranges::copy(block_checksums(bytes), std::back_inserter(sums));
       }
     }

@@ -27,8 +27,8 @@ class VolumeWriter {
       close();
       open();
     }
-    for (std::size_t number = 0; number < array_count(options_.molecule); ++number) {
-      const auto array = static_cast<ChunkArray>(number);
+    for (const ChunkArray array : arrays_of(options_.molecule, chunk.entry.features)) {
+      const auto number = static_cast<std::size_t>(array);
       file_.value().write(array_path(index_.chunks.size(), array), chunk.bytes(array),
                           kChunkArrays[number].width);
       file_.value().write(checksums_path(index_.chunks.size(), array),
@@ -92,7 +92,7 @@ void remove_volumes(const fs::path& database, const std::vector<std::uint64_t>& 
 std::size_t chunks_in_flight(const BuildOptions& options) {
   const std::uint64_t letters = options.chunk_letters.value_or(kFullChunkLetters);
   const std::uint64_t per_chunk =
-      letters + letters / 2 + std::min(kMostTitleBytes + 16 * kMostChunkRecords, 64 * letters);
+      letters + letters / 2 + std::min(kMostTitleBytes + 32 * kMostChunkRecords, 64 * letters);
   const std::uint64_t needed = per_chunk + (std::uint64_t{32} << 20);
   const std::uint64_t memory = options.host_memory.value_or(host_memory_limit());
   if (memory < needed) {
@@ -119,7 +119,7 @@ Index build_database(const BuildOptions& options) {
   }
   Index index = starting_index(options);
   const std::uint64_t appended_to = index.checksum();
-  ChunkBuilder builder(options.inputs, index, options.chunk_letters, options.notify);
+  ChunkBuilder builder(options, index);
   VolumeWriter writer(options, index);
 
   using Data = std::unique_ptr<ChunkData>;
@@ -137,6 +137,7 @@ Index build_database(const BuildOptions& options) {
                          tbb::make_filter<void, Data>(tbb::filter_mode::serial_in_order, read) &
                              tbb::make_filter<Data, Data>(tbb::filter_mode::parallel, seal) &
                              tbb::make_filter<Data, void>(tbb::filter_mode::serial_in_order, write));
+  options.check_input();
   index.longest = std::max(index.longest, builder.longest());
   if (options.append && read_index(options.database).checksum() != appended_to) {
     fail(Fault::kDatabase, "{} was changed by another makedb meanwhile; append again",

@@ -180,8 +180,11 @@ class PairwiseFormat final : public Format {
   }
 
   [[nodiscard]] std::string alignments(const Hit& hit) const {
+    const SubjectNames names = name_subject(search_, hit);
+    std::string titles = wrap_subject_title(names.defline);
+    for (const std::string& defline : names.more_deflines) titles += "\n " + wrap_subject_title(defline);
     std::string text = fmt::format(">{}{}\nLength={}\n\n", search_.inputs.subjects_are_a_file ? " " : "",
-                                   wrap_subject_title(name_subject(search_, hit).defline), hit.length);
+                                   titles, hit.length);
     for (const Hsp& hsp : hit.hsps) text += scores(hsp) + "\n" + rows(hsp) + "\n";
     return text;
   }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "database/database.hpp"
+#include "database/taxonomy.hpp"
 #include "scoring/length_adjustment.hpp"
 #include "shardblast/results.hpp"
 
@@ -19,7 +21,8 @@ inline constexpr std::string_view kBlastVersion = "2.12.0+";
 struct SearchInputs {
   std::string queries;
   std::string subjects;
-  bool subjects_are_a_file = false;  ///< -subject, not -db
+  bool subjects_are_a_file = false;               ///< -subject, not -db
+  std::shared_ptr<const TaxonNames> taxon_names;  ///< null if no column needs them
 };
 
 struct SearchSummary {

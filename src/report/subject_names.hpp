@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "report/search_summary.hpp"
 
@@ -30,8 +31,9 @@ struct SubjectNames {
   std::string blastnames = "N/A";
   std::string skingdoms = "N/A";
 
-  std::string defline;  ///< the pairwise report's: identifier and title
-  std::string hit_id;   ///< these three are the XML and JSON reports'
+  std::string defline;                     ///< the pairwise report's: identifier and title
+  std::vector<std::string> more_deflines;  ///< of a record with several headers
+  std::string hit_id;                      ///< these three are the XML and JSON reports'
   std::string hit_accession;
   std::string hit_def;
   std::string sam_name;  ///< unique in the database

@@ -39,12 +39,13 @@ struct SeededBatch {
   BatchHits hits;
 };
 
-void add_seeds(SeededBatch& batch, std::span<const kernels::Seed> seeds, const LoadedSlab& slab) {
+void add_seeds(SeededBatch& batch, std::span<const kernels::Seed> seeds, const LoadedSlab& slab,
+               const Selection& selection) {
   std::vector<std::optional<BasePlace>> places(seeds.size());
   tbb::parallel_for(std::size_t{0}, seeds.size(),
                     [&](std::size_t at) { places[at] = slab.locate_base(seeds[at].subject_position); });
   for (std::size_t at = 0; at < seeds.size(); ++at) {
-    if (const auto& place = places[at]) {
+    if (const auto& place = places[at]; place && selection.contains(place->ordinal)) {
       (place->spans_pieces ? batch.spanning : batch.own)
           .push_back({place->ordinal, place->letter, seeds[at].query, seeds[at].query_position});
     }
@@ -54,7 +55,7 @@ void add_seeds(SeededBatch& batch, std::span<const kernels::Seed> seeds, const L
 class NucleotideEngine final : public Engine {
  public:
   NucleotideEngine(const SearchOptions& options, const Database& database)
-      : options_(options), database_(database), setup_(options, database.index()) {}
+      : options_(options), database_(database), setup_(options, database.selection()) {}
 
   [[nodiscard]] BatchLimits batch_limits(const Workplace& /*workplace*/) const override {
     // The pass over the shard costs the same for any batch, so batches are as large as the word table can be
@@ -94,7 +95,7 @@ class NucleotideEngine final : public Engine {
     RankRecord& record = rank.record;
     for (const kernels::WordRule& word : setup_.words()) {
       const auto take = [&](std::span<const kernels::Seed> seeds, std::uint32_t complete_before) {
-        add_seeds(batch, seeds, slab);
+        add_seeds(batch, seeds, slab, database_.selection());
         record.survivors.score += seeds.size();
         // Too many to keep: align those of the finished records now, and keep only the best hits.
         if (batch.own.size() < rank.memory.most_seeds || &word != &setup_.words().back()) return;

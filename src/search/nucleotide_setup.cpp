@@ -65,7 +65,7 @@ std::vector<kernels::WordRule> make_words(const SearchOptions& options) {
   return words;
 }
 
-NucleotideScoring make_scoring(const SearchOptions& options, const Index& database,
+NucleotideScoring make_scoring(const SearchOptions& options, const Selection& database,
                                const kernels::WordRule& word) {
   constexpr double kTriggerBits = 27;
   const Task task = task_of(options);
@@ -110,7 +110,7 @@ GapCosts nucleotide_gap_costs(const SearchOptions& options) {
   return {options.gapopen.value_or(usual.open), options.gapextend.value_or(usual.extend)};
 }
 
-NucleotideSetup::NucleotideSetup(const SearchOptions& options, const Index& database)
+NucleotideSetup::NucleotideSetup(const SearchOptions& options, const Selection& database)
     : options_(options),
       words_(make_words(options)),
       scoring_(make_scoring(options, database, words_.front())),

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "align/nucleotide_aligner.hpp"
-#include "database/index.hpp"
+#include "database/selection.hpp"
 #include "kernels/seed_scan.hpp"
 #include "search/query_batch.hpp"
 
@@ -22,7 +22,7 @@ GapCosts nucleotide_gap_costs(const SearchOptions& options);
 
 class NucleotideSetup {
  public:
-  NucleotideSetup(const SearchOptions& options, const Index& database);
+  NucleotideSetup(const SearchOptions& options, const Selection& database);
 
   [[nodiscard]] const NucleotideScoring& scoring() const { return scoring_; }
   [[nodiscard]] kernels::SeedScoring seed_scoring() const;

@@ -61,8 +61,8 @@ class ProteinEngine final : public Engine {
   ProteinEngine(const SearchOptions& options, const Database& database)
       : options_(options),
         database_(database),
-        scoring_(make_protein_scoring(options, database.index().letters())),
-        level_(options, database.index().letters(), scoring_.matrix.lambda),
+        scoring_(make_protein_scoring(options, database.selection().letters())),
+        level_(options, database.selection().letters(), scoring_.matrix.lambda),
         masks_softly_(options.soft_masking.value_or(false) && (options.seg || options.lcase_masking)) {}
 
   [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
@@ -132,7 +132,7 @@ class ProteinEngine final : public Engine {
       for (const auto& [query, subject, score] : pairs) {
         const double evalue =
             scoring_.statistics.evalue(score, queries[query].letters.size(), slab.length(subject));
-        if (evalue > candidate_evalue()) continue;
+        if (evalue > candidate_evalue() || !database_.selection().contains(slab.ordinal(subject))) continue;
         ++record.survivors.score;
         keep(query, RankKey(evalue, score, slab.ordinal(subject)));
       }

@@ -10,7 +10,7 @@ namespace shardblast {
 namespace {
 
 void add_protein_scoring(SearchSummary& summary, const SearchOptions& options) {
-  const ProteinScoring scoring = make_protein_scoring(options, summary.database->index().letters());
+  const ProteinScoring scoring = make_protein_scoring(options, summary.database->selection().letters());
   summary.matrix = scoring.matrix.name;
   summary.scores = scoring.matrix.scores;
   summary.gaps = scoring.statistics.gaps();
@@ -24,7 +24,7 @@ void add_protein_scoring(SearchSummary& summary, const SearchOptions& options) {
 }
 
 void add_nucleotide_scoring(SearchSummary& summary, const SearchOptions& options) {
-  const NucleotideSetup setup(options, summary.database->index());
+  const NucleotideSetup setup(options, summary.database->selection());
   const NucleotideScoring& scoring = setup.scoring();
   summary.is_megablast = options.task.value_or("megablast") == "megablast";
   summary.reward = scoring.matrix[0][0] / scoring.scale;
@@ -52,8 +52,8 @@ SearchSummary summarize_search(const SearchOptions& options, const Database& dat
       .translates_subject = !is_blastn && program.subjects == Molecule::kNucleotide,
       .evalue = options.evalue,
       .query_loc = options.query_loc,
-      .space = {.letters = static_cast<double>(options.dbsize.value_or(database.index().letters())),
-                .sequences = static_cast<double>(database.index().records())}};
+      .space = {.letters = static_cast<double>(options.dbsize.value_or(database.selection().letters())),
+                .sequences = static_cast<double>(database.selection().records())}};
   if (options.searchsp) summary.space.fixed = static_cast<double>(*options.searchsp);
   (is_blastn ? add_nucleotide_scoring : add_protein_scoring)(summary, options);
   return summary;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "database/headers.hpp"
+
+namespace shardblast {
+
+/// Keeps the headers that have a listed taxon or identifier, or else all others. Both lists are sorted.
+struct RecordFilter {
+  std::vector<TaxonId> taxa;
+  std::vector<std::string> seq_ids;  ///< from seq_id_key()
+  bool is_negative = false;
+
+  [[nodiscard]] bool keeps(const Header& header) const;
+  [[nodiscard]] std::uint64_t checksum() const;
+};
+
+void members(RecordFilter& filter, auto& visit) { visit(filter.taxa, filter.seq_ids, filter.is_negative); }
+
+}  // namespace shardblast

@@ -1,0 +1,33 @@
+// NCBI's sequence identifiers, as makeblastdb -parse_seqids reads them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shardblast/options.hpp"
+
+namespace shardblast {
+
+struct SeqId {
+  std::string text;       ///< in full, such as gi|123|ref|NP_000001.2|; a local one has no prefix
+  std::string accession;  ///< NP_000001
+  std::string versioned;  ///< NP_000001.2
+  std::string gi;         ///< empty for none, like `name`
+  std::string name;       ///< the last field of sp|P12345|NAME_HUMAN or gnl|mydb|id7
+  bool is_local = false;
+
+  /// With lcl| before a local one.
+  [[nodiscard]] std::string labelled() const { return is_local ? "lcl|" + text : text; }
+  /// What lists may call it, the most exact first.
+  [[nodiscard]] std::vector<std::string_view> keys() const;
+};
+
+/// A word that is neither an accession nor a known kind of identifier is a local one.
+SeqId parse_seq_id(std::string_view word, std::optional<Molecule> molecule = std::nullopt);
+
+/// A word of a list, in the form of SeqId::keys().
+inline std::string seq_id_key(std::string_view word) { return parse_seq_id(word).versioned; }
+
+}  // namespace shardblast
