@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "cli/dbcmd.hpp"
+#include "report/numbers.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast::cli {
@@ -14,12 +15,6 @@ namespace fs = std::filesystem;
 
 /// Callers take any other version for a database that is out of date.
 constexpr std::string_view kBlastDatabaseVersion = "5";
-
-std::string with_commas(std::uint64_t number) {
-  std::string text = std::to_string(number);
-  for (std::size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, ",");
-  return text;
-}
 
 std::string date_of(const Index& index) {
   std::tm time{};

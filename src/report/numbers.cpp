@@ -24,4 +24,10 @@ std::string format_bit_score(double bits) {
   return bits > 99.9 ? fmt::format("{:3}", static_cast<std::int64_t>(bits)) : fmt::format("{:4.1f}", bits);
 }
 
+std::string with_commas(std::uint64_t number) {
+  std::string text = std::to_string(number);
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
+  return text;
+}
+
 }  // namespace shardblast

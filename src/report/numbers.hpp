@@ -17,4 +17,7 @@ inline double percent(std::uint64_t part, std::uint64_t whole) {
   return 100.0 * static_cast<double>(part) / static_cast<double>(whole);
 }
 
+/// 1,234,567.
+std::string with_commas(std::uint64_t number);
+
 }  // namespace shardblast

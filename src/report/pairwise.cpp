@@ -21,12 +21,6 @@ constexpr std::string_view kCompositionReference =
     "composition-based statistics and other refinements\", Nucleic Acids\n"
     "Res. 29:2994-3005.\n\n\n";
 
-std::string with_commas(std::uint64_t number) {
-  std::string text = std::to_string(number);
-  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
-  return text;
-}
-
 /// Never inside a word, so that an identifier stays whole.
 std::string wrap_query_title(std::string_view title) {
   std::string text;
