@@ -25,6 +25,7 @@ include(cmake/CompilerOptions.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(src)
+include(cmake/Links.cmake)
 
 if(SHARDBLAST_TESTS)
   enable_testing()

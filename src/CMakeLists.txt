@@ -100,6 +100,7 @@ endif()
 add_executable(
   shardblast
   cli/database_commands.cpp
+  cli/drop_in.cpp
   cli/failure.cpp
   cli/flags.cpp
   cli/main.cpp

@@ -3,9 +3,11 @@
 #include <csignal>
 #include <cstdio>
 
+#include <algorithm>
 #include <optional>
 
 #include "cli/commands.hpp"
+#include "cli/drop_in.hpp"
 #include "cli/failure.hpp"
 #include "cluster/together.hpp"
 #include "support/pending_file.hpp"
@@ -26,6 +28,9 @@ BLAST for GPU clusters. Start a search with mpirun or srun to spread it over sev
 'shardblast COMMAND -help' lists a command's options.
 )";
 
+/// Set if the program was started as a BLAST+ command.
+std::optional<Link> started_as;
+
 void die_cleanly(int signal) {
   remove_pending_files();
   if (std::signal(signal, SIG_DFL) == SIG_ERR || std::raise(signal) != 0) ::_exit(kUnknownFault);
@@ -42,6 +47,7 @@ void handle_signals() {
 
 /// Commands other than searches are rank 0's alone.
 void run_alone(const std::string& command, Arguments arguments) {
+  if (started_as && command == "makedb") return run_makeblastdb(arguments);
   if (command == "makedb") return run_makedb(arguments);
   if (command == "dbinfo") return run_dbinfo(arguments);
   if (command == "verify") return run_verify(arguments);
@@ -55,6 +61,10 @@ void run_alone(const std::string& command, Arguments arguments) {
 int run(World& world, Arguments words) {
   const std::string command = words.empty() ? "" : words.front();
   const Arguments arguments = words.subspan(words.empty() ? 0 : 1);
+  if (started_as && std::ranges::count(arguments, "-version") > 0) {
+    if (world.is_root()) print(blast_version_text(*started_as));
+    return 0;
+  }
   for (const ProgramTraits& program : kPrograms) {
     if (command == program.name) return run_search_command(program, world, arguments);
   }
@@ -64,7 +74,9 @@ int run(World& world, Arguments words) {
   return 0;
 }
 
-int run_and_report(Arguments words) {
+int run_and_report(std::string_view path, std::vector<std::string> words) {
+  started_as = find_link(path);
+  if (started_as) words.emplace(words.begin(), started_as->command);
   std::optional<World> world;
   try {
     world.emplace(World::join());
@@ -85,6 +97,7 @@ int run_and_report(Arguments words) {
 }  // namespace
 
 void tell(std::string_view message) {
+  if (started_as && is_remark(message)) return;
   // There is nowhere to report that standard error has failed.
   static_cast<void>(std::fputs(fmt::format("shardblast: {}\n", message).c_str(), stderr));
 }
@@ -96,7 +109,7 @@ void print(std::string_view text) { File::standard_output().write(text); }
 int main(int argc, char** argv) {
   try {
     shardblast::cli::handle_signals();
-    return shardblast::cli::run_and_report(std::vector<std::string>(argv + 1, argv + argc));
+    return shardblast::cli::run_and_report(argv[0], std::vector<std::string>(argv + 1, argv + argc));
   } catch (...) {
     return shardblast::cli::kUnknownFault;  // reporting an error has itself failed
   }

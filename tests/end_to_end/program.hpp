@@ -23,8 +23,14 @@ struct Outcome {
 /// A test with a working folder of its own. Arguments are a shell's, so they may quote and redirect.
 class ProgramTest : public ::testing::Test {
  protected:
+  static fs::path program() { return fs::absolute(environment_or("SHARDBLAST_PROGRAM", SHARDBLAST_PROGRAM)); }
+
   /// 0 ranks is without a launcher.
   Outcome run(const std::string& arguments, int ranks = 0) const {
+    return run_file(program(), arguments, ranks);
+  }
+
+  Outcome run_file(const fs::path& file, const std::string& arguments, int ranks = 0) const {
     // Lets Open MPI 4 and 5 run as root, with more ranks than cores, and with no network but the loopback.
     constexpr std::string_view kOpenMpi =
         "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
@@ -35,11 +41,10 @@ class ProgramTest : public ::testing::Test {
         ranks == 0 ? ""
                    : fmt::format("{} '{}' -n {}", kOpenMpi,
                                  environment_or("SHARDBLAST_MPIEXEC", SHARDBLAST_MPIEXEC), ranks);
-    const fs::path program = fs::absolute(environment_or("SHARDBLAST_PROGRAM", SHARDBLAST_PROGRAM));
     const Scratch temporary;
     const std::string command =
         fmt::format("cd '{0}' && exec </dev/null >'{1}/out' 2>'{1}/err' && TMPDIR='{1}' {2} '{3}' {4}",
-                    folder.path().string(), temporary.path().string(), launcher, program.string(), arguments);
+                    folder.path().string(), temporary.path().string(), launcher, file.string(), arguments);
     const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(temporary / "out"),
             read_file(temporary / "err")};

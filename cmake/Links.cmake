@@ -1,0 +1,23 @@
+# Links under the names of BLAST+'s commands: in links/ of the build, and as the install component "links".
+block()
+  # The names come from the program's own tables.
+  set(tables ${PROJECT_SOURCE_DIR}/src/search/program.hpp ${PROJECT_SOURCE_DIR}/src/cli/drop_in.cpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
+  set(row "^ *{(Program::k[A-Za-z]+,|\\.name =) \"([a-z]+)\"")
+
+  set(destination ${CMAKE_INSTALL_LIBEXECDIR}/shardblast)
+  file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_LIBEXECDIR}/shardblast ${CMAKE_INSTALL_FULL_BINDIR}/shardblast)
+  set(built ${PROJECT_BINARY_DIR}/links)
+  set(staged ${PROJECT_BINARY_DIR}/packaging/links)
+  file(REMOVE_RECURSE ${built} ${staged})
+  file(MAKE_DIRECTORY ${built} ${staged})
+  foreach(table ${tables})
+    file(STRINGS ${table} lines REGEX "${row}")
+    foreach(line ${lines})
+      string(REGEX MATCH "${row}" line "${line}")
+      file(CREATE_LINK ../shardblast ${built}/${CMAKE_MATCH_2} SYMBOLIC)
+      file(CREATE_LINK ${installed} ${staged}/${CMAKE_MATCH_2} SYMBOLIC)
+    endforeach()
+  endforeach()
+  install(DIRECTORY ${staged}/ DESTINATION ${destination} COMPONENT links EXCLUDE_FROM_ALL)
+endblock()

@@ -1,0 +1,88 @@
+#include "cli/drop_in.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "report/search_summary.hpp"
+#include "shardblast/shardblast.hpp"
+#include "support/file.hpp"
+
+namespace shardblast::cli {
+namespace {
+
+/// cmake/Links.cmake reads this table and kPrograms.
+constexpr auto kTools = std::to_array<Link>({
+    {.name = "makeblastdb", .command = "makedb"},
+    {.name = "blastdbcmd", .command = "dbcmd"},
+});
+
+constexpr std::string_view kMarker = "This file marks a shardblast database, which BLAST+ cannot read.\n";
+
+/// For arguments that a command has already accepted. A switch's value means nothing.
+std::optional<std::string> find_flag(Arguments arguments, std::string_view name) {
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    std::string_view word = arguments[at];
+    if (!word.starts_with('-')) continue;
+    word.remove_prefix(word.starts_with("--") ? 2 : 1);
+    if (word == name) return at + 1 < arguments.size() ? arguments[at + 1] : "";
+    if (word.starts_with(fmt::format("{}=", name))) return std::string(word.substr(name.size() + 1));
+  }
+  return std::nullopt;
+}
+
+bool is_marker(const std::filesystem::path& path) {
+  if (std::error_code error; std::filesystem::file_size(path, error) != kMarker.size()) return false;
+  std::string text(kMarker.size(), '\0');
+  File(path, O_RDONLY, Fault::kOutput).read_at(0, std::as_writable_bytes(std::span(text)));
+  return text == kMarker;
+}
+
+void leave_markers(const std::string& database, bool is_protein) {
+  // Pipelines mostly look for the index, so it comes last.
+  for (const std::string_view ending : {"hr", "sq", "in"}) {
+    const std::string other = fmt::format("{}.{}{}", database, is_protein ? 'n' : 'p', ending);
+    if (is_marker(other)) std::filesystem::remove(other);  // its database has just been replaced
+
+    const std::string path = fmt::format("{}.{}{}", database, is_protein ? 'p' : 'n', ending);
+    if (std::filesystem::exists(std::filesystem::symlink_status(path))) continue;  // it may be BLAST+'s own
+    File file(path, O_WRONLY | O_CREAT | O_EXCL, Fault::kOutput);
+    file.write(kMarker);
+    file.close();
+  }
+}
+
+}  // namespace
+
+std::optional<Link> find_link(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  for (const ProgramTraits& program : kPrograms) {
+    if (name == program.name) return Link{program.name, program.name};
+  }
+  for (const Link& tool : kTools) {
+    if (name == tool.name) return tool;
+  }
+  return std::nullopt;
+}
+
+std::string blast_version_text(const Link& link) {
+  return fmt::format("{}: {}\n Package: shardblast {}\n", link.name, kBlastVersion, version());
+}
+
+bool is_remark(std::string_view message) {
+  return std::ranges::any_of(split("-device auto:|-merge auto:|made ", "|"),
+                             [&](std::string_view start) { return message.starts_with(start); });
+}
+
+void run_makeblastdb(Arguments arguments) {
+  if (find_flag(arguments, "config"))
+    fail(Fault::kInput, "makeblastdb has no -config; use shardblast makedb");
+  run_makedb(arguments);
+  if (find_flag(arguments, "help") || find_flag(arguments, "h")) return;
+  std::string database = find_flag(arguments, "out").value_or("");
+  if (database.empty()) database = find_flag(arguments, "in").value_or("");
+  leave_markers(database, find_flag(arguments, "dbtype") == "prot");
+}
+
+}  // namespace shardblast::cli
