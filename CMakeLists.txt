@@ -6,6 +6,7 @@ project(
   LANGUAGES C CXX)
 
 option(SHARDBLAST_CUDA "Build the GPU back end where nvcc is found" ON)
+option(SHARDBLAST_LIBRARY "Build and install the shared library" ON)
 option(SHARDBLAST_TESTS "Build the tests and benchmarks" OFF)
 option(SHARDBLAST_WERROR "Treat warnings as errors" OFF)
 
@@ -26,6 +27,11 @@ include(cmake/CompilerOptions.cmake)
 add_subdirectory(kernels)
 add_subdirectory(src)
 include(cmake/Links.cmake)
+if(SHARDBLAST_LIBRARY)
+  include(cmake/Library.cmake)
+  add_subdirectory(examples/library EXCLUDE_FROM_ALL) # for lint; .ci/run builds it against an installation
+endif()
+include(cmake/Package.cmake)
 
 if(SHARDBLAST_TESTS)
   enable_testing()

@@ -24,7 +24,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
   )
   test_packages=(libgmock-dev libgtest-dev)
   lint_packages=(git jq python3-venv)
-  ci_packages=(ccache)
+  ci_packages=(ccache dpkg-dev file groff-base)
 }
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}

@@ -1,0 +1,20 @@
+# Everything that a build needs, for users without root; docs/install.md has the commands.
+name: shardblast
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake>=3.25
+  - ninja
+  - pkg-config
+  - fmt>=9
+  - hdf5>=1.10.7
+  - libboost-devel>=1.74
+  - libhwy>=1.0.3
+  - nlohmann_json>=3.10
+  - openmpi
+  - tbb-devel>=2021
+  - xxhash>=0.8
+  - zlib
