@@ -1,6 +1,6 @@
 #include "cluster/together.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/archive.hpp"
 

@@ -1,5 +1,5 @@
 // -outfmt 15: BLAST JSON, in one file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,5 +1,5 @@
 // -outfmt 0: the report for people. Parsers depend on its every blank line.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // -outfmt 17: SAM. As in BLAST+, the queries are the references unless SR asks for the subjects.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "report/tabular_columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

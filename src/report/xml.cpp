@@ -1,5 +1,5 @@
 // -outfmt 5: BLAST XML.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 // paths that the build found, so that the tests can be copied to another machine.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
