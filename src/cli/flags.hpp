@@ -1,6 +1,7 @@
 // BLAST+'s single-dash flags, on Boost.Program_options.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <limits>
 #include <map>

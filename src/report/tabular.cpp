@@ -1,5 +1,6 @@
 // -outfmt 6, 7 and 10: a line for each HSP.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "scoring/nucleotide_statistics.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

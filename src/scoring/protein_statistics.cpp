@@ -1,6 +1,7 @@
 #include "scoring/protein_statistics.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
