@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "kernels/stopwatch.hpp"
 #include "search/results_merge.hpp"
 
 namespace shardblast {
 
-BatchLoop::BatchLoop(World& world, QueryGroups& groups, const SearchJob& job, const Engine& engine,
-                     const Rank& rank, const Pace& pace)
-    : world_(world), groups_(groups), job_(job), engine_(engine), rank_(rank), pace_(pace) {
+BatchLoop::BatchLoop(World& world, QueryGroups& groups, const SearchJob& job, const Engine& engine, Rank rank,
+                     const Pace& pace)
+    : world_(world), groups_(groups), job_(job), engine_(engine), rank_(std::move(rank)), pace_(pace) {
   rank_.after_slab = [this](double share) { after_slab(share); };
 }
 

@@ -21,7 +21,7 @@ class BatchLoop {
     std::size_t batches_in_flight;
   };
 
-  BatchLoop(World& world, QueryGroups& groups, const SearchJob& job, const Engine& engine, const Rank& rank,
+  BatchLoop(World& world, QueryGroups& groups, const SearchJob& job, const Engine& engine, Rank rank,
             const Pace& pace);
 
   /// Only rank 0 has a reader.

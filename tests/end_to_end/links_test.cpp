@@ -17,7 +17,7 @@ class Links : public ProgramTest {
 
   /// Through the link that the build made.
   Outcome run_link(std::string_view name, const std::string& arguments) const {
-    return run_file(program().parent_path() / "links" / name, arguments);
+    return run_file(program_path().parent_path() / "links" / name, arguments);
   }
 
   std::string quiet_output_of(std::string_view name, const std::string& arguments) const {
@@ -48,6 +48,10 @@ TEST_F(Links, SearchAsTheCommandDoesButQuietly) {
   EXPECT_THAT(direct.err, HasSubstr("-device auto"));
   EXPECT_NE(direct.out, "");
   EXPECT_EQ(quiet_output_of("blastp", "-query - -db DB -outfmt 6 <queries.fa"), direct.out);
+}
+
+TEST_F(Links, BlastdbcmdIsDbcmd) {
+  EXPECT_EQ(quiet_output_of("blastdbcmd", "-db DB -info"), output_of("dbcmd -db DB -info"));
 }
 
 TEST_F(Links, StillReportTrouble) {
