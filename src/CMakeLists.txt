@@ -113,6 +113,7 @@ add_executable(
   cli/dbcmd_command.cpp
   cli/dbcmd_entries.cpp
   cli/dbcmd_summaries.cpp
+  cli/drop_in.cpp
   cli/failure.cpp
   cli/filter_flags.cpp
   cli/flags.cpp

@@ -1,6 +1,6 @@
 #include "report/subject_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

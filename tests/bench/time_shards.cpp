@@ -1,7 +1,7 @@
 // Usage: time_shards QUERIES PROTEIN_DATABASE SHARDS
 // Scans each of the shards that so many ranks would own, alone on this machine's device, with default options
 // and all queries in one batch. The slowest shard is what those ranks would wait for.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <string>

@@ -2,7 +2,7 @@
 // paths that the build found, so that the tests can be copied to another machine.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
@@ -42,11 +42,14 @@ class ProgramTest : public ::testing::Test {
  protected:
   /// 0 ranks is without a launcher.
   Outcome run(const std::string& arguments, int ranks = 0) const {
+    return run_file(program_path(), arguments, ranks);
+  }
+
+  Outcome run_file(const fs::path& file, const std::string& arguments, int ranks = 0) const {
     const Scratch temporary;
-    const std::string command =
-        fmt::format("cd '{0}' && exec </dev/null >'{1}/out' 2>'{1}/err' && TMPDIR='{1}' {2} '{3}' {4}",
-                    folder.path().string(), temporary.path().string(), launcher(ranks),
-                    program_path().string(), arguments);
+    const std::string command = fmt::format(
+        "cd '{0}' && exec </dev/null >'{1}/out' 2>'{1}/err' && TMPDIR='{1}' {2} '{3}' {4}",
+        folder.path().string(), temporary.path().string(), launcher(ranks), file.string(), arguments);
     const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(temporary / "out"),
             read_file(temporary / "err")};
