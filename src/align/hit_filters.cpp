@@ -28,17 +28,23 @@ bool dominates(const Contender& a, const Contender& b) {
 
 }  // namespace
 
-void filter_hsps(std::vector<Hsp>& hsps, std::uint64_t query_length, const SearchOptions& options) {
+void filter_hsps(std::vector<Hsp>& hsps, const SearchOptions& options) {
   std::erase_if(hsps, [&](const Hsp& hsp) {
     return 100.0 * static_cast<double>(hsp.identities) <
            options.perc_identity * static_cast<double>(hsp.length);
   });
   if (options.max_hsps && hsps.size() > *options.max_hsps) hsps.resize(*options.max_hsps);
-  std::erase_if(hsps, [&](const Hsp& hsp) {
-    const double cover =
-        100.0 * static_cast<double>(hsp.query_end - hsp.query_start + 1) / static_cast<double>(query_length);
-    return (cover < 99 ? cover + 0.5 : cover) < options.qcov_hsp_perc;  // BLAST+ rounds, short of 100
-  });
+}
+
+void filter_by_cover(std::vector<Hit>& hits, std::uint64_t query_length, double percent) {
+  for (Hit& hit : hits) {
+    std::erase_if(hit.hsps, [&](const Hsp& hsp) {
+      const double cover = 100.0 * static_cast<double>(hsp.query_end - hsp.query_start + 1) /
+                           static_cast<double>(query_length);
+      return (cover < 99 ? cover + 0.5 : cover) < percent;  // BLAST+ rounds, short of 100
+    });
+  }
+  std::erase_if(hits, [](const Hit& hit) { return hit.hsps.empty(); });
 }
 
 void cull(std::vector<Hit>& hits, std::uint32_t limit) {

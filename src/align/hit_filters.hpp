@@ -9,8 +9,11 @@
 
 namespace shardblast {
 
-/// -perc_identity, then -max_hsps, then -qcov_hsp_perc, on one subject's HSPs.
-void filter_hsps(std::vector<Hsp>& hsps, std::uint64_t query_length, const SearchOptions& options);
+/// -perc_identity and then -max_hsps, on one subject's HSPs.
+void filter_hsps(std::vector<Hsp>& hsps, const SearchOptions& options);
+
+/// -qcov_hsp_perc. BLAST+ applies it after the cut to k, and pipelines that ask for one hit rely on that.
+void filter_by_cover(std::vector<Hit>& hits, std::uint64_t query_length, double percent);
 
 /// -culling_limit: drops each HSP that `limit` others dominate, and the hits that are left without any.
 void cull(std::vector<Hit>& hits, std::uint32_t limit);

@@ -127,7 +127,7 @@ class NucleotideEngine final : public Engine {
     Hit hit{.ordinal = seeds.front().record,
             .length = record.length,
             .hsps = align_nucleotides(setup_.scoring(), query, subject, points)};
-    filter_hsps(hit.hsps, query.strands[0].real.size(), options_);
+    filter_hsps(hit.hsps, options_);
     return hit;
   }
 

@@ -114,8 +114,7 @@ class ProteinEngine final : public Engine {
  private:
   [[nodiscard]] std::size_t candidates_per_query() const {
     const std::size_t k = options_.max_target_seqs;
-    const bool is_final =
-        !scoring_.adjuster && !masks_softly_ && options_.qcov_hsp_perc == 0 && options_.culling_limit == 0;
+    const bool is_final = !scoring_.adjuster && !masks_softly_ && options_.culling_limit == 0;
     return is_final ? k : wide_cut(k);
   }
 
@@ -169,7 +168,7 @@ class ProteinEngine final : public Engine {
                     .ordinal = candidates[at].ordinal(),
                     .length = subject.size(),
                     .hsps = aligner.align(subject, static_cast<std::int32_t>(candidates[at].score()))};
-                filter_hsps(hits[number][at].hsps, query.real.size(), options_);
+                filter_hsps(hits[number][at].hsps, options_);
               },
               tbb::simple_partitioner());
         },

@@ -65,6 +65,7 @@ std::vector<QueryResult> merge_results(BatchHits hits, const QueryBatch& batch, 
   for (std::size_t number = 0; number < hits.size(); ++number) {
     if (options.culling_limit > 0) cull(hits[number], options.culling_limit);
     keep_best_hits(hits[number], options.max_target_seqs);
+    filter_by_cover(hits[number], batch[number].letters.size(), options.qcov_hsp_perc);
     results.push_back(
         {batch[number].ordinal, batch[number].length, batch[number].title, std::move(hits[number])});
   }

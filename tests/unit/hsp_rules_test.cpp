@@ -43,8 +43,10 @@ std::vector<std::uint64_t> survive_culling(const std::vector<Hsp>& hsps, std::ui
 }
 
 std::size_t survive_filters(std::vector<Hsp> hsps, const SearchOptions& options) {
-  filter_hsps(hsps, 1000, options);
-  return hsps.size();
+  filter_hsps(hsps, options);
+  std::vector<Hit> hits{{.hsps = hsps}};
+  filter_by_cover(hits, 1000, options.qcov_hsp_perc);
+  return hits.empty() ? 0 : hits.front().hsps.size();
 }
 
 TEST(HspRules, EqualScoresOrderBySubjectStartThenTheLongerThenQueryStart) {
