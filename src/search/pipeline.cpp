@@ -113,6 +113,8 @@ RunRecord run_search(World& world, const SearchJob& job) {
     loop.emplace(world, groups, job, *engine,
                  Rank{groups.group(), *merger, *equipment.backend, shard, equipment.memory, record}, pace)
         .run(reader, run);
+    // A rank that closed its NCCL communicator now could cut off a peer that is still in the last sum.
+    together(world, [] {});
   } catch (...) {
     job.on_failure();
     throw;
