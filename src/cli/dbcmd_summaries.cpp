@@ -68,7 +68,9 @@ std::string list_field(char letter, const fs::path& name, const Index& index) {
 
 void expand_fields(std::string_view outfmt, std::string& text, const std::function<void(char)>& field) {
   for (std::size_t at = 0; at < outfmt.size(); ++at) {
-    if (outfmt[at] != '%' || at + 1 == outfmt.size() || outfmt[++at] == '%') {
+    const bool is_escape = outfmt[at] == '%' && at + 1 < outfmt.size();
+    if (is_escape) ++at;
+    if (!is_escape || outfmt[at] == '%') {
       text += outfmt[at];
     } else {
       field(outfmt[at]);

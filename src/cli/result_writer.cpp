@@ -92,7 +92,7 @@ void ResultWriter::write(std::span<const QueryResult> results) {
 void ResultWriter::finish(std::uint64_t queries_in_file) {
   if (checkpoint_) {
     open_output();
-    checkpoint_->copy_to(out_.value());
+    checkpoint_.value().copy_to(out_.value());
   }
   if (request_.part.number == request_.part.count) out_.value().write(format_.footer(queries_in_file));
   out_.value().finish();

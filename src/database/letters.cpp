@@ -58,7 +58,7 @@ void read_packed_bases(const Database& database, std::int64_t first, std::span<s
   for_each_part(database.index(), span,
                 [&](std::size_t chunk, std::uint64_t from, std::uint64_t done, std::uint64_t count) {
                   const std::uint64_t to = skipped + done;
-                  const std::uint64_t bytes = divide_up<std::uint64_t>(from % 4 + count, 4);
+                  const auto bytes = divide_up<std::uint64_t>(from % 4 + count, 4);
                   if (from % 4 == 0 && to % 4 == 0) {
                     database.read(chunk, ChunkArray::kLetters, from / 4,
                                   std::as_writable_bytes(packed.subspan(to / 4, bytes)));

@@ -59,7 +59,7 @@ void read_piece(const SlabPlan& plan, std::size_t number, std::uint64_t offset,
 
 std::uint64_t slab_bytes_of(const Piece& piece, Molecule molecule) {
   if (molecule == Molecule::kProtein) return piece.letters;
-  return round_up<std::uint64_t>(piece.letters + 2 * kHaloBases, kernels::kWordBases) / 4;
+  return round_up<std::uint64_t>(piece.letters + std::uint64_t{2} * kHaloBases, kernels::kWordBases) / 4;
 }
 
 void SlabPlan::add(const Piece& piece) {

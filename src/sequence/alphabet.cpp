@@ -29,7 +29,7 @@ std::string decode(Letters letters, std::string_view symbols) {
 
 std::vector<Letter> reverse_complement(Letters bases) {
   std::vector<Letter> other(bases.size());
-  std::transform(bases.rbegin(), bases.rend(), other.begin(), [](Letter base) { return kComplements[base]; });
+  std::ranges::transform(bases, other.rbegin(), [](Letter base) { return kComplements[base]; });
   return other;
 }
 
