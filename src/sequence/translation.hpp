@@ -1,0 +1,40 @@
+// DNA read as protein.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "kernels/scoring.hpp"
+
+namespace shardblast {
+
+/// Frames 1 to 3 start at the first three bases, and -1 to -3 at the last three. A protein is frame 0.
+inline constexpr std::array kFrames{1, 2, 3, -1, -2, -3};
+
+/// The residues in a frame of a sequence of this many letters.
+constexpr std::uint64_t frame_length(std::uint64_t letters, int frame) {
+  if (frame == 0) return letters;
+  const auto skipped = static_cast<std::uint64_t>(frame < 0 ? -frame : frame) - 1;
+  return letters < skipped ? 0 : (letters - skipped) / 3;
+}
+
+/// Residues of one frame, counted from 0 in the frame's own direction.
+struct FrameRange {
+  int frame = 0;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
+class GeneticCode {
+ public:
+  /// Takes NCBI's number, and refuses one that it has not given.
+  explicit GeneticCode(int number);
+
+  /// Indexed by a codon of plain bases: its first, 4 times its second and 16 times its third.
+  [[nodiscard]] std::array<Letter, 64> plain_codons() const;
+  /// `bases` may hold ambiguity codes.
+  [[nodiscard]] std::vector<Letter> translate(Letters bases, int frame) const;
+};
+
+}  // namespace shardblast
