@@ -38,7 +38,8 @@ if(SHARDBLAST_HAS_CUDA)
             cuda/smith_waterman.cu
             cuda/subject_order.cu
             cuda/survivor_scorer.cpp
-            cuda/survivors.cu)
+            cuda/survivors.cu
+            cuda/translator.cu)
   target_link_libraries(shardblast_kernels PUBLIC CUDA::cudart_static)
 else()
   target_sources(shardblast_kernels PRIVATE no_gpu.cpp)

@@ -10,6 +10,7 @@
 
 #include "kernels/protein_scan.hpp"
 #include "kernels/seed_scan.hpp"
+#include "kernels/translation.hpp"
 
 namespace shardblast::kernels {
 
@@ -45,6 +46,8 @@ class Backend {
   /// Needs a bit of memory for each query-subject pair: callers split larger jobs.
   virtual ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) = 0;
   virtual ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) = 0;
+  /// Replaces the content of `proteins`.
+  virtual void translate(const Translation& job, const Slab& bases, Slab& proteins) = 0;
 };
 
 std::unique_ptr<Backend> make_reference_backend();

@@ -12,6 +12,8 @@ namespace shardblast::kernels {
 class HostSlab final : public Slab {
  public:
   void load(const SlabSource& source) override;
+  /// Makes room for new content, which the caller writes.
+  std::uint8_t* reshape(std::span<const std::uint32_t> bounds, std::size_t bytes);
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(bounds_.size() - 1); }
   [[nodiscard]] Letters operator[](std::uint32_t index) const {

@@ -1,5 +1,7 @@
 #include "kernels/backend.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include "kernels/cpu/block_filter.hpp"
 #include "kernels/cpu/protein_scan.hpp"
 #include "kernels/cpu/seed_scan.hpp"
@@ -23,6 +25,14 @@ class CpuBackend final : public Backend {
 
   ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) override {
     return cpu::find_seeds(scan, dynamic_cast<const HostSlab&>(slab), sink, most_seeds_);
+  }
+
+  void translate(const Translation& job, const Slab& bases, Slab& proteins) override {
+    const PackedBases packed{dynamic_cast<const HostSlab&>(bases).words()};
+    Letter* out = dynamic_cast<HostSlab&>(proteins).reshape(job.bounds, job.bounds.back());
+    tbb::parallel_for(std::size_t{0}, job.first_bases.size(), [&](std::size_t run) {
+      translate_run(packed, job.first_bases[run], &job.bounds[2 * run], job.code, out, 0, 1);
+    });
   }
 
  private:

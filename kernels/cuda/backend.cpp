@@ -3,6 +3,7 @@
 #include "kernels/cuda/device_slab.hpp"
 #include "kernels/cuda/protein_scanner.hpp"
 #include "kernels/cuda/seed_scanner.hpp"
+#include "kernels/cuda/translator.hpp"
 #include "kernels/gpu.hpp"
 
 #include <array>
@@ -45,12 +46,19 @@ class GpuBackend final : public Backend {
     return seeds_.scan(scan, dynamic_cast<const cuda::DeviceSlab&>(slab), sink);
   }
 
+  void translate(const Translation& job, const Slab& bases, Slab& proteins) override {
+    check(cudaSetDevice(gpu_.device), "select the GPU");
+    translator_.translate(job, dynamic_cast<const cuda::DeviceSlab&>(bases),
+                          dynamic_cast<cuda::DeviceSlab&>(proteins));
+  }
+
  private:
   std::string name_;
   cuda::Gpu gpu_;
   cuda::Uploader uploader_;
   cuda::ProteinScanner proteins_;
   cuda::SeedScanner seeds_;
+  cuda::Translator translator_;
 };
 
 }  // namespace

@@ -46,11 +46,21 @@ void Uploader::upload(const SlabSource& source, DeviceArray<std::uint8_t>& bytes
 
 void DeviceSlab::load(const SlabSource& source) {
   uploader_->upload(source, bytes_, bounds_);
-  byte_count_ = source.bytes;
-  size_ = static_cast<std::uint32_t>(source.bounds.size() - 1);
+  measure(source.bounds, source.bytes);
+}
+
+std::uint8_t* DeviceSlab::reshape(std::span<const std::uint32_t> bounds, const Stream& stream) {
+  bounds_.upload(bounds, stream);
+  measure(bounds, bounds.back());
+  return bytes_.reserve(bounds.back());
+}
+
+void DeviceSlab::measure(std::span<const std::uint32_t> bounds, std::size_t bytes) {
+  byte_count_ = bytes;
+  size_ = static_cast<std::uint32_t>(bounds.size() - 1);
   std::uint32_t longest = 0;
   for (std::size_t index = 0; index < size_; ++index) {
-    longest = std::max(longest, source.bounds[index + 1] - source.bounds[index]);
+    longest = std::max(longest, bounds[index + 1] - bounds[index]);
   }
   longest_ = longest;
 }

@@ -27,6 +27,8 @@ class DeviceSlab final : public Slab {
  public:
   explicit DeviceSlab(Uploader& uploader) : uploader_(&uploader) {}
   void load(const SlabSource& source) override;
+  /// Makes room for proteins, which the caller writes on the same stream.
+  std::uint8_t* reshape(std::span<const std::uint32_t> bounds, const Stream& stream);
 
   [[nodiscard]] const std::uint8_t* bytes() const { return bytes_.get(); }
   [[nodiscard]] std::size_t byte_count() const { return byte_count_; }
@@ -35,6 +37,8 @@ class DeviceSlab final : public Slab {
   [[nodiscard]] std::uint32_t longest() const { return longest_; }
 
  private:
+  void measure(std::span<const std::uint32_t> bounds, std::size_t bytes);
+
   Uploader* uploader_;
   DeviceArray<std::uint8_t> bytes_;
   DeviceArray<std::uint32_t> bounds_;

@@ -60,7 +60,7 @@ ScanCounts ProteinScanner::scan(const ProteinScan& scan, const DeviceSlab& slab,
   const SurvivorBits bits = filter(scan, subjects);
   stream_.wait();
   counts.filter_seconds = watch.lap();
-  scorer_.score(scan, subjects, bits, scratch_, stream_, sink, counts);
+  scorer_.score(scan, subjects, MarkedSurvivors(bits), scratch_, stream_, sink, counts);
   counts.score_seconds = watch.lap();
   return counts;
 }

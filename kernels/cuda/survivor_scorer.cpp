@@ -5,8 +5,6 @@
 #include <functional>
 #include <numeric>
 
-#include "kernels/cuda/survivors.hpp"
-
 namespace shardblast::kernels::cuda {
 namespace {
 
@@ -130,12 +128,12 @@ void SurvivorScorer::deliver(const Stream& stream, const PairSink& sink) const {
   }
 }
 
-void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits,
+void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subjects, const Survivors& passed,
                            DeviceArray<std::uint8_t>& scratch, const Stream& stream, const PairSink& sink,
                            ScanCounts& counts) {
   std::vector<SurvivorRun> survivors(scan.queries.size() * kLengthClasses);
-  count_survivors(subjects, bits, static_cast<std::uint32_t>(scan.queries.size()), top_edge_,
-                  survivors_.reserve(survivors.size()), stream);
+  passed.count(subjects, static_cast<std::uint32_t>(scan.queries.size()), top_edge_,
+               survivors_.reserve(survivors.size()), stream);
   const std::vector<std::uint32_t> first_columns = upload_profile(scan, stream);
   survivors_.download(survivors, stream);
   auto [runs, team_runs, long_runs] = plan(scan, survivors, first_columns, subjects.longest);
@@ -176,7 +174,7 @@ void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subje
     job.list = list_.reserve(room);
     job.results = results_.reserve(room);
     job.counters = counters_.zeroed(1, stream);
-    list_survivors(bits, job.runs, job.run_count, list_.get(), stream);
+    passed.list(job.runs, job.run_count, list_.get(), stream);
     score_survivors(job, gpu_, stream);
     deliver(stream, sink);
   }

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/cuda/smith_waterman.hpp"
+#include "kernels/cuda/survivors.hpp"
 
 namespace shardblast::kernels::cuda {
 
@@ -14,7 +14,7 @@ class SurvivorScorer {
   SurvivorScorer(const Gpu& gpu, bool may_pack, std::uint64_t scratch_bytes);
 
   /// Adds to `counts` the survivors and their cells.
-  void score(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits,
+  void score(const ProteinScan& scan, const OrderedSubjects& subjects, const Survivors& passed,
              DeviceArray<std::uint8_t>& scratch, const Stream& stream, const PairSink& sink,
              ScanCounts& counts);
 

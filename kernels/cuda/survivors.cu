@@ -23,6 +23,16 @@ __device__ std::uint32_t count_longer(const OrderedSubjects& subjects, std::uint
   return low;
 }
 
+__device__ SurvivorRun empty_run(const OrderedSubjects& subjects, std::uint32_t top_edge,
+                                 std::uint32_t number) {
+  const std::uint32_t kind = number % kLengthClasses;
+  return {.query = number / kLengthClasses,
+          .first_place = kind == 0 ? 0 : count_longer(subjects, top_edge >> (kind - 1)),
+          .end_place = kind + 1 == kLengthClasses ? subjects.count : count_longer(subjects, top_edge >> kind),
+          .count = 0,
+          .letters = 0};
+}
+
 /// The bits of one word that lie within the run.
 __device__ std::uint32_t word_in_run(SurvivorBits bits, const SurvivorRun& run, std::uint32_t word) {
   const std::uint32_t first = word * 32;
@@ -37,13 +47,7 @@ __global__ void __launch_bounds__(kThreads)
     count_kernel(OrderedSubjects subjects, SurvivorBits bits, std::uint32_t top_edge, SurvivorRun* runs) {
   using Reduce = cub::BlockReduce<std::uint64_t, kThreads>;
   __shared__ Reduce::TempStorage storage;
-  const std::uint32_t kind = blockIdx.x % kLengthClasses;
-  SurvivorRun run{
-      .query = blockIdx.x / kLengthClasses,
-      .first_place = kind == 0 ? 0 : count_longer(subjects, top_edge >> (kind - 1)),
-      .end_place = kind + 1 == kLengthClasses ? subjects.count : count_longer(subjects, top_edge >> kind),
-      .count = 0,
-      .letters = 0};
+  SurvivorRun run = empty_run(subjects, top_edge, blockIdx.x);
   std::uint64_t totals = 0;  // subjects in the high half, letters in the low: a slab's fit 32 bits
   for (std::uint32_t word = run.first_place / 32 + threadIdx.x; word * 32 < run.end_place; word += kThreads) {
     for (std::uint32_t value = word_in_run(bits, run, word); value != 0; value &= value - 1) {
@@ -75,17 +79,61 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
+__device__ std::uint32_t count_below(const std::uint64_t* keys, std::uint32_t count, std::uint64_t key) {
+  std::uint32_t low = 0;
+  for (std::uint32_t high = count; low < high;) {
+    const std::uint32_t middle = low + (high - low) / 2;
+    if (keys[middle] < key) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+/// A thread for each run: there may be millions, and most are short.
+__global__ void count_sorted(OrderedSubjects subjects, const std::uint64_t* keys, std::uint32_t count,
+                             std::uint32_t top_edge, SurvivorRun* runs, std::uint32_t run_count) {
+  if (item_index() >= run_count) return;
+  SurvivorRun run = empty_run(subjects, top_edge, item_index());
+  const std::uint32_t first = count_below(keys, count, pair_key(run.query, run.first_place));
+  run.count = count_below(keys, count, pair_key(run.query, run.end_place)) - first;
+  for (std::uint32_t at = 0; at < run.count; ++at)
+    run.letters += subjects.lengths[static_cast<std::uint32_t>(keys[first + at])];
+  runs[item_index()] = run;
+}
+
+__global__ void list_sorted(const std::uint64_t* keys, std::uint32_t count, const ScoreRun* runs,
+                            std::uint32_t* places) {
+  const SurvivorRun run = runs[blockIdx.x].survivors;
+  const std::uint32_t first = count_below(keys, count, pair_key(run.query, run.first_place));
+  for (std::uint32_t at = threadIdx.x; at < run.count; at += blockDim.x)
+    places[runs[blockIdx.x].first_entry + at] = static_cast<std::uint32_t>(keys[first + at]);
+}
+
 }  // namespace
 
-void count_survivors(const OrderedSubjects& subjects, SurvivorBits bits, std::uint32_t queries,
-                     std::uint32_t top_edge, SurvivorRun* runs, const Stream& stream) {
-  launch(count_kernel, {std::size_t{queries} * kLengthClasses, kThreads}, stream, subjects, bits, top_edge,
+void MarkedSurvivors::count(const OrderedSubjects& subjects, std::uint32_t queries, std::uint32_t top_edge,
+                            SurvivorRun* runs, const Stream& stream) const {
+  launch(count_kernel, {std::size_t{queries} * kLengthClasses, kThreads}, stream, subjects, bits_, top_edge,
          runs);
 }
 
-void list_survivors(SurvivorBits bits, const ScoreRun* runs, std::uint32_t run_count, std::uint32_t* list,
-                    const Stream& stream) {
-  launch(list_kernel, {run_count, kThreads}, stream, bits, runs, list);
+void MarkedSurvivors::list(const ScoreRun* runs, std::uint32_t run_count, std::uint32_t* places,
+                           const Stream& stream) const {
+  launch(list_kernel, {run_count, kThreads}, stream, bits_, runs, places);
+}
+
+void SortedSurvivors::count(const OrderedSubjects& subjects, std::uint32_t queries, std::uint32_t top_edge,
+                            SurvivorRun* runs, const Stream& stream) const {
+  const std::uint32_t run_count = queries * kLengthClasses;
+  launch(count_sorted, grid_for(run_count), stream, subjects, keys_, count_, top_edge, runs, run_count);
+}
+
+void SortedSurvivors::list(const ScoreRun* runs, std::uint32_t run_count, std::uint32_t* places,
+                           const Stream& stream) const {
+  launch(list_sorted, {run_count, kWarp}, stream, keys_, count_, runs, places);
 }
 
 }  // namespace shardblast::kernels::cuda

@@ -40,6 +40,20 @@ class ReferenceBackend final : public Backend {
   ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) override {
     return reference::find_seeds(scan, dynamic_cast<const HostSlab&>(slab), sink);
   }
+
+  void translate(const Translation& job, const Slab& bases, Slab& proteins) override {
+    const Letters packed = dynamic_cast<const HostSlab&>(bases).bytes();
+    const auto base = [&](std::size_t at) { return packed[at / 4] >> at % 4 * 2 & 3; };
+    Letter* out = dynamic_cast<HostSlab&>(proteins).reshape(job.bounds, job.bounds.back());
+    for (std::size_t run = 0; run < job.first_bases.size(); ++run) {
+      const std::size_t first = job.first_bases[run];
+      const std::size_t end = first + std::size_t{3} * (job.bounds[2 * run + 1] - job.bounds[2 * run]);
+      for (std::size_t at = first; at < end; at += 3)
+        *out++ = job.code.residues[base(at) + 4 * base(at + 1) + 16 * base(at + 2)];
+      for (std::size_t at = end; at > first; at -= 3)
+        *out++ = job.code.residues[(3 - base(at - 1)) + 4 * (3 - base(at - 2)) + 16 * (3 - base(at - 3))];
+    }
+  }
 };
 
 }  // namespace
