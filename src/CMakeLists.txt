@@ -70,6 +70,7 @@ add_library(
   search/nucleotide_setup.cpp
   search/pipeline.cpp
   search/protein_engine.cpp
+  search/protein_scan_stage.cpp
   search/protein_setup.cpp
   search/query_batch.cpp
   search/query_groups.cpp
@@ -78,7 +79,10 @@ add_library(
   search/slab_layout.cpp
   search/stage.cpp
   search/subject_file.cpp
+  search/subject_tiles.cpp
   search/summarize.cpp
+  search/tile_cut.cpp
+  search/translated_engine.cpp
   sequence/alphabet.cpp
   sequence/dust.cpp
   sequence/seg.cpp

@@ -32,6 +32,11 @@ RankKey::RankKey(double evalue, std::int64_t score, std::uint64_t ordinal)
       score_(~static_cast<std::uint64_t>(score)),
       ordinal_(~ordinal) {}
 
+std::uint64_t RankKey::badness() const {
+  constexpr std::int64_t kAboveAnyScore = std::int64_t{1} << 56;  // and below the bits of 1e-180
+  return evalue_ != 0 ? evalue_ : static_cast<std::uint64_t>(kAboveAnyScore - score());
+}
+
 unsigned RankKey::byte(int index) const {
   const std::uint64_t words[] = {evalue_, score_, ordinal_};
   return words[index / 8] >> (56 - index % 8 * 8) & 0xff;

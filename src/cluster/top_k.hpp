@@ -18,6 +18,8 @@ class RankKey {
   RankKey(double evalue, std::int64_t score, std::uint64_t ordinal);
   [[nodiscard]] std::int64_t score() const { return static_cast<std::int64_t>(~score_); }
   [[nodiscard]] std::uint64_t ordinal() const { return ~ordinal_; }
+  /// Orders as keys do, but ties more of them. Never 0.
+  [[nodiscard]] std::uint64_t badness() const;
   /// Keys order as their bytes do.
   [[nodiscard]] unsigned byte(int index) const;
   auto operator<=>(const RankKey&) const = default;

@@ -241,6 +241,15 @@ void World::sum(std::span<std::uint32_t> values) {
   requests.wait();
 }
 
+void World::max(std::span<std::uint64_t> values) {
+  if (size_ == 1) return;
+  Requests requests;
+  requests.add_pieces(values, [&](std::uint64_t* piece, int count, MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, piece, count, MPI_UINT64_T, MPI_MAX, mpi_->ranks, request);
+  });
+  requests.wait();
+}
+
 void World::finish() {
   if (!mpi_) return;
   Requests requests;

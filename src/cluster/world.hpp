@@ -51,6 +51,8 @@ class World {
   std::vector<std::string> exchange(std::vector<std::string> outgoing);
   /// Replaces each value by its sum over the ranks.
   void sum(std::span<std::uint32_t> values);
+  /// Likewise, by the largest.
+  void max(std::span<std::uint64_t> values);
 
   /// Of messages from this process, other than sums.
   static std::uint64_t bytes_sent();

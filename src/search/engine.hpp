@@ -49,6 +49,7 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
+  [[nodiscard]] virtual ScanNeeds needs() const = 0;
   /// The letters that use the device well, and no more; the pipeline adds the limits of memory.
   [[nodiscard]] virtual BatchLimits batch_limits(const Workplace& workplace) const = 0;
   /// The most that a query has at once.
@@ -66,5 +67,6 @@ std::unique_ptr<Engine> make_engine(const SearchOptions& options, const Database
 
 std::unique_ptr<Engine> make_protein_engine(const SearchOptions& options, const Database& database);
 std::unique_ptr<Engine> make_nucleotide_engine(const SearchOptions& options, const Database& database);
+std::unique_ptr<Engine> make_translated_engine(const SearchOptions& options, const Database& database);
 
 }  // namespace shardblast

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "search/slab_layout.hpp"
+#include "search/subject_tiles.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast {
@@ -31,10 +32,16 @@ struct Footprint {
 /// Forms slabs as large as the memory allows.
 class SlabPacker {
  public:
-  SlabPacker(const Database& database, bool on_gpu, std::uint64_t room, std::uint64_t room_for_bounds)
-      : database_(database), on_gpu_(on_gpu), room_(room), room_for_bounds_(room_for_bounds) {}
+  SlabPacker(const Database& database, bool on_gpu, bool translates, std::uint64_t room,
+             std::uint64_t room_for_bounds)
+      : database_(database),
+        on_gpu_(on_gpu),
+        translates_(translates),
+        room_(room),
+        room_for_bounds_(room_for_bounds) {}
 
   void pack(const std::vector<Piece>& shard, MemoryPlan& plan) {
+    plan.halo_bases = halo_bases();
     Footprint whole;
     for (const Piece& piece : shard) whole = whole + footprint(piece);
     resident_ = plan.resident = whole.held() <= room_ - room_ / 6 && 2 * whole.bounds <= room_for_bounds_;
@@ -61,8 +68,12 @@ class SlabPacker {
  private:
   [[nodiscard]] bool holds_proteins() const { return database_.index().molecule == Molecule::kProtein; }
 
+  [[nodiscard]] std::uint32_t halo_bases() const {
+    return translates_ ? kTileHaloBases : kernels::kHaloBases;
+  }
+
   [[nodiscard]] Footprint footprint(const Piece& piece) const {
-    Footprint bytes{.letters = slab_bytes_of(piece, database_.index().molecule),
+    Footprint bytes{.letters = slab_bytes_of(piece, database_.index().molecule, halo_bases()),
                     .bounds = 4 * (piece.records + 1)};
     // On a GPU: the interleaved copy with its windows' overlaps, the order by length, and a query's
     // survivors.
@@ -74,8 +85,9 @@ class SlabPacker {
 
   [[nodiscard]] bool fits(const Footprint& slab) const {
     // Small slabs let a load run under a scan, and a slow CPU see between them that another rank has failed.
+    const std::uint64_t small = (translates_ && !on_gpu_ ? 32 : 256) * kMebibyte;  // a byte is 8 residues
     const std::uint64_t largest =
-        resident_ && on_gpu_ ? kernels::kLargestSlabLetters / (holds_proteins() ? 1 : 2) : 256 * kMebibyte;
+        resident_ && on_gpu_ ? kernels::kLargestSlabLetters / (holds_proteins() ? 1 : 2) : small;
     if (slab.letters > largest) return false;
     return resident_ ? slab.working <= room_
                      : 2 * slab.held() + slab.working <= room_ && 4 * slab.bounds <= room_for_bounds_;
@@ -91,10 +103,24 @@ class SlabPacker {
 
   const Database& database_;
   bool on_gpu_;
+  bool translates_;
   std::uint64_t room_;
   std::uint64_t room_for_bounds_;  ///< on the host
   bool resident_ = true;
 };
+
+/// A part of a slab of DNA, translated. On a GPU it has an interleaved copy too.
+struct TranslatedRoom {
+  std::uint64_t bytes = 0;
+  std::uint64_t letters = 0;
+};
+
+TranslatedRoom translated_room(std::uint64_t device, std::uint64_t host, bool on_gpu) {
+  const std::uint64_t letters = on_gpu
+                                    ? std::min({device / 9, host, kernels::kLargestSlabLetters - kMebibyte})
+                                    : std::min(device / 6, 64 * kMebibyte);
+  return {on_gpu ? letters * 9 / 4 : letters * 3 / 2, letters};
+}
 
 void require(std::uint64_t bytes, std::uint64_t least, std::string_view flag) {
   if (bytes < least) {
@@ -106,26 +132,28 @@ void require(std::uint64_t bytes, std::uint64_t least, std::string_view flag) {
 
 }  // namespace
 
-MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard,
-                       const MemoryBudget& budget) {
+MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard, const MemoryBudget& budget,
+                       const ScanNeeds& needs) {
   require(budget.host, kLeastHost, "-host_memory");
   if (budget.gpu) require(*budget.gpu, kLeastGpu, "-gpu_memory");
   const std::uint64_t host = budget.host - kHostOverhead;
   // Device arrays are allocated 1/32 larger than asked for.
   const std::uint64_t device = budget.gpu ? *budget.gpu - *budget.gpu / 32 : host / 2;
-  // A profile; or the word table of both strands, with room for the gaps between short queries.
-  const std::uint64_t bytes_per_query_letter = database.index().molecule == Molecule::kProtein ? 40 : 100;
+  const TranslatedRoom translated =
+      needs.translates_subjects ? translated_room(device, host, budget.gpu.has_value()) : TranslatedRoom();
   const std::uint64_t for_queries = std::min(device / 16, 1024 * kMebibyte);
   const std::uint64_t for_pairs = std::min(device / 64, 128 * kMebibyte);
 
-  MemoryPlan plan{.scratch_bytes = budget.gpu ? std::min(device * 2 / 5, 1024 * kMebibyte)
+  MemoryPlan plan{.translated_letters = translated.letters,
+                  .scratch_bytes = budget.gpu ? std::min(device * 2 / 5, 1024 * kMebibyte)
                                               : std::min(device / 8, 128 * kMebibyte),
                   .most_pairs = 8 * for_pairs,
                   .most_seeds = std::min<std::uint64_t>(host / 8 / kBytesPerSeed, 1 << 23),
-                  .batch_letters = std::min(for_queries, host / 8) / bytes_per_query_letter,
+                  .batch_letters = std::min(for_queries, host / 8) / needs.bytes_per_query_letter,
                   .batch_hits = std::min<std::uint64_t>(host / 4 / kBytesPerHit, 1 << 22),
-                  .longest_query = 2 * std::min(device, host) / bytes_per_query_letter};
-  SlabPacker(database, budget.gpu.has_value(), device - plan.scratch_bytes - for_queries - for_pairs,
+                  .longest_query = 2 * std::min(device, host) / needs.bytes_per_query_letter};
+  SlabPacker(database, budget.gpu.has_value(), needs.translates_subjects,
+             device - plan.scratch_bytes - for_queries - for_pairs - translated.bytes,
              budget.gpu ? host / 2 : host)
       .pack(shard, plan);
   return plan;

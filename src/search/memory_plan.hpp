@@ -14,11 +14,18 @@ struct MemoryBudget {
   std::optional<std::uint64_t> gpu;  ///< none for a rank that scans on the CPU
 };
 
+struct ScanNeeds {
+  std::uint64_t bytes_per_query_letter = 100;
+  bool translates_subjects = false;
+};
+
 struct MemoryPlan {
   /// The pieces of each slab.
   std::vector<std::vector<Piece>> slabs;
   /// If not, two slabs take turns: one is scanned while the next loads.
   bool resident = true;
+  std::uint32_t halo_bases = 0;
+  std::uint64_t translated_letters = 0;  ///< of DNA subjects, at once
   std::uint64_t scratch_bytes = 0;
   std::uint64_t most_pairs = 0;  ///< in one protein scan
   std::uint64_t most_seeds = 0;  ///< waiting on the host to be aligned
@@ -28,6 +35,7 @@ struct MemoryPlan {
 };
 
 /// Refuses a budget that is too small, and says what would do.
-MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard, const MemoryBudget& budget);
+MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard, const MemoryBudget& budget,
+                       const ScanNeeds& needs = {});
 
 }  // namespace shardblast

@@ -57,6 +57,9 @@ class NucleotideEngine final : public Engine {
   NucleotideEngine(const SearchOptions& options, const Database& database)
       : options_(options), database_(database), setup_(options, database.selection()) {}
 
+  /// The word table of both strands, with room for the gaps between short queries.
+  [[nodiscard]] ScanNeeds needs() const override { return {.bytes_per_query_letter = 100}; }
+
   [[nodiscard]] BatchLimits batch_limits(const Workplace& /*workplace*/) const override {
     // The pass over the shard costs the same for any batch, so batches are as large as the word table can be
     // quick.

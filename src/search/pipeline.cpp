@@ -22,10 +22,11 @@ struct Equipment {
   std::optional<Shard> shard;
 };
 
-void equip(Equipment& equipment, const SearchJob& job, const World& group, const Placement& placement) {
+void equip(Equipment& equipment, const SearchJob& job, const Engine& engine, const World& group,
+           const Placement& placement) {
   const std::vector<Piece> pieces = plan_shard(job.database, static_cast<std::size_t>(group.rank()),
                                                static_cast<std::size_t>(group.size()));
-  equipment.memory = plan_memory(job.database, pieces, memory_budget(placement, job.run));
+  equipment.memory = plan_memory(job.database, pieces, memory_budget(placement, job.run), engine.needs());
   Shard& shard = equipment.shard.emplace(job.database, equipment.memory, job.run.stage_dir);
   auto prepared = std::async(std::launch::async, [&] { shard.prepare(); });
   equipment.backend = open_backend(placement, job.run, equipment.memory.scratch_bytes);
@@ -91,7 +92,7 @@ RunRecord run_search(World& world, const SearchJob& job) {
   const Placement placement = place_ranks(world, job.run);
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, placement.threads);
   Equipment equipment;
-  together(world, [&] { equip(equipment, job, groups.group(), placement); });
+  together(world, [&] { equip(equipment, job, *engine, groups.group(), placement); });
   Shard& shard = equipment.shard.value();
   // Two batches in flight, so that one rich in hits does not idle the GPU.
   const BatchLoop::Pace pace{agree_on_limits(world, job, *engine, equipment, placement),

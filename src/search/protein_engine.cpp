@@ -10,8 +10,8 @@
 #include "search/best_keys.hpp"
 #include "search/deal.hpp"
 #include "search/engine.hpp"
+#include "search/protein_scan_stage.hpp"
 #include "search/protein_setup.hpp"
-#include "search/results_merge.hpp"
 #include "sequence/alphabet.hpp"
 #include "sequence/seg.hpp"
 
@@ -62,17 +62,13 @@ class ProteinEngine final : public Engine {
       : options_(options),
         database_(database),
         scoring_(make_protein_scoring(options, database.selection().letters())),
-        level_(options, database.selection().letters(), scoring_.matrix.lambda),
+        stage_(options, scoring_.matrix, scoring_.statistics.gaps(), database.selection().letters()),
         masks_softly_(options.soft_masking.value_or(false) && (options.seg || options.lcase_masking)) {}
 
+  [[nodiscard]] ScanNeeds needs() const override { return {.bytes_per_query_letter = kBytesPerQueryResidue}; }
+
   [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
-    // A quarter of a second of a GPU, or two of the cores; and enough panels that little of them is empty.
-    const double cells = workplace.on_gpu ? 1.2e13 : 3e11 * workplace.threads;
-    const auto letters = static_cast<std::uint64_t>(
-        std::clamp(cells / static_cast<double>(workplace.shard_letters + 1), 0x1p13, 0x1p18));
-    return {.least_letters = letters,
-            .most_letters =
-                workplace.on_gpu ? std::clamp<std::uint64_t>(4 * letters, 1 << 16, 1 << 18) : letters};
+    return stage_.batch_limits(workplace);
   }
 
   [[nodiscard]] std::size_t hits_per_query() const override { return candidates_per_query(); }
@@ -88,19 +84,22 @@ class ProteinEngine final : public Engine {
       scanned->queries[number] = mask_query((*batch)[number], options_);
       const Letters letters = scanned->queries[number].masked;
       if (letters.size() < scoring_.seeds.word_size) continue;  // BLAST+ finds nothing without a word
-      queries.push_back({letters, level_.query_term(letters.size()),
-                         scoring_.statistics.lowest_score(candidate_evalue(), letters.size())});
+      queries.push_back(
+          stage_.query(letters, scoring_.statistics.lowest_score(candidate_evalue(), letters.size())));
       numbers.push_back(number);
     }
 
     rank.for_each_slab([&](const LoadedSlab& slab) {
-      const std::size_t at_once = std::max<std::uint64_t>(1, rank.memory.most_pairs / slab.size());
-      for (std::size_t first = 0; first < queries.size(); first += at_once) {
-        const auto part = std::span(queries).subspan(first, std::min(at_once, queries.size() - first));
-        scan_slab(part, slab, rank, [&](std::size_t query, const RankKey& key) {
-          add_candidate(scanned->candidates[numbers[first + query]], key, candidates_per_query());
-        });
-      }
+      stage_.scan(queries, {*slab.content, slab.size(), slab.plan->bytes()}, rank,
+                  [&](const kernels::ScoredPair& pair) {
+                    const double evalue = scoring_.statistics.evalue(
+                        pair.score, queries[pair.query].letters.size(), slab.length(pair.subject));
+                    const std::uint64_t ordinal = slab.ordinal(pair.subject);
+                    if (evalue > candidate_evalue() || !database_.selection().contains(ordinal)) return;
+                    ++rank.record.survivors.score;
+                    add_candidate(scanned->candidates[numbers[pair.query]], {evalue, pair.score, ordinal},
+                                  candidates_per_query());
+                  });
     });
 
     const Stopwatch watch;
@@ -113,39 +112,13 @@ class ProteinEngine final : public Engine {
 
  private:
   [[nodiscard]] std::size_t candidates_per_query() const {
-    const std::size_t k = options_.max_target_seqs;
     const bool is_final = !scoring_.adjuster && !masks_softly_ && options_.culling_limit == 0;
-    return is_final ? k : wide_cut(k);
+    return is_final ? options_.max_target_seqs : stage_.candidates_per_query();
   }
 
   /// Softly masked letters count in the alignment but not in the scan, whose score then says little.
   [[nodiscard]] double candidate_evalue() const {
     return masks_softly_ ? std::max(1000.0, scoring_.first_pass_evalue) : scoring_.first_pass_evalue;
-  }
-
-  template <class Keep>
-  void scan_slab(std::span<const kernels::ScanQuery> queries, const LoadedSlab& slab, const Rank& rank,
-                 const Keep& keep) const {
-    RankRecord& record = rank.record;
-    const auto take = [&](std::span<const kernels::ScoredPair> pairs) {
-      for (const auto& [query, subject, score] : pairs) {
-        const double evalue =
-            scoring_.statistics.evalue(score, queries[query].letters.size(), slab.length(subject));
-        if (evalue > candidate_evalue() || !database_.selection().contains(slab.ordinal(subject))) continue;
-        ++record.survivors.score;
-        keep(query, RankKey(evalue, score, slab.ordinal(subject)));
-      }
-    };
-    const kernels::ScanCounts counts = rank.backend.scan_proteins(
-        {queries, &scoring_.matrix.scores, scoring_.statistics.gaps(), level_.slope()}, *slab.content, take);
-    record.seconds.filter += counts.filter_seconds;
-    record.seconds.score += counts.score_seconds;
-    record.survivors.pairs += queries.size() * slab.size();
-    record.survivors.filter += counts.survivors;
-    record.score_cells += counts.scored_cells;
-    for (const kernels::ScanQuery& query : queries) {
-      if (query.filter_term) record.filter_cells += query.letters.size() * slab.plan->bytes();
-    }
   }
 
   [[nodiscard]] BatchHits align(const ScannedBatch& batch) const {
@@ -179,7 +152,7 @@ class ProteinEngine final : public Engine {
   const SearchOptions& options_;
   const Database& database_;
   ProteinScoring scoring_;
-  FilterLevel level_;
+  ProteinScanStage stage_;
   bool masks_softly_;
 };
 

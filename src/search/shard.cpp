@@ -13,7 +13,7 @@ namespace shardblast {
 Shard::Shard(const Database& database, const MemoryPlan& memory,
              const std::optional<std::filesystem::path>& stage_dir) {
   for (const std::vector<Piece>& pieces : memory.slabs) {
-    SlabPlan& plan = plans_.emplace_back(SlabPlan{.database = &database});
+    SlabPlan& plan = plans_.emplace_back(SlabPlan{.database = &database, .halo_bases = memory.halo_bases});
     for (const Piece& piece : pieces) {
       plan.add(piece);
       letters_ += piece.letters;
@@ -47,6 +47,11 @@ void Shard::load(kernels::Backend& backend, std::size_t slab) {
     slot.bounds = std::move(source.bounds);
     bytes_loaded_ += source.bytes;
   });
+}
+
+kernels::Slab& Shard::translated_slab(kernels::Backend& backend) {
+  if (!translated_) translated_ = backend.make_slab();
+  return *translated_;
 }
 
 double Shard::for_each_slab(kernels::Backend& backend, const std::function<void(const LoadedSlab&)>& visit) {

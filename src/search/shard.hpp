@@ -24,6 +24,9 @@ class Shard {
   /// Visits every slab in order, while the next one loads. Returns the seconds spent waiting for loads.
   double for_each_slab(kernels::Backend& backend, const std::function<void(const LoadedSlab&)>& visit);
 
+  /// Room for the translation of a part of a slab.
+  kernels::Slab& translated_slab(kernels::Backend& backend);
+
   [[nodiscard]] std::uint64_t letters() const { return letters_; }
   [[nodiscard]] std::size_t slabs() const { return plans_.size(); }
   [[nodiscard]] std::uint64_t bytes_loaded() const { return bytes_loaded_; }
@@ -37,6 +40,7 @@ class Shard {
   std::vector<SlabPlan> plans_;
   /// Slab i goes to slot i modulo their number.
   std::vector<LoadedSlab> slots_;
+  std::unique_ptr<kernels::Slab> translated_;
   std::optional<kernels::SlabSource> prepared_;
   std::optional<Stage> stage_;
 };

@@ -9,8 +9,6 @@
 namespace shardblast {
 namespace {
 
-using kernels::kHaloBases;
-
 /// The piece of `firsts` in which `value` lies.
 std::size_t piece_of(const std::vector<std::uint64_t>& firsts, std::uint64_t value) {
   return static_cast<std::size_t>(std::ranges::upper_bound(firsts, value) - firsts.begin()) - 1;
@@ -22,11 +20,6 @@ const Chunk& chunk_of(const SlabPlan& plan, const Piece& piece) {
   return plan.database->index().chunks[piece.chunk];
 }
 
-/// Where a piece's own letters start in the slab.
-std::uint64_t first_position(const SlabPlan& plan, std::size_t piece) {
-  return holds_proteins(plan) ? plan.first_bytes[piece] : 4 * plan.first_bytes[piece] + kHaloBases;
-}
-
 /// A DNA record that starts before the piece is entered just before it, in the halo.
 void fill_bounds(const SlabPlan& plan, std::size_t number, std::vector<std::uint32_t>& bounds) {
   const Piece& piece = plan.pieces[number];
@@ -34,7 +27,7 @@ void fill_bounds(const SlabPlan& plan, std::size_t number, std::vector<std::uint
   plan.database->read(piece.chunk, ChunkArray::kRecordBounds,
                       (piece.first_record - chunk_of(plan, piece).first_record) * sizeof(std::uint64_t),
                       std::as_writable_bytes(std::span(stored)));
-  const std::uint64_t first = first_position(plan, number);
+  const std::uint64_t first = plan.first_position(number);
   for (std::size_t entry = holds_proteins(plan) ? 1 : 0; entry < stored.size(); ++entry) {
     const std::uint64_t position =
         stored[entry] < piece.first_letter ? first - 1 : first + stored[entry] - piece.first_letter;
@@ -50,22 +43,26 @@ void read_piece(const SlabPlan& plan, std::size_t number, std::uint64_t offset,
                         piece.first_letter - chunk_of(plan, piece).first_letter + offset,
                         std::as_writable_bytes(bytes));
   } else {
-    read_packed_bases(*plan.database, static_cast<std::int64_t>(piece.first_letter + 4 * offset) - kHaloBases,
-                      bytes);
+    read_packed_bases(*plan.database,
+                      static_cast<std::int64_t>(piece.first_letter + 4 * offset) - plan.halo_bases, bytes);
   }
 }
 
 }  // namespace
 
-std::uint64_t slab_bytes_of(const Piece& piece, Molecule molecule) {
+std::uint64_t slab_bytes_of(const Piece& piece, Molecule molecule, std::uint32_t halo_bases) {
   if (molecule == Molecule::kProtein) return piece.letters;
-  return round_up<std::uint64_t>(piece.letters + std::uint64_t{2} * kHaloBases, kernels::kWordBases) / 4;
+  return round_up<std::uint64_t>(piece.letters + std::uint64_t{2} * halo_bases, kernels::kWordBases) / 4;
 }
 
 void SlabPlan::add(const Piece& piece) {
   pieces.push_back(piece);
   first_entries.push_back(entries() + piece.records + (holds_proteins(*this) ? 0 : 1));
-  first_bytes.push_back(bytes() + slab_bytes_of(piece, database->index().molecule));
+  first_bytes.push_back(bytes() + slab_bytes_of(piece, database->index().molecule, halo_bases));
+}
+
+std::uint64_t SlabPlan::first_position(std::size_t piece) const {
+  return holds_proteins(*this) ? first_bytes[piece] : 4 * first_bytes[piece] + halo_bases;
 }
 
 kernels::SlabSource SlabPlan::source() const {
@@ -101,7 +98,7 @@ std::uint64_t LoadedSlab::ordinal_near(std::uint32_t position) const {
 std::optional<BasePlace> LoadedSlab::locate_base(std::uint32_t position) const {
   const std::size_t piece = piece_of(plan->first_bytes, position / 4);
   const Piece& own = plan->pieces[piece];
-  const std::uint64_t first = first_position(*plan, piece);
+  const std::uint64_t first = plan->first_position(piece);
   if (position < first || position >= first + own.letters) return std::nullopt;
   const std::uint64_t ordinal = ordinal_near(position);
   const std::uint64_t record = ordinal - own.first_record;

@@ -15,6 +15,7 @@ namespace shardblast {
 /// Pieces that are loaded and scanned as one.
 struct SlabPlan {
   const Database* database = nullptr;
+  std::uint32_t halo_bases = 0;
   std::vector<Piece> pieces;
   /// For each piece and for the end: its first entry in the slab's bounds, and its first byte.
   std::vector<std::uint64_t> first_entries{0};
@@ -23,12 +24,14 @@ struct SlabPlan {
   void add(const Piece& piece);
   [[nodiscard]] std::uint64_t entries() const { return first_entries.back(); }
   [[nodiscard]] std::uint64_t bytes() const { return first_bytes.back(); }
+  /// Where a piece's own letters start in the slab.
+  [[nodiscard]] std::uint64_t first_position(std::size_t piece) const;
   /// The plan must outlive it.
   [[nodiscard]] kernels::SlabSource source() const;
 };
 
 /// What a piece takes in a slab.
-std::uint64_t slab_bytes_of(const Piece& piece, Molecule molecule);
+std::uint64_t slab_bytes_of(const Piece& piece, Molecule molecule, std::uint32_t halo_bases);
 
 struct BasePlace {
   std::uint64_t ordinal;

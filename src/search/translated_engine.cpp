@@ -1,0 +1,206 @@
+// blastx, tblastn and tblastx: scan tiles of the frames as proteins, and align around those that score.
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "align/hit_filters.hpp"
+#include "database/letters.hpp"
+#include "kernels/stopwatch.hpp"
+#include "search/engine.hpp"
+#include "search/protein_scan_stage.hpp"
+#include "search/subject_tiles.hpp"
+#include "search/tile_cut.hpp"
+#include "search/translated_setup.hpp"
+
+namespace shardblast {
+namespace {
+
+/// Six frames, of a third of the bases each.
+constexpr std::uint64_t kResiduesPerBase = 2;
+/// So dear that the scan, like tblastx itself, has next to no gaps.
+constexpr GapCosts kNoGaps{.open = 90, .extend = 10};
+
+struct QueryTile {
+  std::uint64_t number;
+  std::uint64_t frame_residues;
+  FrameRange range;
+};
+
+/// A batch between its scan and its alignment.
+struct TiledBatch {
+  std::shared_ptr<const QueryBatch> queries;
+  std::vector<std::vector<QueryFrame>> frames;
+  std::vector<TileHit> hits;
+};
+
+struct QueryTiles {
+  std::vector<QueryTile> places;
+  std::vector<kernels::ScanQuery> scanned;
+};
+
+class TranslatedEngine final : public Engine {
+ public:
+  TranslatedEngine(const SearchOptions& options, const Database& database)
+      : options_(options),
+        database_(database),
+        translates_queries_(traits_of(options.program).queries == Molecule::kNucleotide),
+        translates_subjects_(traits_of(options.program).subjects == Molecule::kNucleotide),
+        scoring_(make_translated_scoring(options, database.selection())),
+        stage_(options, scoring_.protein.matrix,
+               translates_queries_ && translates_subjects_ ? kNoGaps : scoring_.protein.statistics.gaps(),
+               divide_up<std::uint64_t>(database.selection().letters(), translates_subjects_ ? 3 : 1)) {
+    std::ranges::copy(scoring_.subject_code.plain_codons(), std::begin(code_.residues));
+  }
+
+  [[nodiscard]] ScanNeeds needs() const override {
+    return {.bytes_per_query_letter = kBytesPerQueryResidue * (translates_queries_ ? kResiduesPerBase : 1),
+            .translates_subjects = translates_subjects_};
+  }
+
+  [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
+    Workplace translated = workplace;
+    if (translates_subjects_) translated.shard_letters *= kResiduesPerBase;
+    const BatchLimits residues = stage_.batch_limits(translated);
+    const std::uint64_t per_letter = translates_queries_ ? kResiduesPerBase : 1;
+    return {.least_letters = residues.least_letters / per_letter,
+            .most_letters = residues.most_letters / per_letter};
+  }
+
+  [[nodiscard]] std::size_t hits_per_query() const override { return stage_.candidates_per_query(); }
+
+  std::function<BatchHits()> scan(const std::shared_ptr<const QueryBatch>& queries,
+                                  const Rank& rank) const override {
+    auto batch = std::make_shared<TiledBatch>();
+    batch->queries = queries;
+    batch->frames.resize(queries->size());
+    tbb::parallel_for(std::size_t{0}, queries->size(), [&](std::size_t number) {
+      batch->frames[number] = prepare_frames((*queries)[number], options_);
+    });
+    const QueryTiles tiles = cut_queries(*batch);
+
+    TileCut cut(scoring_, queries->size(), stage_.candidates_per_query());
+    rank.for_each_slab([&](const LoadedSlab& slab) {
+      if (translates_subjects_) {
+        scan_bases(tiles, slab, rank, cut);
+      } else {
+        scan_proteins(tiles, slab, rank, cut);
+      }
+    });
+    const Stopwatch watch;
+    batch->hits = cut.finish(rank);
+    rank.record.seconds.first_merge += watch.seconds();
+    return [this, batch] { return align(*batch); };
+  }
+
+ private:
+  /// Sum statistics may make a hit of HSPs that are each too weak.
+  [[nodiscard]] double region_evalue() const { return std::max(10.0, scoring_.protein.first_pass_evalue); }
+
+  [[nodiscard]] QueryTiles cut_queries(const TiledBatch& batch) const {
+    QueryTiles tiles;
+    for (std::size_t number = 0; number < batch.frames.size(); ++number) {
+      for (const QueryFrame& frame : batch.frames[number]) {
+        const auto length = static_cast<std::uint32_t>(frame.masked.size());
+        if (length < scoring_.protein.seeds.word_size) continue;  // BLAST+ finds nothing without a word
+        const kernels::Windows windows(length, translates_queries_ ? kernels::kQueryWindow : length);
+        for (std::uint32_t window = 0; window < windows.count(); ++window) {
+          const std::uint64_t start = windows.start(window);
+          tiles.places.push_back({number, length, {frame.frame, start, start + windows.size(window)}});
+          tiles.scanned.push_back(stage_.query(windows.of(frame.masked, window), 0));
+        }
+      }
+    }
+    tbb::parallel_for(std::size_t{0}, tiles.places.size(), [&](std::size_t tile) {
+      tiles.scanned[tile].lowest_score =
+          scoring_.lowest_score(region_evalue(), tiles.places[tile].frame_residues);
+    });
+    return tiles;
+  }
+
+  void offer(const QueryTile& query, const SubjectTile& subject, std::int32_t score, const Rank& rank,
+             TileCut& cut) const {
+    const double evalue = scoring_.evalue(score, query.frame_residues, subject.record_length);
+    if (evalue > region_evalue()) return;
+    ++rank.record.survivors.score;
+    cut.add({query.number, subject.ordinal, subject.record_length, query.frame_residues,
+             Region{query.range, subject.range, score}, evalue},
+            subject.spans_pieces);
+  }
+
+  void scan_proteins(const QueryTiles& queries, const LoadedSlab& slab, const Rank& rank,
+                     TileCut& cut) const {
+    stage_.scan(
+        queries.scanned, {*slab.content, slab.size(), slab.plan->bytes()}, rank,
+        [&](const kernels::ScoredPair& pair) {
+          const std::uint64_t ordinal = slab.ordinal(pair.subject);
+          const std::uint64_t length = slab.length(pair.subject);
+          if (!database_.selection().contains(ordinal)) return;
+          offer(queries.places[pair.query], {ordinal, length, {0, 0, length}, false}, pair.score, rank, cut);
+        });
+    cut.prune(std::nullopt);
+  }
+
+  void scan_bases(const QueryTiles& queries, const LoadedSlab& slab, const Rank& rank, TileCut& cut) const {
+    kernels::Slab& proteins = rank.shard.translated_slab(rank.backend);
+    SubjectTiles::for_each_part(slab, rank.memory.translated_letters, [&](const SubjectTiles& subjects) {
+      const Stopwatch watch;
+      rank.backend.translate(subjects.translation(code_), *slab.content, proteins);
+      rank.record.seconds.filter += watch.seconds();
+      stage_.scan(queries.scanned, {proteins, subjects.size(), subjects.letters()}, rank,
+                  [&](const kernels::ScoredPair& pair) {
+                    offer(queries.places[pair.query], subjects[pair.subject], pair.score, rank, cut);
+                  });
+      cut.prune(subjects.last_ordinal());
+    });
+  }
+
+  [[nodiscard]] Hit align_pair(const TranslatedAligner& aligner, std::span<const TileHit> tiles) const {
+    const RecordSpan record = database_.span_of(tiles.front().record);
+    SubjectWindow subject(record.length, [&](std::uint64_t first, std::uint64_t count) {
+      return read_letters(database_, {record.first_letter + first, count});
+    });
+    std::vector<Region> regions;
+    for (const TileHit& tile : tiles) regions.push_back(tile.region);
+    Hit hit{
+        .ordinal = tiles.front().record, .length = record.length, .hsps = aligner.align(subject, regions)};
+    filter_hsps(hit.hsps, options_);
+    return hit;
+  }
+
+  [[nodiscard]] BatchHits align(TiledBatch& batch) const {
+    BatchHits hits(batch.frames.size());
+    std::vector<std::vector<std::span<TileHit>>> pairs(hits.size());
+    for (const std::span<TileHit> pair : group_by_pair(batch.hits))
+      pairs[pair.front().number].push_back(pair);
+    tbb::parallel_for(
+        std::size_t{0}, hits.size(),
+        [&](std::size_t number) {
+          if (pairs[number].empty()) return;
+          const TranslatedAligner aligner(scoring_, batch.frames[number],
+                                          (*batch.queries)[number].letters.size());
+          hits[number].resize(pairs[number].size());
+          tbb::parallel_for(
+              std::size_t{0}, hits[number].size(),
+              [&](std::size_t at) { hits[number][at] = align_pair(aligner, pairs[number][at]); },
+              tbb::simple_partitioner());
+        },
+        tbb::simple_partitioner());
+    return hits;
+  }
+
+  const SearchOptions& options_;
+  const Database& database_;
+  bool translates_queries_;
+  bool translates_subjects_;
+  TranslatedScoring scoring_;
+  ProteinScanStage stage_;
+  kernels::CodonTable code_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_translated_engine(const SearchOptions& options, const Database& database) {
+  return std::make_unique<TranslatedEngine>(options, database);
+}
+
+}  // namespace shardblast
