@@ -84,6 +84,7 @@ add_library(
   sequence/seg.cpp
   sequence/sequence_reader.cpp
   sequence/text_input.cpp
+  sequence/translation.cpp
   support/checksum.cpp
   support/child_process.cpp
   support/file.cpp

@@ -12,7 +12,7 @@ namespace shardblast {
 
 enum class Molecule { kProtein, kNucleotide };
 
-enum class Program { kBlastp, kBlastn };
+enum class Program { kBlastp, kBlastn, kBlastx, kTblastn, kTblastx };
 
 /// Takes warnings and remarks, a line at a time.
 using Notify = std::function<void(std::string_view)>;
@@ -84,6 +84,12 @@ struct SearchOptions {
 
   /// Fills Hsp::query_row and Hsp::subject_row.
   bool aligned_rows = false;
+
+  // For blastx, tblastn and tblastx, which also take `strand` and the options for proteins:
+  int query_gencode = 1;
+  int db_gencode = 1;
+  bool sum_stats = true;
+  std::uint32_t max_intron_length = 0;  ///< 0 for BLAST+'s default
 };
 
 enum class Device { kAuto, kGpu, kCpu };

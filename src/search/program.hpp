@@ -14,9 +14,12 @@ struct ProgramTraits {
   Molecule subjects;
 };
 
-inline constexpr std::array<ProgramTraits, 2> kPrograms{{
+inline constexpr std::array<ProgramTraits, 5> kPrograms{{
     {Program::kBlastp, "blastp", Molecule::kProtein, Molecule::kProtein},
     {Program::kBlastn, "blastn", Molecule::kNucleotide, Molecule::kNucleotide},
+    {Program::kBlastx, "blastx", Molecule::kNucleotide, Molecule::kProtein},
+    {Program::kTblastn, "tblastn", Molecule::kProtein, Molecule::kNucleotide},
+    {Program::kTblastx, "tblastx", Molecule::kNucleotide, Molecule::kNucleotide},
 }};
 
 constexpr const ProgramTraits& traits_of(Program program) {

@@ -33,8 +33,11 @@ class GeneticCode {
 
   /// Indexed by a codon of plain bases: its first, 4 times its second and 16 times its third.
   [[nodiscard]] std::array<Letter, 64> plain_codons() const;
-  /// `bases` may hold ambiguity codes.
+  /// `bases` may hold ambiguity codes. A codon with several readings gives B, Z or J if one fits, or else X.
   [[nodiscard]] std::vector<Letter> translate(Letters bases, int frame) const;
+
+ private:
+  std::array<Letter, 4096> residues_{};  ///< by codon, with 4 bits for each base
 };
 
 }  // namespace shardblast
