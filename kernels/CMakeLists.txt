@@ -1,16 +1,18 @@
-set(simd_sources cpu/block_filter.cpp cpu/extension.cpp cpu/local_end.cpp cpu/smith_waterman.cpp)
+set(simd_sources cpu/block_filter.cpp cpu/extension.cpp cpu/local_end.cpp cpu/protein_seeds.cpp cpu/smith_waterman.cpp)
 add_library(
   shardblast_kernels STATIC
   block_filter.cpp
   host_slab.cpp
   packed_queries.cpp
   panel.cpp
+  seed_index.cpp
   cpu/backend.cpp
   cpu/protein_scan.cpp
   cpu/seed_scan.cpp
   reference/alignment.cpp
   reference/backend.cpp
   reference/block_filter.cpp
+  reference/protein_seeds.cpp
   reference/seed_scan.cpp
   ${simd_sources})
 target_link_libraries(shardblast_kernels PUBLIC shardblast_options TBB::tbb PkgConfig::HWY)
@@ -33,6 +35,7 @@ if(SHARDBLAST_HAS_CUDA)
             cuda/filter_warpgroup.cu
             cuda/prefix_sum.cu
             cuda/protein_scanner.cpp
+            cuda/protein_seeds.cu
             cuda/seed_kernels.cu
             cuda/seed_scanner.cpp
             cuda/smith_waterman.cu

@@ -43,7 +43,7 @@ class Backend {
   /// The most that this process has held on a device, besides its context.
   [[nodiscard]] virtual std::uint64_t peak_device_bytes() const { return 0; }
   virtual std::unique_ptr<Slab> make_slab() = 0;
-  /// Needs a bit of memory for each query-subject pair: callers split larger jobs.
+  /// The block filter needs a bit of memory for each query-subject pair: callers split larger jobs.
   virtual ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) = 0;
   virtual ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) = 0;
   /// Replaces the content of `proteins`.

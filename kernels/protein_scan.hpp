@@ -1,4 +1,5 @@
-// The protein scan: the block filter, then an exact Smith-Waterman score for each pair that passes.
+// The protein scan: the block filter or the seeded one, then an exact Smith-Waterman score for each pair that
+// passes.
 #pragma once
 
 #include <cstdint>
@@ -26,6 +27,8 @@ struct ProteinScan {
   GapCosts gaps;
   /// See length_term().
   std::int32_t threshold_slope = 0;
+  /// If not 0, so many of kSeedShapes take the block filter's place, and every query has a filter term.
+  std::uint32_t seed_shapes = 0;
 };
 
 struct ScoredPair {

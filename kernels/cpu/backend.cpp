@@ -20,7 +20,7 @@ class CpuBackend final : public Backend {
   std::unique_ptr<Slab> make_slab() override { return std::make_unique<HostSlab>(); }
 
   ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) override {
-    return cpu::scan_proteins(scan, dynamic_cast<const HostSlab&>(slab), sink);
+    return cpu::scan_proteins(scan, dynamic_cast<const HostSlab&>(slab), sink, most_seeds_);
   }
 
   ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) override {

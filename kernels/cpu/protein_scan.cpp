@@ -1,6 +1,7 @@
 #include "kernels/cpu/protein_scan.hpp"
 
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
@@ -9,6 +10,7 @@
 #include <mutex>
 
 #include "kernels/cpu/block_filter.hpp"
+#include "kernels/cpu/protein_seeds.hpp"
 #include "kernels/cpu/smith_waterman.hpp"
 #include "kernels/stopwatch.hpp"
 
@@ -53,23 +55,42 @@ Survivors run_filter(const ProteinScan& scan, const HostSlab& subjects) {
   return survivors;
 }
 
-}  // namespace
+/// For each query, the subjects that pass with it, from `next` on and until there are `most_pairs`. Advances
+/// `next`.
+std::vector<std::vector<std::uint32_t>> run_seeds(const ProteinScan& scan, const SeedTable& table,
+                                                  const HostSlab& subjects, std::atomic<std::uint32_t>& next,
+                                                  std::size_t most_pairs) {
+  std::vector<std::vector<std::uint32_t>> chosen(scan.queries.size());
+  std::atomic<std::size_t> total = 0;
+  std::mutex adding;
+  tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [&](int /*worker*/) {
+    constexpr std::uint32_t kSubjectsPerClaim = 16;
+    SeededFilter filter(scan, table);
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
+    for (std::uint32_t first = 0;
+         total < most_pairs && (first = next.fetch_add(kSubjectsPerClaim)) < subjects.size();) {
+      const std::size_t before = pairs.size();
+      for (std::uint32_t s = first; s < std::min(first + kSubjectsPerClaim, subjects.size()); ++s) {
+        for (const std::uint32_t query : filter.passing_queries(subjects[s])) pairs.emplace_back(query, s);
+      }
+      total += pairs.size() - before;
+    }
+    const std::scoped_lock lock(adding);
+    for (const auto& [query, subject] : pairs) chosen[query].push_back(subject);
+  });
+  return chosen;
+}
 
-ScanCounts scan_proteins(const ProteinScan& scan, const HostSlab& subjects, const PairSink& sink) {
+/// Scores each query against the subjects that `choose` gives for it.
+void score_chosen(const ProteinScan& scan, const HostSlab& subjects,
+                  const std::function<std::vector<std::uint32_t>(std::uint32_t)>& choose,
+                  const PairSink& sink, ScanCounts& counts) {
   // Enough to keep 64 lanes full to nearly the end.
   constexpr std::size_t kSurvivorsPerTask = 2048;
-  ScanCounts counts;
-  Stopwatch watch;
-  const Survivors survivors = run_filter(scan, subjects);
-  counts.filter_seconds = watch.lap();
-
   std::mutex delivering;
   tbb::parallel_for(std::uint32_t{0}, static_cast<std::uint32_t>(scan.queries.size()), [&](std::uint32_t q) {
     const ScanQuery& query = scan.queries[q];
-    std::vector<std::uint32_t> chosen;
-    for (std::uint32_t s = 0; s < subjects.size(); ++s) {
-      if (!query.filter_term || survivors.has(q, s)) chosen.push_back(s);
-    }
+    std::vector<std::uint32_t> chosen = choose(q);
     std::ranges::sort(chosen, std::greater{}, [&](std::uint32_t s) { return subjects[s].size(); });
 
     tbb::parallel_for(std::size_t{0}, chosen.size(), kSurvivorsPerTask, [&](std::size_t first) {
@@ -90,7 +111,35 @@ ScanCounts scan_proteins(const ProteinScan& scan, const HostSlab& subjects, cons
       sink(pairs);
     });
   });
-  counts.score_seconds = watch.lap();
+}
+
+}  // namespace
+
+ScanCounts scan_proteins(const ProteinScan& scan, const HostSlab& subjects, const PairSink& sink,
+                         std::size_t most_pairs) {
+  ScanCounts counts;
+  Stopwatch watch;
+  const auto score = [&](const auto& choose) {
+    counts.filter_seconds += watch.lap();
+    score_chosen(scan, subjects, choose, sink, counts);
+    counts.score_seconds += watch.lap();
+  };
+  if (scan.seed_shapes > 0) {
+    const SeedTable table(scan);
+    for (std::atomic<std::uint32_t> next = 0; next < subjects.size();) {
+      auto chosen = run_seeds(scan, table, subjects, next, most_pairs);
+      score([&](std::uint32_t q) { return std::move(chosen[q]); });
+    }
+    return counts;
+  }
+  const Survivors survivors = run_filter(scan, subjects);
+  score([&](std::uint32_t q) {
+    std::vector<std::uint32_t> chosen;
+    for (std::uint32_t s = 0; s < subjects.size(); ++s) {
+      if (!scan.queries[q].filter_term || survivors.has(q, s)) chosen.push_back(s);
+    }
+    return chosen;
+  });
   return counts;
 }
 

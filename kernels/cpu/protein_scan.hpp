@@ -5,6 +5,8 @@
 
 namespace shardblast::kernels::cpu {
 
-ScanCounts scan_proteins(const ProteinScan& scan, const HostSlab& subjects, const PairSink& sink);
+/// The seeded filter pauses, to score its survivors, when it has about `most_pairs`.
+ScanCounts scan_proteins(const ProteinScan& scan, const HostSlab& subjects, const PairSink& sink,
+                         std::size_t most_pairs);
 
 }  // namespace shardblast::kernels::cpu

@@ -1,6 +1,7 @@
 #include "kernels/cuda/protein_scanner.hpp"
 
 #include "kernels/stopwatch.hpp"
+#include "kernels/stretches.hpp"
 
 namespace shardblast::kernels::cuda {
 namespace {
@@ -25,6 +26,7 @@ ProteinScanner::ProteinScanner(const Gpu& gpu, const GpuSettings& settings)
     : gpu_(gpu),
       form_(choose_filter(gpu, settings.filter)),
       warpgroup_filter_(settings.scratch_bytes * 3 / 4),
+      seeded_filter_(gpu, settings.scratch_bytes),
       scorer_(gpu, packs_cells(gpu, settings.score), settings.scratch_bytes) {}
 
 SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjects& subjects) {
@@ -52,9 +54,27 @@ SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjec
   return bits;
 }
 
+ScanCounts ProteinScanner::scan_seeded(const ProteinScan& scan, const DeviceSlab& slab,
+                                       const PairSink& sink) {
+  ScanCounts counts;
+  Stopwatch watch;
+  const OrderedSubjects subjects = order_.arrange(slab, scan.threshold_slope, stream_);
+  const SeedTable table = seeded_filter_.index(scan, scratch_, stream_);
+  cover_in_stretches(0, subjects.count, [&](std::uint32_t begin, std::uint32_t end) {
+    const auto passed = seeded_filter_.filter(scan, table, subjects, begin, end, scratch_, stream_);
+    counts.filter_seconds += watch.lap();
+    if (!passed) return false;
+    scorer_.score(scan, subjects, *passed, scratch_, stream_, sink, counts);
+    counts.score_seconds += watch.lap();
+    return true;
+  });
+  return counts;
+}
+
 ScanCounts ProteinScanner::scan(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink) {
   ScanCounts counts;
   if (scan.queries.empty() || slab.size() == 0) return counts;
+  if (scan.seed_shapes > 0) return scan_seeded(scan, slab, sink);
   Stopwatch watch;
   const OrderedSubjects subjects = order_.arrange(slab, scan.threshold_slope, stream_);
   const SurvivorBits bits = filter(scan, subjects);

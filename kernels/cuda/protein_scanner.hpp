@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/cuda/block_filter.hpp"
+#include "kernels/cuda/protein_seeds.hpp"
 #include "kernels/cuda/subject_order.hpp"
 #include "kernels/cuda/survivor_scorer.hpp"
 #include "kernels/gpu.hpp"
@@ -15,12 +16,14 @@ class ProteinScanner {
 
  private:
   SurvivorBits filter(const ProteinScan& scan, const OrderedSubjects& subjects);
+  ScanCounts scan_seeded(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
 
   Gpu gpu_;
   FilterForm form_;
   Stream stream_;
   SubjectOrder order_;
   WarpgroupFilter warpgroup_filter_;
+  SeededFilter seeded_filter_;
   SurvivorScorer scorer_;
   DeviceArray<Panel> panels_;
   DeviceArray<std::uint32_t> claimed_;

@@ -3,10 +3,20 @@
 #include "kernels/alignment.hpp"
 #include "kernels/host_slab.hpp"
 #include "kernels/reference/block_filter.hpp"
+#include "kernels/reference/protein_seeds.hpp"
 #include "kernels/reference/seed_scan.hpp"
 
 namespace shardblast::kernels {
 namespace {
+
+bool passes(const ProteinScan& scan, const ScanQuery& query, Letters subject, const FilterMatrix& filter) {
+  if (!query.filter_term) return true;
+  const std::optional<int> score =
+      scan.seed_shapes > 0 ? reference::seeded_score(query.letters, subject, *scan.matrix, scan.seed_shapes)
+                           : reference::filter_score(query.letters, subject, filter);
+  return score >= filter_threshold(*query.filter_term, length_term(static_cast<std::uint32_t>(subject.size()),
+                                                                   scan.threshold_slope));
+}
 
 class ReferenceBackend final : public Backend {
  public:
@@ -22,11 +32,7 @@ class ReferenceBackend final : public Backend {
       const ScanQuery& query = scan.queries[q];
       for (std::uint32_t s = 0; s < subjects.size(); ++s) {
         const Letters subject = subjects[s];
-        const auto term = length_term(static_cast<std::uint32_t>(subject.size()), scan.threshold_slope);
-        if (query.filter_term && reference::filter_score(query.letters, subject, filter) <
-                                     filter_threshold(*query.filter_term, term)) {
-          continue;
-        }
+        if (!passes(scan, query, subject, filter)) continue;
         ++counts.survivors;
         counts.scored_cells += query.letters.size() * subject.size();
         const ScoredPair pair{

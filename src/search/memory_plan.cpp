@@ -142,7 +142,7 @@ MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard
   const TranslatedRoom translated =
       needs.translates_subjects ? translated_room(device, host, budget.gpu.has_value()) : TranslatedRoom();
   const std::uint64_t for_queries = std::min(device / 16, 1024 * kMebibyte);
-  const std::uint64_t for_pairs = std::min(device / 64, 128 * kMebibyte);
+  const std::uint64_t for_pairs = std::min(device / (needs.lists_pairs ? 20 : 64), 128 * kMebibyte);
 
   MemoryPlan plan{.translated_letters = translated.letters,
                   .scratch_bytes = budget.gpu ? std::min(device * 2 / 5, 1024 * kMebibyte)

@@ -16,6 +16,7 @@ struct MemoryBudget {
 
 struct ScanNeeds {
   std::uint64_t bytes_per_query_letter = 100;
+  bool lists_pairs = false;  ///< the filter's survivors, rather than marking each pair with a bit
   bool translates_subjects = false;
 };
 

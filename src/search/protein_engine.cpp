@@ -65,7 +65,7 @@ class ProteinEngine final : public Engine {
         stage_(options, scoring_.matrix, scoring_.statistics.gaps(), database.selection().letters()),
         masks_softly_(options.soft_masking.value_or(false) && (options.seg || options.lcase_masking)) {}
 
-  [[nodiscard]] ScanNeeds needs() const override { return {.bytes_per_query_letter = kBytesPerQueryResidue}; }
+  [[nodiscard]] ScanNeeds needs() const override { return stage_.needs(); }
 
   [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
     return stage_.batch_limits(workplace);

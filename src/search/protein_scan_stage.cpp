@@ -11,6 +11,12 @@
 namespace shardblast {
 namespace {
 
+/// For -sensitivity fast, default and high.
+constexpr std::array kLevelShift{1.5, 0.0, -1.5};
+constexpr std::array<std::uint32_t, 3> kShapeCount{2, 4, 8};
+/// Of the pairs that BLAST+ finds at E <= 1e-3, this alone would lose 3 to 5 in 100.
+constexpr double kSeededLevel = 6.5;
+
 /// In a larger database a hit needs a higher score for the same E-value, so the filter can ask for more. Past
 /// the highest level, scoring the survivors costs too little to matter. docs/blastp.md has the measurements.
 double filter_level(const SearchOptions& options, std::uint64_t database_residues) {
@@ -18,11 +24,10 @@ double filter_level(const SearchOptions& options, std::uint64_t database_residue
   constexpr double kReferenceLetters = 2e7;
   constexpr double kRisePerLog = 0.45;
   constexpr double kHighestLevel = 2.5;
-  constexpr std::array kShift{1.5, 0.0, -1.5};  // fast, default, high
+
   const auto letters =
       static_cast<double>(std::min(database_residues, options.dbsize.value_or(database_residues)));
-  return std::min(kHighestLevel, kLevelAtReference + kRisePerLog * std::log(letters / kReferenceLetters)) +
-         kShift.at(static_cast<std::size_t>(options.sensitivity));
+  return std::min(kHighestLevel, kLevelAtReference + kRisePerLog * std::log(letters / kReferenceLetters));
 }
 
 std::int32_t as_term(double nats, double lambda) {
@@ -31,17 +36,35 @@ std::int32_t as_term(double nats, double lambda) {
 
 }  // namespace
 
+bool is_fast_task(const SearchOptions& options) { return options.task && options.task->ends_with("-fast"); }
+
 ProteinScanStage::ProteinScanStage(const SearchOptions& options, const Substitution& matrix, GapCosts gaps,
                                    std::uint64_t database_residues)
     : matrix_(matrix.scores),
       gaps_(gaps),
       slope_(as_term(std::numbers::ln2, matrix.lambda)),
       candidates_(wide_cut(options.max_target_seqs)) {
-  if (options.sensitivity != Sensitivity::kExhaustive)
-    level_ = as_term(filter_level(options, database_residues), matrix.lambda);
+  if (options.sensitivity == Sensitivity::kExhaustive) return;
+  const auto sensitivity = static_cast<std::size_t>(options.sensitivity);
+  const double level = is_fast_task(options) ? kSeededLevel : filter_level(options, database_residues);
+  level_ = as_term(level + kLevelShift.at(sensitivity), matrix.lambda);
+  if (!is_fast_task(options)) return;
+  seed_shapes_ = kShapeCount.at(sensitivity);
+  const std::size_t k = options.max_target_seqs;
+  // Culling and soft masks make the scan's order say little of the final one.
+  if (options.culling_limit == 0 && !options.soft_masking.value_or(false))
+    candidates_ = k + std::clamp<std::size_t>(k / 4, 8, 50);
 }
 
-BatchLimits ProteinScanStage::batch_limits(const Workplace& workplace) {
+ScanNeeds ProteinScanStage::needs() const {
+  // A profile; and for each shape an entry and up to four buckets.
+  return {.bytes_per_query_letter = 40 + std::uint64_t{32} * seed_shapes_, .lists_pairs = seed_shapes_ > 0};
+}
+
+BatchLimits ProteinScanStage::batch_limits(const Workplace& workplace) const {
+  // Each batch costs a look-up for every letter of the shard, however small it is.
+  if (seed_shapes_ > 0)
+    return {.least_letters = workplace.on_gpu ? 1U << 19 : 1U << 21, .most_letters = 1 << 21};
   // A quarter of a second of a GPU, or two of the cores; and enough panels that little of them is empty.
   const double cells = workplace.on_gpu ? 1.2e13 : 3e11 * workplace.threads;
   const auto letters = static_cast<std::uint64_t>(
@@ -54,23 +77,35 @@ BatchLimits ProteinScanStage::batch_limits(const Workplace& workplace) {
 kernels::ScanQuery ProteinScanStage::query(Letters letters, std::int32_t lowest_score) const {
   // Blocks are too coarse for a peptide: its alignment's ends would decide.
   constexpr std::size_t kShortestFiltered = std::size_t{4} * kernels::kBlock;
-  if (!level_ || letters.size() < kShortestFiltered) return {letters, std::nullopt, lowest_score};
+  if (!level_ || (seed_shapes_ == 0 && letters.size() < kShortestFiltered))
+    return {letters, std::nullopt, lowest_score};
   return {letters, *level_ + kernels::length_term(static_cast<std::uint32_t>(letters.size()), slope_),
           lowest_score};
+}
+
+std::size_t ProteinScanStage::queries_at_once(std::span<const kernels::ScanQuery> queries,
+                                              std::uint64_t subjects, const MemoryPlan& memory) const {
+  if (seed_shapes_ == 0) return std::clamp<std::uint64_t>(memory.most_pairs / subjects, 1, queries.size());
+  // Only the tiles of a very long query are more than a batch, and need splitting.
+  const std::uint64_t most_letters = std::min<std::uint64_t>(4 * memory.batch_letters, 1 << 23);
+  std::size_t count = 0;
+  for (std::uint64_t letters = 0; count < queries.size() && letters <= most_letters; ++count)
+    letters += queries[count].letters.size();
+  return count;
 }
 
 void ProteinScanStage::scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects,
                             const Rank& rank,
                             const std::function<void(const kernels::ScoredPair&)>& take) const {
   RankRecord& record = rank.record;
-  const std::size_t at_once = std::max<std::uint64_t>(1, rank.memory.most_pairs / subjects.count);
-  for (std::size_t first = 0; first < queries.size(); first += at_once) {
-    const auto part = queries.subspan(first, std::min(at_once, queries.size() - first));
-    const kernels::ScanCounts counts = rank.backend.scan_proteins(
-        {part, &matrix_, gaps_, slope_}, subjects.slab, [&](std::span<const kernels::ScoredPair> pairs) {
-          for (const auto& [query, subject, score] : pairs)
-            take({static_cast<std::uint32_t>(first + query), subject, score});
-        });
+  for (std::size_t first = 0, count = 0; first < queries.size(); first += count) {
+    count = queries_at_once(queries.subspan(first), subjects.count, rank.memory);
+    const kernels::ScanCounts counts =
+        rank.backend.scan_proteins({queries.subspan(first, count), &matrix_, gaps_, slope_, seed_shapes_},
+                                   subjects.slab, [&](std::span<const kernels::ScoredPair> pairs) {
+                                     for (const auto& [query, subject, score] : pairs)
+                                       take({static_cast<std::uint32_t>(first + query), subject, score});
+                                   });
     record.seconds.filter += counts.filter_seconds;
     record.seconds.score += counts.score_seconds;
     record.survivors.filter += counts.survivors;

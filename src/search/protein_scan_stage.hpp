@@ -11,15 +11,15 @@
 
 namespace shardblast {
 
-/// For a profile.
-inline constexpr std::uint64_t kBytesPerQueryResidue = 40;
-
 /// Proteins in a back end's memory.
 struct ScannedSubjects {
   const kernels::Slab& slab;
   std::uint64_t count;
   std::uint64_t letters;
 };
+
+/// The tasks that use seeds in place of the block filter.
+bool is_fast_task(const SearchOptions& options);
 
 /// A pair passes the filter if lambda * score - ln(query length * subject length) reaches a level.
 class ProteinScanStage {
@@ -29,7 +29,9 @@ class ProteinScanStage {
                    std::uint64_t database_residues);
 
   /// In residues, on both sides.
-  [[nodiscard]] static BatchLimits batch_limits(const Workplace& workplace);
+  [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const;
+  /// Likewise.
+  [[nodiscard]] ScanNeeds needs() const;
   /// How many subjects go on to be aligned, where that may reorder them.
   [[nodiscard]] std::size_t candidates_per_query() const { return candidates_; }
 
@@ -38,10 +40,14 @@ class ProteinScanStage {
             const std::function<void(const kernels::ScoredPair&)>& take) const;
 
  private:
+  [[nodiscard]] std::size_t queries_at_once(std::span<const kernels::ScanQuery> queries,
+                                            std::uint64_t subjects, const MemoryPlan& memory) const;
+
   const ScoreMatrix& matrix_;
   GapCosts gaps_;
   std::int32_t slope_;
   std::optional<std::int32_t> level_;
+  std::uint32_t seed_shapes_ = 0;
   std::size_t candidates_;
 };
 

@@ -53,8 +53,10 @@ class TranslatedEngine final : public Engine {
   }
 
   [[nodiscard]] ScanNeeds needs() const override {
-    return {.bytes_per_query_letter = kBytesPerQueryResidue * (translates_queries_ ? kResiduesPerBase : 1),
-            .translates_subjects = translates_subjects_};
+    ScanNeeds needs = stage_.needs();
+    if (translates_queries_) needs.bytes_per_query_letter *= kResiduesPerBase;
+    needs.translates_subjects = translates_subjects_;
+    return needs;
   }
 
   [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
