@@ -3,15 +3,21 @@ include(${PROJECT_SOURCE_DIR}/cmake/EmbedTables.cmake)
 add_library(
   shardblast_core STATIC
   align/alignment_set.cpp
+  align/best_chains.cpp
   align/describe.cpp
+  align/frame_extension.cpp
+  align/frame_seeds.cpp
   align/gapped.cpp
   align/hit_filters.cpp
   align/hsp_rules.cpp
+  align/linking.cpp
   align/long_extension.cpp
   align/nucleotide_aligner.cpp
   align/protein_aligner.cpp
   align/shared_ends.cpp
   align/tidy_gaps.cpp
+  align/translated_aligner.cpp
+  align/translated_scoring.cpp
   align/word_seeds.cpp
   cluster/affinity.cpp
   cluster/merger.cpp
@@ -58,8 +64,10 @@ add_library(
   scoring/nucleotide_statistics.cpp
   scoring/protein_statistics.cpp
   scoring/substitution.cpp
+  scoring/sum_statistics.cpp
   scoring/table.cpp
   scoring/target_frequencies.cpp
+  scoring/ungapped_scale.cpp
   search/batch_loop.cpp
   search/checkpoint.cpp
   search/devices.cpp
@@ -79,6 +87,7 @@ add_library(
   search/stage.cpp
   search/subject_file.cpp
   search/summarize.cpp
+  search/translated_setup.cpp
   sequence/alphabet.cpp
   sequence/dust.cpp
   sequence/seg.cpp

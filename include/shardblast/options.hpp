@@ -65,7 +65,7 @@ struct SearchOptions {
   // For proteins:
   std::optional<std::string> matrix;
   std::optional<CompositionMode> comp_based_stats;
-  std::optional<SegOptions> seg;  ///< unset for none
+  std::optional<SegOptions> seg;  ///< unset for none, but see `seg_by_default`
   Sensitivity sensitivity = Sensitivity::kDefault;
 
   // For blastn:
@@ -85,11 +85,12 @@ struct SearchOptions {
   /// Fills Hsp::query_row and Hsp::subject_row.
   bool aligned_rows = false;
 
-  // For blastx, tblastn and tblastx, which also take `strand` and the options for proteins:
+  // For blastx, tblastn and tblastx, which also take `strand`, `ungapped` and the options for proteins:
   int query_gencode = 1;
   int db_gencode = 1;
   bool sum_stats = true;
   std::uint32_t max_intron_length = 0;  ///< 0 for BLAST+'s default
+  bool seg_by_default = true;           ///< they mask even if `seg` is unset; false is -seg no
 };
 
 enum class Device { kAuto, kGpu, kCpu };

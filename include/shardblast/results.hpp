@@ -9,7 +9,8 @@ namespace shardblast {
 /// How the score matrix was fitted to the composition of a pair.
 enum class Adjustment { kNone, kScaled, kRefitted };
 
-/// One local alignment. Positions count from 1 and include both ends, as in BLAST+'s tables.
+/// One local alignment. Positions count from 1 and include both ends, as in BLAST+'s tables. On a
+/// translated side they count bases, and the start is above the end in frames -1 to -3.
 struct Hsp {
   std::int64_t score = 0;
   double bit_score = 0;
@@ -18,7 +19,7 @@ struct Hsp {
   std::uint64_t query_end = 0;
   std::uint64_t subject_start = 0;
   std::uint64_t subject_end = 0;
-  int query_frame = 1;
+  int query_frame = 1;       ///< in blastx and tblastn, the protein has frame 0
   int subject_frame = 1;     ///< -1 for the minus strand, where subject_start is above subject_end
   std::uint64_t length = 0;  ///< columns, gaps included
   std::uint64_t identities = 0;
@@ -28,6 +29,7 @@ struct Hsp {
   Adjustment adjustment = Adjustment::kNone;
   std::string query_row;  ///< letters and '-'; see SearchOptions::aligned_rows
   std::string subject_row;
+  std::uint32_t linked = 1;  ///< the HSPs, this one included, that share its E-value by sum statistics
 };
 
 /// A subject and its alignments, best first.

@@ -26,6 +26,13 @@ struct Alignment {
   std::uint8_t frame = 0;  ///< the query's strand, where alignments of both are mixed
 };
 
+/// For an alignment of parts that start at `origin`.
+inline Alignment moved(Alignment alignment, Point origin) {
+  for (Point* point : {&alignment.begin, &alignment.end, &alignment.seed})
+    *point = {point->query + origin.query, point->subject + origin.subject};
+  return alignment;
+}
+
 /// Two sequences, and how to score them.
 struct Pairing {
   Letters query;

@@ -3,8 +3,14 @@
 #include <algorithm>
 #include <tuple>
 
+#include "sequence/interval.hpp"
+
 namespace shardblast {
 namespace {
+
+Interval on_query(const Hsp& hsp) {
+  return {std::min(hsp.query_start, hsp.query_end) - 1, std::max(hsp.query_start, hsp.query_end)};
+}
 
 struct Contender {
   double begin;  ///< on the query
@@ -39,7 +45,7 @@ void filter_hsps(std::vector<Hsp>& hsps, const SearchOptions& options) {
 void filter_by_cover(std::vector<Hit>& hits, std::uint64_t query_length, double percent) {
   for (Hit& hit : hits) {
     std::erase_if(hit.hsps, [&](const Hsp& hsp) {
-      const double cover = 100.0 * static_cast<double>(hsp.query_end - hsp.query_start + 1) /
+      const double cover = 100.0 * static_cast<double>(on_query(hsp).end - on_query(hsp).begin) /
                            static_cast<double>(query_length);
       return (cover < 99 ? cover + 0.5 : cover) < percent;  // BLAST+ rounds, short of 100
     });
@@ -51,7 +57,7 @@ void cull(std::vector<Hit>& hits, std::uint32_t limit) {
   std::vector<Contender> contenders;
   for (Hit& hit : hits) {
     for (Hsp& hsp : hit.hsps) {
-      contenders.push_back({static_cast<double>(hsp.query_start - 1), static_cast<double>(hsp.query_end),
+      contenders.push_back({static_cast<double>(on_query(hsp).begin), static_cast<double>(on_query(hsp).end),
                             static_cast<double>(hsp.score), hit.ordinal, &hsp});
     }
   }

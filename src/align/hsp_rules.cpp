@@ -1,36 +1,9 @@
 #include "align/hsp_rules.hpp"
 
-#include <algorithm>
-#include <tuple>
-
 namespace shardblast {
 
-void sort_alignments(std::vector<Alignment>& alignments) {
-  std::ranges::stable_sort(alignments, {}, [](const Alignment& a) {
-    return std::tuple(-a.score, a.begin.subject, ~a.end.subject, a.begin.query, ~a.end.query);
-  });
-}
-
 bool is_contained(const Alignment& inner, std::span<const Alignment> others) {
-  return std::ranges::any_of(others, [&](const Alignment& outer) {
-    return outer.score >= inner.score && outer.begin.query <= inner.begin.query &&
-           inner.end.query <= outer.end.query && outer.begin.subject <= inner.begin.subject &&
-           inner.end.subject <= outer.end.subject;
-  });
-}
-
-void drop_redundant(std::vector<Alignment>& alignments) {
-  sort_alignments(alignments);
-  std::vector<Alignment> kept;
-  for (Alignment& alignment : alignments) {
-    const auto shares_an_end = [&](const Alignment& better) {
-      return better.begin == alignment.begin || better.end == alignment.end;
-    };
-    if (std::ranges::none_of(kept, shares_an_end) && !is_contained(alignment, kept)) {
-      kept.push_back(std::move(alignment));
-    }
-  }
-  alignments = std::move(kept);
+  return std::ranges::any_of(others, [&](const Alignment& outer) { return contains(outer, inner); });
 }
 
 bool share_a_pair(const Alignment& first, const Alignment& second) {

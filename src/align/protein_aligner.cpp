@@ -12,11 +12,6 @@
 namespace shardblast {
 namespace {
 
-constexpr double kTriggerBits = 22;
-constexpr double kFirstDropBits = 15;
-constexpr double kFinalDropBits = 25;
-constexpr SegOptions kSubjectSeg{.window = 10, .low = 1.8, .high = 2.1};
-
 /// Adds an alignment that BLAST+'s seeds did not lead to. It displaces the worse ones that run along it.
 void add_better(std::vector<Alignment>& alignments, Alignment better) {
   const auto at_least_as_good = [&](const Alignment& other) {
@@ -27,12 +22,42 @@ void add_better(std::vector<Alignment>& alignments, Alignment better) {
   alignments.push_back(std::move(better));
 }
 
+std::uint64_t shorter_span(const Alignment& alignment) {
+  return std::min(alignment.end.subject - alignment.begin.subject,
+                  alignment.end.query - alignment.begin.query);
+}
+
 bool reaches(std::span<const Alignment> alignments, std::int64_t score) {
   return std::ranges::any_of(alignments,
                              [&](const Alignment& alignment) { return alignment.score >= score; });
 }
 
 }  // namespace
+
+bool scores_like_identity(const Alignment& first, std::size_t query_length, const ProteinScoring& scoring) {
+  constexpr double kBitsPerLetter = 1.74;
+  constexpr std::size_t kShortest = 50;
+  return first.end.subject - first.begin.subject + 1 >= std::min(kShortest, query_length) &&
+         static_cast<double>(first.score) >=
+             scoring.statistics.gapped().drop(kBitsPerLetter * static_cast<double>(shorter_span(first)));
+}
+
+bool is_near_identical(const Alignment& first, Letters query, Letters subject,
+                       const ProteinScoring& scoring) {
+  if (!scores_like_identity(first, query.size(), scoring)) return false;
+  const Pairing pairing{query, subject, &scoring.matrix.scores, scoring.statistics.gaps()};
+  const auto x_drop = static_cast<int>(scoring.statistics.gapped().drop(kFirstDropBits));
+  const Alignment traced = extend_seed(pairing, first.seed, x_drop, Detail::kPath);
+  return 100 * describe(traced, pairing).identities > 96 * shorter_span(first);
+}
+
+Alignment extend_adjusted(Letters query, Letters subject, Point seed, const ScoreMatrix& matrix,
+                          const ProteinScoring& scoring) {
+  const GapCosts gaps = scoring.statistics.gaps();
+  const auto x_drop = static_cast<int>(kFineScale * scoring.statistics.gapped().drop(kFinalDropBits));
+  return extend_seed({query, subject, &matrix, {kFineScale * gaps.open, kFineScale * gaps.extend}}, seed,
+                     x_drop, Detail::kPath);
+}
 
 ProteinAligner::ProteinAligner(const ProteinScoring& scoring, const QueryViews& query)
     : scoring_(scoring),
@@ -87,22 +112,6 @@ std::vector<Alignment> ProteinAligner::align_plainly(Letters subject, std::int32
   return found;
 }
 
-/// Such a subject is not masked, so that a protein still aligns whole with itself.
-bool ProteinAligner::is_near_identical(const Alignment& alignment, Letters subject) const {
-  constexpr double kBitsPerLetter = 1.74;
-  constexpr std::size_t kShortest = 50;
-  const std::uint64_t subject_span = alignment.end.subject - alignment.begin.subject;
-  const std::uint64_t span = std::min(subject_span, alignment.end.query - alignment.begin.query);
-  if (subject_span + 1 < std::min(kShortest, query_.real.size()) ||
-      static_cast<double>(alignment.score) <
-          scoring_.statistics.gapped().drop(kBitsPerLetter * static_cast<double>(span))) {
-    return false;
-  }
-  const Pairing pairing = plain(query_.scored, subject);
-  const Alignment traced = extend_seed(pairing, alignment.seed, first_x_drop_, Detail::kPath);
-  return 100 * describe(traced, pairing).identities > std::uint64_t{96} * span;
-}
-
 /// Scores are in 1/32 units.
 std::vector<Alignment> ProteinAligner::align_adjusted(const CompositionAdjuster& adjuster, Letters subject,
                                                       std::int32_t best_score, Adjustment& adjustment) const {
@@ -117,7 +126,8 @@ std::vector<Alignment> ProteinAligner::align_adjusted(const CompositionAdjuster&
   const std::vector<Interval> regions = find_seg_regions(subject, kSubjectSeg);
   mask(masked, regions, residue('X'));
   const auto subject_for = [&](const Alignment& first) {
-    return regions.empty() || is_near_identical(first, subject) ? subject : Letters(masked);
+    return regions.empty() || is_near_identical(first, query_.scored, subject, scoring_) ? subject
+                                                                                         : Letters(masked);
   };
   const Letters leaders_subject = subject_for(leader);
   const Composition composition(leaders_subject);
@@ -125,14 +135,9 @@ std::vector<Alignment> ProteinAligner::align_adjusted(const CompositionAdjuster&
   const AdjustedMatrix matrix = adjuster.adjust(composition_, composition);
   adjustment = matrix.adjustment;
 
-  const GapCosts gaps = scoring_.statistics.gaps();
-  const auto x_drop = static_cast<int>(kFineScale * scoring_.statistics.gapped().drop(kFinalDropBits));
   const auto realign = [&](const Alignment& first) {
-    return extend_seed({query_.scored,
-                        &first == &leader ? leaders_subject : subject_for(first),
-                        &matrix.scores,
-                        {kFineScale * gaps.open, kFineScale * gaps.extend}},
-                       first.seed, x_drop, Detail::kPath);
+    return extend_adjusted(query_.scored, &first == &leader ? leaders_subject : subject_for(first),
+                           first.seed, matrix.scores, scoring_);
   };
   std::vector<Alignment> found;
   for (const Alignment& first : firsts) {

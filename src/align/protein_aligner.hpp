@@ -13,6 +13,13 @@
 
 namespace shardblast {
 
+inline constexpr double kTriggerBits = 22;
+inline constexpr double kUngappedDropBits = 7;
+inline constexpr double kFirstDropBits = 15;
+inline constexpr double kFinalDropBits = 25;
+/// Masks a subject before a matrix is adjusted to it.
+inline constexpr SegOptions kSubjectSeg{.window = 10, .low = 1.8, .high = 2.1};
+
 /// All that a protein search's options settle about scores.
 struct ProteinScoring {
   Substitution matrix;
@@ -24,6 +31,14 @@ struct ProteinScoring {
   double first_pass_evalue;
   bool aligned_rows;
 };
+
+/// Whether a first alignment is long enough, and scores enough for each letter, that it may be near identity.
+bool scores_like_identity(const Alignment& first, std::size_t query_length, const ProteinScoring& scoring);
+/// Such a subject is not masked, so that a protein still aligns whole with itself.
+bool is_near_identical(const Alignment& first, Letters query, Letters subject, const ProteinScoring& scoring);
+/// The final extension with an adjusted matrix. Scores are in 1/32 units.
+Alignment extend_adjusted(Letters query, Letters subject, Point seed, const ScoreMatrix& matrix,
+                          const ProteinScoring& scoring);
 
 /// A query's letters, in its three roles. They differ only where it is masked.
 struct QueryViews {
@@ -47,7 +62,6 @@ class ProteinAligner {
   [[nodiscard]] std::vector<Alignment> align_plainly(Letters subject, std::int32_t best_score) const;
   [[nodiscard]] std::vector<Alignment> align_adjusted(const CompositionAdjuster& adjuster, Letters subject,
                                                       std::int32_t best_score, Adjustment& adjustment) const;
-  [[nodiscard]] bool is_near_identical(const Alignment& alignment, Letters subject) const;
 
   const ProteinScoring& scoring_;
   QueryViews query_;

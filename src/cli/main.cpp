@@ -26,6 +26,9 @@ BLAST for GPU clusters. Start a search with mpirun or srun to spread it over sev
   verify    check all of a database's checksums
   blastp    search a protein database with proteins
   blastn    search a nucleotide database with nucleotides
+  blastx    search a protein database with translated nucleotides
+  tblastn   search a translated nucleotide database with proteins
+  tblastx   search a translated nucleotide database with translated nucleotides
 
 'shardblast COMMAND -help' lists a command's options.
 )";

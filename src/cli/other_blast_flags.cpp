@@ -7,7 +7,7 @@
 namespace shardblast::cli {
 namespace {
 
-enum class Programs { kAll, kProtein, kBlastn };
+enum class Programs { kAll, kProtein, kBlastn, kTblastn };
 using enum Programs;
 
 constexpr std::string_view kSwitch;
@@ -55,6 +55,7 @@ constexpr std::string_view kOrder = "the order is by E-value, which is 0";
 constexpr auto kRefused = std::to_array<OtherFlag>({
     {"ungapped", kSwitch, kProtein, "protein alignments may always have gaps"},
     {"sum_stats", kBoolean, kBlastn, "each HSP has its own E-value"},
+    {"in_pssm", "FILE", kTblastn, "queries are sequences"},
     {"subject_loc", "START-STOP", kAll, kSubset},
     {"gilist", "FILE", kAll, kSubset},
     {"negative_gilist", "FILE", kAll, kSubset},
@@ -98,7 +99,9 @@ void add_other_blast_flags(std::vector<FlagGroup>& groups, SearchRequest& reques
   const auto add = [&](std::string title, std::span<const OtherFlag> table, auto respond) {
     FlagGroup group{.title = std::move(title)};
     for (const OtherFlag& flag : table) {
-      if ((flag.programs != kAll && flag.programs != program) || has_flag(groups, flag.name)) continue;
+      const bool applies = flag.programs == kAll || flag.programs == program ||
+                           (flag.programs == kTblastn && request.options.program == Program::kTblastn);
+      if (!applies || has_flag(groups, flag.name)) continue;
       group.flags.push_back({std::string(flag.name), std::string(flag.value_name), std::string(flag.remark),
                              [&flag, respond](const Value& value) { respond(flag, is_off(flag, value)); }});
     }

@@ -1,5 +1,6 @@
 #include "cli/search_flags.hpp"
 
+#include "search/program.hpp"
 #include "support/choice.hpp"
 
 namespace shardblast::cli {
@@ -90,28 +91,44 @@ FlagGroup hit_flags(SearchRequest& request) {
        {"searchsp", "N", "the whole search space, for E-values", size_into(options.searchsp)}}};
 }
 
-FlagGroup protein_flags(SearchRequest& request) {
-  using enum Sensitivity;
-  SearchOptions& options = request.options;
-  const auto take_task = [&](const Value& value) {
-    options.task = value.text;
-    if (value.text != "blastp-fast") return;
-    options.task = "blastp";
-    request.notes.emplace_back("note: -task blastp-fast runs as blastp");
+Flag strand_flag(SearchOptions& options) {
+  const auto take = [&](const Value& value) {
+    options.strand =
+        choose<Strand>(value.flag, value.text,
+                       {{"both", Strand::kBoth}, {"plus", Strand::kPlus}, {"minus", Strand::kMinus}});
   };
-  return {
+  return {"strand", "both|plus|minus", "of the query", take, "both"};
+}
+
+/// tblastx has none of these.
+std::vector<Flag> gapped_protein_flags(SearchOptions& options) {
+  const std::string program(traits_of(options.program).name);
+  return {{"task", "NAME",
+           fmt::format("{0}, or {0}-fast for very many queries{1}", program,
+                       options.program == Program::kBlastp ? ", or blastp-short for peptides" : ""),
+           text_into(options.task), program},
+          {"gapopen", "N", "the cost of a gap; by default the matrix's own", number_into(options.gapopen, 0)},
+          {"gapextend", "N", "the cost of each of its letters", number_into(options.gapextend, 0)},
+          {"comp_based_stats", "MODE",
+           "0 none; 1 scale the matrix; 2 refit it where that suits the pair; 3 always refit it",
+           [&](const Value& value) { options.comp_based_stats = parse_composition(value); }, "2"}};
+}
+
+FlagGroup protein_flags(SearchOptions& options) {
+  using enum Sensitivity;
+  const bool is_blastp = options.program == Program::kBlastp;
+  const auto take_seg = [&](const Value& value) {
+    options.seg = parse_seg(value);
+    options.seg_by_default = false;
+  };
+  FlagGroup group{
       "Scoring",
-      {{"task", "NAME", "blastp, blastp-fast (the same), or blastp-short for peptides", take_task, "blastp"},
-       {"matrix", "NAME",
-        "BLOSUM45, 50, 62, 80 or 90, or PAM30, 70 or 250; by default BLOSUM62, and PAM30 for blastp-short",
+      {{"matrix", "NAME",
+        fmt::format("BLOSUM45, 50, 62, 80 or 90, or PAM30, 70 or 250; by default BLOSUM62{}",
+                    is_blastp ? ", and PAM30 for blastp-short" : ""),
         text_into(options.matrix)},
-       {"gapopen", "N", "the cost of a gap; by default the matrix's own", number_into(options.gapopen, 0)},
-       {"gapextend", "N", "the cost of each of its letters", number_into(options.gapextend, 0)},
-       {"comp_based_stats", "MODE",
-        "0 none; 1 scale the matrix; 2 refit it where that suits the pair; 3 always refit it",
-        [&](const Value& value) { options.comp_based_stats = parse_composition(value); }, "2"},
-       {"seg", "yes|no|\"W L H\"", "mask the query's regions of low complexity",
-        [&](const Value& value) { options.seg = parse_seg(value); }, "no"},
+       {"seg", "yes|no|\"W L H\"", "mask the query's regions of low complexity", take_seg,
+        is_blastp ? "no" : "12 2.2 2.5"},
        {"soft_masking", "true|false", "masked letters start no hit, but are scored",
         boolean_into(options.soft_masking)},
        {"lcase_masking", "", "mask the query's lower-case letters", boolean_into(options.lcase_masking)},
@@ -122,16 +139,40 @@ FlagGroup protein_flags(SearchRequest& request) {
               {{"fast", kFast}, {"default", kDefault}, {"high", kHigh}, {"exhaustive", kExhaustive}});
         },
         "default"}}};
+  if (options.program != Program::kTblastx) {
+    const std::vector<Flag> gapped = gapped_protein_flags(options);
+    group.flags.insert(group.flags.begin(), gapped.begin(), gapped.end());
+  }
+  return group;
+}
+
+FlagGroup translation_flags(SearchOptions& options) {
+  const auto code_flag = [](std::string name, std::string_view side, int& target) {
+    return Flag{std::move(name), "N", fmt::format("NCBI's number for the genetic code of the {}", side),
+                number_into(target, 1), "1"};
+  };
+  const ProgramTraits& program = traits_of(options.program);
+  std::vector<Flag> flags;
+  if (program.queries == Molecule::kNucleotide)
+    flags = {strand_flag(options), code_flag("query_gencode", "queries", options.query_gencode)};
+  if (program.subjects == Molecule::kNucleotide)
+    flags.push_back(code_flag("db_gencode", "subjects", options.db_gencode));
+  flags.push_back({"sum_stats", "true|false", "HSPs in a row share one E-value",
+                   boolean_into(options.sum_stats), "true"});
+  flags.push_back({"max_intron_length", "N",
+                   options.program == Program::kTblastx
+                       ? "has no effect, as in BLAST+"
+                       : "the most bases between such HSPs; 0 means 122, or any number with -ungapped",
+                   number_into<std::uint32_t>(options.max_intron_length, 0), "0"});
+  if (options.program != Program::kTblastx)
+    flags.push_back(
+        {"ungapped", "", "align without gaps; needs -comp_based_stats 0", boolean_into(options.ungapped)});
+  return {"Translation", std::move(flags)};
 }
 
 FlagGroup nucleotide_flags(SearchOptions& options) {
   constexpr int kLargestScore = 500;  // keeps the cells of an X-drop band within 16 bits
   constexpr double kLargestDrop = 10'000;
-  const auto take_strand = [&](const Value& value) {
-    options.strand =
-        choose<Strand>(value.flag, value.text,
-                       {{"both", Strand::kBoth}, {"plus", Strand::kPlus}, {"minus", Strand::kMinus}});
-  };
   return {
       "Scoring (defaults depend on the task)",
       {{"task", "NAME", "megablast, dc-megablast, blastn or blastn-short", text_into(options.task),
@@ -142,7 +183,7 @@ FlagGroup nucleotide_flags(SearchOptions& options) {
        {"penalty", "N", "the score of a mismatch", number_into(options.penalty, -kLargestScore, -1)},
        {"gapopen", "N", "the cost of a gap", number_into(options.gapopen, 0, 32'767)},
        {"gapextend", "N", "the cost of each of its bases", number_into(options.gapextend, 0, 32'767)},
-       {"strand", "both|plus|minus", "of the query", take_strand, "both"},
+       strand_flag(options),
        {"dust", "yes|no|\"L W K\"", "mask the query's regions of low complexity",
         [&](const Value& value) { options.dust = parse_dust(value); }, "20 64 1"},
        {"soft_masking", "true|false", "masked bases start no hit, but are scored",
@@ -166,12 +207,12 @@ FlagGroup nucleotide_flags(SearchOptions& options) {
 
 std::vector<FlagGroup> search_flags(SearchRequest& request) {
   const bool is_blastn = request.options.program == Program::kBlastn;
-  std::vector groups{file_flags(request),
-                     output_flags(request),
-                     hit_flags(request),
+  std::vector groups{file_flags(request), output_flags(request), hit_flags(request),
                      filter_flags(request.filter),
-                     is_blastn ? nucleotide_flags(request.options) : protein_flags(request),
-                     run_flags(request)};
+                     is_blastn ? nucleotide_flags(request.options) : protein_flags(request.options)};
+  if (!is_blastn && request.options.program != Program::kBlastp)
+    groups.push_back(translation_flags(request.options));
+  groups.push_back(run_flags(request));
   add_other_blast_flags(groups, request);
   return groups;
 }

@@ -185,8 +185,9 @@ class PairwiseFormat final : public Format {
 
   [[nodiscard]] std::string scores(const Hsp& hsp) const {
     std::string text = fmt::format(
-        " Score = {} bits ({}),  Expect = {}{}\n Identities = {}", format_bit_score(hsp.bit_score), hsp.score,
-        format_short_evalue(hsp.evalue), method(hsp.adjustment), share(hsp.identities, hsp.length));
+        " Score = {} bits ({}),  Expect{} = {}{}\n Identities = {}", format_bit_score(hsp.bit_score),
+        hsp.score, hsp.linked > 1 ? fmt::format("({})", hsp.linked) : "", format_short_evalue(hsp.evalue),
+        method(hsp.adjustment), share(hsp.identities, hsp.length));
     if (!search_.aligns_bases) text += ", Positives = " + share(hsp.positives, hsp.length);
     text += ", Gaps = " + share(hsp.gaps, hsp.length) + "\n";
     if (search_.aligns_bases) {

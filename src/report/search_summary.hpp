@@ -49,6 +49,11 @@ struct SearchSummary {
   CompositionMode composition = CompositionMode::kOff;
   int threshold = 0;
 
+  // Where either side is translated:
+  int query_gencode = 1;
+  int db_gencode = 1;
+  bool counts_linked = false;  ///< whether the list of subjects has the column N
+
   // Where bases are:
   bool is_megablast = false;
   int reward = 0;

@@ -56,8 +56,8 @@ Substitution load_substitution(std::string_view name) {
     }
   }
   matrix.background = load_background(matrix.name);
-  const ResidueVector robinson = load_background("Robinson");
-  matrix.lambda = solve_lambda(matrix.scores, robinson, robinson, 1).value();
+  matrix.robinson = load_background("Robinson");
+  matrix.lambda = solve_lambda(matrix.scores, matrix.robinson, matrix.robinson, 1).value();
   return matrix;
 }
 

@@ -19,7 +19,8 @@ struct Substitution {
   ScoreMatrix scores{};
   RealMatrix log_odds{};  ///< in nats
   ResidueVector background{};
-  double lambda = 0;  ///< ungapped, for Robinson's frequencies
+  ResidueVector robinson{};  ///< the frequencies that statistics assume
+  double lambda = 0;         ///< ungapped, for Robinson's frequencies
 };
 
 /// The name may be in any case.

@@ -9,6 +9,12 @@
 
 namespace shardblast {
 
+/// These settle the defaults that differ between programs.
+CompositionMode composition_of(const SearchOptions& options);
+std::optional<SegOptions> seg_of(const SearchOptions& options);
+/// A nucleotide database counts as one frame.
+SearchSpace residue_space(const SearchOptions& options, std::uint64_t database_letters);
+
 ProteinScoring make_protein_scoring(const SearchOptions& options, std::uint64_t database_letters);
 
 /// A pair passes the block filter if lambda * score - ln(query length * subject length) reaches a level.

@@ -5,6 +5,7 @@
 #include "search/nucleotide_setup.hpp"
 #include "search/program.hpp"
 #include "search/protein_setup.hpp"
+#include "search/translated_setup.hpp"
 
 namespace shardblast {
 namespace {
@@ -16,11 +17,20 @@ void add_protein_scoring(SearchSummary& summary, const SearchOptions& options) {
   summary.gaps = scoring.statistics.gaps();
   summary.ungapped = scoring.statistics.ungapped();
   summary.gapped = scoring.statistics.gapped();
-  summary.composition = options.comp_based_stats.value_or(CompositionMode::kConditional);
+  summary.composition = composition_of(options);
   summary.threshold = scoring.seeds.threshold;
   summary.window = static_cast<std::uint32_t>(scoring.seeds.window);
-  summary.masks_low_complexity = options.seg.has_value();
+  summary.masks_low_complexity = seg_of(options).has_value();
   summary.masks_softly = options.soft_masking.value_or(false);
+}
+
+void add_translated_scoring(SearchSummary& summary, const SearchOptions& options) {
+  const TranslatedScoring scoring = make_translated_scoring(options, summary.database->selection());
+  summary.has_gaps = scoring.has_gaps;
+  if (!scoring.has_gaps) summary.gapped = summary.ungapped = scoring.ideal;
+  summary.counts_linked = !scoring.has_gaps && scoring.linking != Linking::kNone;
+  summary.query_gencode = options.query_gencode;
+  summary.db_gencode = options.db_gencode;
 }
 
 void add_nucleotide_scoring(SearchSummary& summary, const SearchOptions& options) {
@@ -56,6 +66,7 @@ SearchSummary summarize_search(const SearchOptions& options, const Database& dat
                 .sequences = static_cast<double>(database.selection().records())}};
   if (options.searchsp) summary.space.fixed = static_cast<double>(*options.searchsp);
   (is_blastn ? add_nucleotide_scoring : add_protein_scoring)(summary, options);
+  if (summary.translates_query || summary.translates_subject) add_translated_scoring(summary, options);
   return summary;
 }
 

@@ -82,6 +82,12 @@ constexpr std::size_t codon_index(unsigned first, unsigned second, unsigned thir
 
 }  // namespace
 
+std::vector<Letter> as_scored(std::vector<Letter> translation) {
+  for (Letter& letter : translation)
+    letter = letter >= kStandardResidues && letter != residue('*') ? residue('X') : letter;
+  return translation;
+}
+
 GeneticCode::GeneticCode(int number) {
   const std::vector<Letter> plain = plain_code(number);
   const auto allows = [](unsigned code, unsigned base) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/scoring.hpp"
+#include "sequence/interval.hpp"
 
 namespace shardblast {
 
@@ -25,6 +26,20 @@ struct FrameRange {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
 };
+
+/// 1, -1, or 0 for a protein.
+constexpr int strand_of(int frame) { return static_cast<int>(frame > 0) - static_cast<int>(frame < 0); }
+
+/// Where a range lies in a sequence of this many letters.
+constexpr Interval letters_of(const FrameRange& range, std::uint64_t letters) {
+  if (range.frame == 0) return {range.begin, range.end};
+  if (range.frame > 0) return {3 * range.begin + range.frame - 1, 3 * range.end + range.frame - 1};
+  const std::uint64_t top = letters + range.frame + 1;
+  return {top - 3 * range.end, top - 3 * range.begin};
+}
+
+/// BLAST+ shows an ambiguous codon as B, Z or J, but scores it as X.
+std::vector<Letter> as_scored(std::vector<Letter> translation);
 
 class GeneticCode {
  public:

@@ -1,0 +1,105 @@
+#include "scoring/ungapped_scale.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <vector>
+
+namespace shardblast {
+namespace {
+
+using LetterWeights = std::array<double, kProteinLetters>;
+
+/// The chance of each score, from the lowest up.
+struct Distribution {
+  int lowest = 0;
+  std::vector<double> chances{1};
+
+  [[nodiscard]] double mean(const auto& of_score) const {
+    double sum = 0;
+    for (int at = 0; at < std::ssize(chances); ++at) sum += chances[at] * of_score(lowest + at);
+    return sum;
+  }
+
+  /// That of the sum of two scores.
+  [[nodiscard]] Distribution plus(const Distribution& other) const {
+    Distribution sum{lowest + other.lowest, std::vector<double>(chances.size() + other.chances.size() - 1)};
+    for (std::size_t b = 0; b < other.chances.size(); ++b) {
+      const double chance = other.chances[b];
+      for (std::size_t a = 0; a < chances.size(); ++a) sum.chances[a + b] += chances[a] * chance;
+    }
+    return sum;
+  }
+};
+
+/// The mean of exp(lambda * min(score, 0)).
+double mean_capped_odds(const Distribution& scores, double lambda) {
+  const double ratio = std::exp(-lambda);
+  const auto zero = scores.chances.begin() - scores.lowest;
+  return std::accumulate(zero, scores.chances.end(), 0.0) +
+         std::accumulate(scores.chances.begin(), zero, 0.0,
+                         [&](double sum, double chance) { return (sum + chance) * ratio; });
+}
+
+/// Newton's method on a convex function: from above, it descends straight to the root.
+double find_lambda(const Distribution& scores) {
+  double lambda = 0.5;
+  const auto odds = [&](int score) { return std::exp(lambda * score); };
+  while (scores.mean(odds) < 1) lambda *= 2;
+  for (double change = lambda; change > 1e-9 * lambda; lambda -= change)
+    change = (scores.mean(odds) - 1) / scores.mean([&](int score) { return score * odds(score); });
+  return lambda;
+}
+
+std::optional<ScoreScale> fit(const Substitution& matrix, const LetterWeights& weights) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::map<int, double> chances;
+  for (int a = 0; a < kProteinLetters; ++a) {
+    for (int b = 0; b < kStandardResidues && weights[a] > 0; ++b)
+      chances[matrix.scores[a][b]] += weights[a] / total * matrix.robinson[b];
+  }
+  if (chances.empty() || chances.rbegin()->first <= 0) return std::nullopt;
+  Distribution scores{chances.begin()->first, {}};
+  int unit = 0;
+  for (const auto& [score, chance] : chances) {
+    scores.chances.resize(score - scores.lowest);
+    scores.chances.push_back(chance);
+    unit = std::gcd(unit, score);
+  }
+  if (scores.mean([](int score) { return score; }) >= 0) return std::nullopt;
+
+  const double lambda = find_lambda(scores);
+  const double entropy = lambda * scores.mean([&](int score) { return score * std::exp(lambda * score); });
+  // BLAST+ ends the series here, which shows in K's fourth digit.
+  constexpr int kMostTerms = 100;
+  constexpr double kSmallestTerm = 1e-4;
+  double series = 0;
+  double term = 1;
+  Distribution sum;
+  for (int count = 1; count <= kMostTerms && term > kSmallestTerm; ++count) {
+    sum = sum.plus(scores);
+    term = mean_capped_odds(sum, lambda) / count;
+    series += term;
+  }
+  const double k = lambda * unit * std::exp(-2 * series) / (entropy * -std::expm1(-lambda * unit));
+  return ScoreScale{.lambda = lambda, .k = k, .entropy = entropy};
+}
+
+}  // namespace
+
+std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters query) {
+  LetterWeights counts{};
+  for (const Letter letter : query) ++counts[letter];
+  counts[residue('X')] = 0;
+  return fit(matrix, counts);
+}
+
+ScoreScale ideal_ungapped_scale(const Substitution& matrix) {
+  LetterWeights weights{};
+  std::ranges::copy(matrix.robinson, weights.begin());
+  return fit(matrix, weights).value();
+}
+
+}  // namespace shardblast

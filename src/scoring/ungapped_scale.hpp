@@ -1,0 +1,18 @@
+// Karlin and Altschul's (1990) constants for one query's composition, against Robinson's frequencies.
+#pragma once
+
+#include <optional>
+
+#include "scoring/score_scale.hpp"
+#include "scoring/substitution.hpp"
+
+namespace shardblast {
+
+/// Gives lambda, K and the entropy. X does not count. There are none unless the expected score is negative
+/// and some score is positive.
+std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters query);
+
+/// The same for a query that has Robinson's frequencies too.
+ScoreScale ideal_ungapped_scale(const Substitution& matrix);
+
+}  // namespace shardblast
