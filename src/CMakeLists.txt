@@ -78,6 +78,7 @@ add_library(
   search/nucleotide_setup.cpp
   search/pipeline.cpp
   search/protein_engine.cpp
+  search/protein_scan_stage.cpp
   search/protein_setup.cpp
   search/query_batch.cpp
   search/query_groups.cpp
@@ -86,7 +87,10 @@ add_library(
   search/slab_layout.cpp
   search/stage.cpp
   search/subject_file.cpp
+  search/subject_tiles.cpp
   search/summarize.cpp
+  search/tile_cut.cpp
+  search/translated_engine.cpp
   search/translated_setup.cpp
   sequence/alphabet.cpp
   sequence/dust.cpp

@@ -22,8 +22,10 @@ struct Contender {
   [[nodiscard]] double span() const { return end - begin; }
 };
 
-/// A lead in score counts twice as much as the same share of a lead in length.
+/// A lead in score counts twice as much as the same share of a lead in length. Each frame of a query is
+/// culled alone, as in BLAST+.
 bool dominates(const Contender& a, const Contender& b) {
+  if (a.hsp->query_frame != b.hsp->query_frame) return false;
   if (2 * (std::min(a.end, b.end) - std::max(a.begin, b.begin)) < b.span()) return false;
   const double lead =
       4 * a.score * a.span() + 2 * a.score * b.span() - 2 * b.score * a.span() - 4 * b.score * b.span();
