@@ -101,7 +101,7 @@ Alignments extend_all_plainly(Alignments starts, SubjectFrames& subject, const P
 /// That of an alignment's own reading frame: out to the window's edges, or to a little short of a stop.
 Composition composition_around(Letters window, std::uint64_t begin, std::uint64_t end) {
   constexpr std::uint64_t kShortOfStop = 20;
-  const auto reach = [](kernels::Ray ray) -> std::uint64_t {
+  const auto reach = [&](kernels::Ray ray) -> std::uint64_t {
     for (std::uint64_t at = 0; at < ray.size(); ++at) {
       if (ray[at] == residue('*')) return at - std::min(at, kShortOfStop);
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "align/best_chains.hpp"
 #include "align/hsp_rules.hpp"
