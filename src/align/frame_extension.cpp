@@ -78,7 +78,9 @@ void place_seed(FramedAlignment& gapless, SubjectWindow& subject, const ScoreMat
                         {}};
   gapless.seed =
       choose_seed(pairing, {gapless.begin.query, 0}, static_cast<std::uint32_t>(pairing.subject.size())).seed;
-  gapless.seed.subject += gapless.begin.subject;
+  // The stretch's middle, where it gives its end.
+  const std::uint64_t back = pairing.subject.size() > 11 ? 5 : 0;
+  gapless.seed = {gapless.seed.query - back, gapless.seed.subject + gapless.begin.subject - back};
 }
 
 Alignments extend_all_plainly(Alignments starts, SubjectFrames& subject, const ProteinScoring& scoring,

@@ -34,6 +34,7 @@ enum class Linking { kNone, kUneven, kEven };
 /// All that a translated search's options settle about scores.
 struct TranslatedScoring {
   ProteinScoring protein;
+  GeneticCode query_code;
   GeneticCode subject_code;
   bool translates_subject = false;
   bool has_gaps = true;

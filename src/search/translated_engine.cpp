@@ -74,7 +74,7 @@ class TranslatedEngine final : public Engine {
     batch->queries = queries;
     batch->frames.resize(queries->size());
     tbb::parallel_for(std::size_t{0}, queries->size(), [&](std::size_t number) {
-      batch->frames[number] = prepare_frames((*queries)[number], options_);
+      batch->frames[number] = prepare_frames((*queries)[number], options_, scoring_.query_code);
     });
     const QueryTiles tiles = cut_queries(*batch);
 

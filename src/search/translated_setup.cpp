@@ -25,12 +25,12 @@ void choose_linking(TranslatedScoring& scoring, const SearchOptions& options) {
   }
 }
 
-QueryFrame make_frame(int number, std::vector<Letter> real, std::span<const Interval> lower_case,
+QueryFrame make_frame(int number, std::vector<Letter> real, const std::vector<Interval>& lower_case,
                       const SearchOptions& options) {
   QueryFrame frame{.frame = number, .real = std::move(real)};
   frame.scored = number == 0 ? frame.real : as_scored(frame.real);
   frame.masked = frame.scored;
-  mask(frame.masked, {lower_case.begin(), lower_case.end()}, residue('X'));
+  mask(frame.masked, lower_case, residue('X'));
   if (const auto seg = seg_of(options))
     mask(frame.masked, find_seg_regions(frame.scored, *seg), residue('X'));
   if (!options.soft_masking.value_or(false)) frame.scored = frame.masked;
@@ -57,9 +57,9 @@ TranslatedScoring make_translated_scoring(const SearchOptions& options, const Se
   const bool has_gaps = options.program != Program::kTblastx && !options.ungapped;
   if (!has_gaps && composition_of(options) != CompositionMode::kOff)
     fail(Fault::kInput, "composition statistics need gaps; add -comp_based_stats 0 to -ungapped");
-  static_cast<void>(GeneticCode(options.query_gencode));  // refuses a wrong one before any query is read
   TranslatedScoring scoring{
       .protein = make_protein_scoring(options, database.letters()),
+      .query_code = GeneticCode(options.query_gencode),
       .subject_code = GeneticCode(options.db_gencode),
       .translates_subject = traits_of(options.program).subjects == Molecule::kNucleotide,
       .has_gaps = has_gaps,
@@ -72,7 +72,8 @@ TranslatedScoring make_translated_scoring(const SearchOptions& options, const Se
   return scoring;
 }
 
-std::vector<QueryFrame> prepare_frames(const Query& query, const SearchOptions& options) {
+std::vector<QueryFrame> prepare_frames(const Query& query, const SearchOptions& options,
+                                       const GeneticCode& code) {
   std::vector<Letter> letters = query.letters;
   for (Letter& letter : letters) letter &= ~kLowerCase;
   std::vector<QueryFrame> frames;
@@ -86,7 +87,7 @@ std::vector<QueryFrame> prepare_frames(const Query& query, const SearchOptions& 
     add(0, std::move(letters));
     return frames;
   }
-  const GeneticCode code(options.query_gencode);
+
   for (const int frame : kFrames) {
     if (options.strand != (frame < 0 ? Strand::kPlus : Strand::kMinus))
       add(frame, code.translate(letters, frame));

@@ -12,6 +12,7 @@ namespace shardblast {
 TranslatedScoring make_translated_scoring(const SearchOptions& options, const Selection& database);
 
 /// The frames that -strand asks for, masked.
-std::vector<QueryFrame> prepare_frames(const Query& query, const SearchOptions& options);
+std::vector<QueryFrame> prepare_frames(const Query& query, const SearchOptions& options,
+                                       const GeneticCode& code);
 
 }  // namespace shardblast

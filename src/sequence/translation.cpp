@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "sequence/alphabet.hpp"
 #include "support/fail.hpp"
@@ -103,6 +104,15 @@ GeneticCode::GeneticCode(int number) {
     }
     residues_[codon] = common_letter(readings);
   }
+  std::vector<Letter> codes(kBaseSymbols.size());
+  std::iota(codes.rbegin(), codes.rend(), 0);
+  const std::vector<Letter> complement = reverse_complement(codes);
+  for (const Letter a : codes) {
+    for (const Letter b : codes) {
+      for (const Letter c : codes)
+        reversed_[codon_index(a, b, c)] = residues_[codon_index(complement[c], complement[b], complement[a])];
+    }
+  }
 }
 
 std::array<Letter, 64> GeneticCode::plain_codons() const {
@@ -114,13 +124,14 @@ std::array<Letter, 64> GeneticCode::plain_codons() const {
 
 std::vector<Letter> GeneticCode::translate(Letters bases, int frame) const {
   std::vector<Letter> protein(frame_length(bases.size(), frame));
-  const std::vector<Letter> other_strand = frame < 0 ? reverse_complement(bases) : std::vector<Letter>{};
-  const Letters strand = frame < 0 ? other_strand : bases;
-  std::size_t at = std::abs(frame) - 1;
+  const Letter* codon =
+      bases.data() + (protein.empty() ? 0 : letters_of({frame, 0, protein.size()}, bases.size()).begin);
+  const Letter* const table = frame < 0 ? reversed_.data() : residues_.data();
   for (Letter& letter : protein) {
-    letter = residues_[codon_index(strand[at], strand[at + 1], strand[at + 2])];
-    at += 3;
+    letter = table[codon_index(codon[0], codon[1], codon[2])];
+    codon += 3;
   }
+  if (frame < 0) std::ranges::reverse(protein);
   return protein;
 }
 

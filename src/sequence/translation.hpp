@@ -53,6 +53,7 @@ class GeneticCode {
 
  private:
   std::array<Letter, 4096> residues_{};  ///< by codon, with 4 bits for each base
+  std::array<Letter, 4096> reversed_{};  ///< the same, for its reverse complement
 };
 
 }  // namespace shardblast
