@@ -1,17 +1,25 @@
 #include "search/engine.hpp"
 
+#include <algorithm>
+
 #include "support/fail.hpp"
 
 namespace shardblast {
 
 std::unique_ptr<Engine> make_engine(const SearchOptions& options, const Database& database) {
-  const bool has_proteins = database.index().molecule == Molecule::kProtein;
-  if (database.index().molecule != traits_of(options.program).subjects) {
-    fail(Fault::kDatabase, "{} cannot search a {} database; use {}", traits_of(options.program).name,
-         has_proteins ? "protein" : "nucleotide", has_proteins ? "blastp" : "blastn");
+  const ProgramTraits& program = traits_of(options.program);
+  const Molecule molecule = database.index().molecule;
+  if (molecule != program.subjects) {
+    const auto* const suitable = std::ranges::find_if(kPrograms, [&](const ProgramTraits& other) {
+      return other.queries == program.queries && other.subjects == molecule;
+    });
+    fail(Fault::kDatabase, "{} cannot search a {} database; use {}", program.name,
+         molecule == Molecule::kProtein ? "protein" : "nucleotide", suitable->name);
   }
   if (options.max_target_seqs == 0) fail(Fault::kInput, "-max_target_seqs must be 1 or more");
-  return has_proteins ? make_protein_engine(options, database) : make_nucleotide_engine(options, database);
+  if (options.program == Program::kBlastp) return make_protein_engine(options, database);
+  if (options.program == Program::kBlastn) return make_nucleotide_engine(options, database);
+  return make_translated_engine(options, database);
 }
 
 void Rank::for_each_slab(const std::function<void(const LoadedSlab&)>& visit) const {

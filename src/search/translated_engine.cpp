@@ -17,7 +17,7 @@ namespace {
 
 /// Six frames, of a third of the bases each.
 constexpr std::uint64_t kResiduesPerBase = 2;
-/// So dear that the scan, like tblastx itself, has next to no gaps.
+/// So dear that the scan, like tblastx and -ungapped, has next to no gaps.
 constexpr GapCosts kNoGaps{.open = 90, .extend = 10};
 
 struct QueryTile {
@@ -47,7 +47,7 @@ class TranslatedEngine final : public Engine {
         translates_subjects_(traits_of(options.program).subjects == Molecule::kNucleotide),
         scoring_(make_translated_scoring(options, database.selection())),
         stage_(options, scoring_.protein.matrix,
-               translates_queries_ && translates_subjects_ ? kNoGaps : scoring_.protein.statistics.gaps(),
+               scoring_.has_gaps ? scoring_.protein.statistics.gaps() : kNoGaps,
                divide_up<std::uint64_t>(database.selection().letters(), translates_subjects_ ? 3 : 1)) {
     std::ranges::copy(scoring_.subject_code.plain_codons(), std::begin(code_.residues));
   }
@@ -76,7 +76,7 @@ class TranslatedEngine final : public Engine {
     batch->queries = queries;
     batch->frames.resize(queries->size());
     tbb::parallel_for(std::size_t{0}, queries->size(), [&](std::size_t number) {
-      batch->frames[number] = prepare_frames((*queries)[number], options_);
+      batch->frames[number] = prepare_frames((*queries)[number], options_, scoring_.query_code);
     });
     const QueryTiles tiles = cut_queries(*batch);
 
