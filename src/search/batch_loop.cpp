@@ -1,5 +1,7 @@
 #include "search/batch_loop.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -50,7 +52,18 @@ QueryBatch BatchLoop::read_round(QueryReader& reader) {
   before_round_ = after_round_;
   after_round_.share = reader.share_read();
   for (const Query& query : round) after_round_.letters += query.letters.size();
+  mention_fast_task(reader);
   return round;
+}
+
+void BatchLoop::mention_fast_task(const QueryReader& reader) {
+  if (has_mentioned_fast_task_ ||
+      !engine_.wants_fast_task(after_round_.letters + reader.bytes_left().value_or(0)))
+    return;
+  has_mentioned_fast_task_ = true;
+  job_.run.notify(
+      fmt::format("with this many queries, -task {}-fast is many times faster, and misses some distant hits",
+                  traits_of(job_.options.program).name));
 }
 
 /// A scan can take minutes: meanwhile, show progress and notice failures.

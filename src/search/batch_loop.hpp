@@ -44,6 +44,7 @@ class BatchLoop {
   };
 
   QueryBatch read_round(QueryReader& reader);
+  void mention_fast_task(const QueryReader& reader);
   void after_slab(double share_of_shard);
   void start_aligning(const std::shared_ptr<const QueryBatch>& batch, std::function<BatchHits()> align);
   void finish_oldest();
@@ -56,6 +57,7 @@ class BatchLoop {
   Pace pace_;
   Mark before_round_;
   Mark after_round_;
+  bool has_mentioned_fast_task_ = false;
   std::mutex aligning_;  ///< one batch at a time keeps to the rank's threads
   std::deque<PendingBatch> pending_;
 };

@@ -55,6 +55,9 @@ class Engine {
   /// The most that a query has at once.
   [[nodiscard]] virtual std::size_t hits_per_query() const = 0;
 
+  /// Whether the program's fast task would save much time, with this many letters of queries in all.
+  [[nodiscard]] virtual bool wants_fast_task(std::uint64_t /*query_letters*/) const { return false; }
+
   /// Scans the shard and merges the candidates, on all ranks together. Returns the rest of the work, which
   /// needs neither the device nor other ranks, and so runs beside the next scan. Hits have passed
   /// filter_hsps(), and have no titles.

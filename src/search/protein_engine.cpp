@@ -73,6 +73,10 @@ class ProteinEngine final : public Engine {
 
   [[nodiscard]] std::size_t hits_per_query() const override { return candidates_per_query(); }
 
+  [[nodiscard]] bool wants_fast_task(std::uint64_t query_letters) const override {
+    return stage_.wants_fast_task(query_letters, database_.index().letters());
+  }
+
   std::function<BatchHits()> scan(const std::shared_ptr<const QueryBatch>& batch,
                                   const Rank& rank) const override {
     auto scanned = std::make_shared<ScannedBatch>();

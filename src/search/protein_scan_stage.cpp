@@ -30,20 +30,22 @@ double filter_level(const SearchOptions& options, std::uint64_t database_residue
   return std::min(kHighestLevel, kLevelAtReference + kRisePerLog * std::log(letters / kReferenceLetters));
 }
 
+bool is_fast_task(const SearchOptions& options) { return options.task && options.task->ends_with("-fast"); }
+
 std::int32_t as_term(double nats, double lambda) {
   return static_cast<std::int32_t>(std::lround((1 << kernels::kTermBits) * nats / lambda));
 }
 
 }  // namespace
 
-bool is_fast_task(const SearchOptions& options) { return options.task && options.task->ends_with("-fast"); }
-
 ProteinScanStage::ProteinScanStage(const SearchOptions& options, const Substitution& matrix, GapCosts gaps,
                                    std::uint64_t database_residues)
     : matrix_(matrix.scores),
       gaps_(gaps),
       slope_(as_term(std::numbers::ln2, matrix.lambda)),
-      candidates_(wide_cut(options.max_target_seqs)) {
+      candidates_(wide_cut(options.max_target_seqs)),
+      is_default_(options.sensitivity == Sensitivity::kDefault &&
+                  (!options.task || options.task == traits_of(options.program).name)) {
   if (options.sensitivity == Sensitivity::kExhaustive) return;
   const auto sensitivity = static_cast<std::size_t>(options.sensitivity);
   const double level = is_fast_task(options) ? kSeededLevel : filter_level(options, database_residues);
@@ -72,6 +74,13 @@ BatchLimits ProteinScanStage::batch_limits(const Workplace& workplace) const {
   return {
       .least_letters = letters,
       .most_letters = workplace.on_gpu ? std::clamp<std::uint64_t>(4 * letters, 1 << 16, 1 << 18) : letters};
+}
+
+bool ProteinScanStage::wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const {
+  constexpr std::uint64_t kSmallProteome = 1'000'000;
+  constexpr double kSecondsOfOneGpu = 1e14;  // in cells
+  return is_default_ && query_residues >= kSmallProteome &&
+         static_cast<double>(query_residues) * static_cast<double>(subject_residues) >= kSecondsOfOneGpu;
 }
 
 kernels::ScanQuery ProteinScanStage::query(Letters letters, std::int32_t lowest_score) const {

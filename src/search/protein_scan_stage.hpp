@@ -18,9 +18,6 @@ struct ScannedSubjects {
   std::uint64_t letters;
 };
 
-/// The tasks that use seeds in place of the block filter.
-bool is_fast_task(const SearchOptions& options);
-
 /// A pair passes the filter if lambda * score - ln(query length * subject length) reaches a level.
 class ProteinScanStage {
  public:
@@ -34,6 +31,8 @@ class ProteinScanStage {
   [[nodiscard]] ScanNeeds needs() const;
   /// How many subjects go on to be aligned, where that may reorder them.
   [[nodiscard]] std::size_t candidates_per_query() const { return candidates_; }
+
+  [[nodiscard]] bool wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const;
 
   [[nodiscard]] kernels::ScanQuery query(Letters letters, std::int32_t lowest_score) const;
   void scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects, const Rank& rank,
@@ -49,6 +48,7 @@ class ProteinScanStage {
   std::optional<std::int32_t> level_;
   std::uint32_t seed_shapes_ = 0;
   std::size_t candidates_;
+  bool is_default_;
 };
 
 }  // namespace shardblast

@@ -70,6 +70,13 @@ class TranslatedEngine final : public Engine {
 
   [[nodiscard]] std::size_t hits_per_query() const override { return stage_.candidates_per_query(); }
 
+  [[nodiscard]] bool wants_fast_task(std::uint64_t query_letters) const override {
+    if (translates_queries_ && translates_subjects_) return false;  // tblastx has none
+    return stage_.wants_fast_task(
+        query_letters * (translates_queries_ ? kResiduesPerBase : 1),
+        database_.index().letters() * (translates_subjects_ ? kResiduesPerBase : 1));
+  }
+
   std::function<BatchHits()> scan(const std::shared_ptr<const QueryBatch>& queries,
                                   const Rank& rank) const override {
     auto batch = std::make_shared<TiledBatch>();

@@ -2,7 +2,9 @@
 #include <tuple>
 
 #include "kernels/block_filter.hpp"
+#include "kernels/host_slab.hpp"
 #include "kernels/reference/block_filter.hpp"
+#include "kernels/reference/protein_seeds.hpp"
 #include "scoring/substitution.hpp"
 #include "tests/kernels/backends.hpp"
 
@@ -23,6 +25,7 @@ struct Problem {
   std::int32_t lowest_score = 0;
   std::string matrix = "BLOSUM62";
   GapCosts gaps{11, 1};
+  std::uint32_t seed_shapes = 0;
 };
 
 struct Outcome {
@@ -45,7 +48,7 @@ Outcome scan(kernels::Backend& backend, const Problem& problem) {
     bounds.push_back(static_cast<std::uint32_t>(letters.size()));
   }
   Outcome outcome;
-  outcome.counts = backend.scan_proteins({queries, &matrix, problem.gaps, problem.slope},
+  outcome.counts = backend.scan_proteins({queries, &matrix, problem.gaps, problem.slope, problem.seed_shapes},
                                          *load_slab(backend, letters, bounds),
                                          [&](std::span<const kernels::ScoredPair> pairs) {
                                            for (const auto& pair : pairs)
@@ -75,7 +78,8 @@ INSTANTIATE_TEST_SUITE_P(
                          .gpu = GpuSettings{.filter = FilterForm::kWarpgroup, .score = ScoreForm::kPacked}},
                         {.name = "GpuSharedInt32",
                          .gpu = GpuSettings{.filter = FilterForm::kSharedMemory, .score = ScoreForm::kWide}},
-                        {.name = "GpuLittleScratch", .gpu = GpuSettings{.scratch_bytes = 4096}}})),
+                        {.name = "GpuLittleScratch", .gpu = GpuSettings{.scratch_bytes = 4096}},
+                        {.name = "CpuFewSeeds", .most_seeds = 7}})),
     case_name);
 
 std::vector<Sequence> of_lengths(RandomSequences& random, std::initializer_list<std::size_t> lengths) {
@@ -185,6 +189,87 @@ TEST_P(ProteinScan, AGiantSelfHitHasItsScoreAndLeavesTheNextQueryAlone) {
     problem.queries.push_back(random.make(length));
   }
   EXPECT_EQ(scan(backend(), problem).pairs, expected);
+}
+
+TEST_P(ProteinScan, SeedsAgreeAtTheEdgesOfSequencesAndWithRareLetters) {
+  RandomSequences random(6);
+  RandomSequences any_letter(7, kProteinLetters);
+  const Sequence source = random.make(140);
+  Problem problem{.thresholds = {1, 25, 45}, .slope = 559};
+  for (const std::size_t length : {1, 9, 10, 15, 16, 17, 22, 23, 31, 32, 33, 63, 64, 65, 97}) {
+    for (std::vector<Sequence>* side : {&problem.queries, &problem.subjects}) {
+      side->push_back(any_letter.mutate(Letters(source).first(length), 15, 0));
+      side->push_back(any_letter.mutate(Letters(source).last(length), 30, 0));
+    }
+  }
+  for (const std::uint32_t shapes : {1U, 8U}) {
+    problem.seed_shapes = shapes;
+    EXPECT_GT(expect_as_reference(problem), 50) << shapes;
+  }
+}
+
+TEST_P(ProteinScan, SeedsPassAPairAtItsScoreAndNotOneAbove) {
+  const ScoreMatrix matrix = load_substitution("BLOSUM62").scores;
+  RandomSequences random(8);
+  Problem problem{.subjects = {random.make(300)}, .thresholds = {}, .seed_shapes = 4};
+  for (int copy = 0; copy < 60; ++copy) {
+    const Letters piece = Letters(problem.subjects[0]).subspan(random.below(220), random.between(20, 80));
+    const Sequence query = concatenate(
+        {random.make(random.below(40)), random.mutate(piece, 45, 0), random.make(random.below(40))});
+    const auto score =
+        kernels::reference::seeded_score(query, problem.subjects[0], matrix, problem.seed_shapes);
+    if (!score || score >= kernels::kLargestThreshold) continue;
+    problem.queries.insert(problem.queries.end(), 2, query);
+    problem.thresholds.insert(problem.thresholds.end(), {score, score.value() + 1});
+  }
+  ASSERT_GT(problem.queries.size(), 60);
+  const Pairs found = scan(backend(), problem).pairs;
+  EXPECT_EQ(2 * found.size(), problem.queries.size());
+  for (const auto& pair : found) EXPECT_EQ(std::get<0>(pair) % 2, 0);
+}
+
+TEST_P(ProteinScan, SeedsLoseNoPairWhenRepeatsFloodThem) {
+  RandomSequences random(9);
+  const Sequence unit = random.make(9);
+  const Sequence repeat = concatenate({unit, unit, unit, unit});
+  Problem problem{.thresholds = {40, 120}, .seed_shapes = 2};
+  for (int count = 0; count < 140; ++count) problem.queries.push_back(random.mutate(repeat, 20, 0));
+  for (int count = 0; count < 35; ++count) problem.subjects.push_back(random.mutate(repeat, 20, 0));
+  EXPECT_GT(expect_as_reference(problem), 2000);
+}
+
+/// Each protein is scored against itself, which only the right letters give.
+TEST_P(ProteinScan, TranslatesRunsAsTheReferenceDoes) {
+  RandomSequences random(10, 256);
+  const Sequence packed = random.make(600);
+  kernels::CodonTable code{};
+  for (Letter& letter : code.residues) letter = static_cast<Letter>(random.below(kProteinLetters));
+  std::vector<std::uint32_t> first_bases;
+  std::vector<std::uint32_t> bounds{0};
+  for (const std::uint32_t codons : {1, 2, 10, 11, 31, 32, 33, 64, 65, 21, 22, 300}) {
+    first_bases.push_back(
+        static_cast<std::uint32_t>(random.below(4 * packed.size() - 64 - std::size_t{3} * codons)));
+    for (int strand = 0; strand < 2; ++strand) bounds.push_back(bounds.back() + codons);
+  }
+  const auto translate = [&](kernels::Backend& translator) {
+    auto proteins = translator.make_slab();
+    translator.translate({first_bases, bounds, code}, *load_slab(translator, packed, {0}), *proteins);
+    return proteins;
+  };
+  const auto reference = translate(*kernels::make_reference_backend());
+  const auto& expected = dynamic_cast<const kernels::HostSlab&>(*reference);
+
+  ScoreMatrix identity{};
+  for (int a = 0; a < kProteinLetters; ++a) identity[a][a] = 1;
+  std::vector<kernels::ScanQuery> queries;
+  for (std::uint32_t protein = 0; protein < expected.size(); ++protein)
+    queries.push_back({expected[protein], std::nullopt, static_cast<std::int32_t>(expected[protein].size())});
+  std::size_t whole = 0;
+  backend().scan_proteins({queries, &identity, {11, 1}}, *translate(backend()),
+                          [&](std::span<const kernels::ScoredPair> pairs) {
+                            for (const auto& pair : pairs) whole += pair.query == pair.subject ? 1 : 0;
+                          });
+  EXPECT_EQ(whole, queries.size());
 }
 
 }  // namespace

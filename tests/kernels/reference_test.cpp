@@ -5,6 +5,7 @@
 
 #include "kernels/alignment.hpp"
 #include "kernels/reference/block_filter.hpp"
+#include "kernels/reference/protein_seeds.hpp"
 #include "scoring/substitution.hpp"
 #include "sequence/alphabet.hpp"
 
@@ -32,6 +33,23 @@ TEST(ReferenceFilter, ClampsOnlyBetweenBlocks) {
   EXPECT_EQ(filter("WWWWWWWW", "DDDDDDDW"), 11);  // only the query's first letter meets the subject
   EXPECT_EQ(filter("WWWWWWWWWWWWWWWW", "DDDWWDDD"), 22 - 12);
   EXPECT_EQ(filter("WWWWWWWWWWWWWWWW", "DDDDDDDDWW"), 22);
+}
+
+TEST(ReferenceSeeds, NeedThreeClassesAndAgreeingSurroundings) {
+  const auto seeded = [](const std::string& query, const std::string& subject) {
+    return reference::seeded_score(encode(query), encode(subject), blosum62(), 1);
+  };
+  EXPECT_EQ(seeded("WADWADWADW", "WADWADWADW"), 4 * 11 + 3 * 4 + 3 * 6);
+  EXPECT_EQ(seeded("WADWADWADW", "WCDWWDWADW"),
+            4 * 11 + 0 - 3 + 4 + 3 * 6);  // C for A; the shape skips the fifth
+  EXPECT_EQ(seeded("WADWADWADW", "WWDWADWADW"), std::nullopt);
+  EXPECT_EQ(seeded("WAWWAWWAWW", "WAWWAWWAWW"), std::nullopt);
+  EXPECT_EQ(seeded("WXDWADWADW", "WXDWADWADW"), std::nullopt);
+  const auto flanked = [](char flank) {
+    return std::string(9, flank) + "WADWADWADW" + std::string(13, flank);
+  };
+  EXPECT_EQ(seeded(flanked('G'), flanked('L')), std::nullopt);
+  EXPECT_EQ(seeded(flanked('I'), flanked('L')), 74 + 22 * 2);
 }
 
 TEST(ReferenceFilter, FoldsRareSubjectLetters) {

@@ -9,5 +9,6 @@ add_test_program(
   seg_test.cpp
   sequence_reader_test.cpp
   statistics_test.cpp
+  subject_tiles_test.cpp
   top_k_test.cpp)
 target_link_libraries(unit_tests PRIVATE ZLIB::ZLIB)
