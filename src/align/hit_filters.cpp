@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "sequence/interval.hpp"
+#include "sequence/translation.hpp"
 
 namespace shardblast {
 namespace {
@@ -41,14 +41,26 @@ void filter_hsps(std::vector<Hsp>& hsps, const SearchOptions& options) {
     return 100.0 * static_cast<double>(hsp.identities) <
            options.perc_identity * static_cast<double>(hsp.length);
   });
-  if (options.max_hsps && hsps.size() > *options.max_hsps) hsps.resize(*options.max_hsps);
+  if (!options.max_hsps || hsps.size() <= *options.max_hsps) return;
+  // BLAST+ keeps the highest scores, which with sum statistics need not have the lowest E-values.
+  std::vector<Hsp*> by_score;
+  for (Hsp& hsp : hsps) by_score.push_back(&hsp);
+  std::ranges::stable_sort(by_score, std::greater{}, &Hsp::score);
+  by_score.resize(*options.max_hsps);
+  std::ranges::sort(by_score);
+  std::vector<Hsp> kept;
+  for (Hsp* hsp : by_score) kept.push_back(std::move(*hsp));
+  hsps = std::move(kept);
 }
 
-void filter_by_cover(std::vector<Hit>& hits, std::uint64_t query_length, double percent) {
+void filter_by_cover(std::vector<Hit>& hits, std::uint64_t query_length, double percent,
+                     bool translates_query) {
   for (Hit& hit : hits) {
     std::erase_if(hit.hsps, [&](const Hsp& hsp) {
-      const double cover = 100.0 * static_cast<double>(on_query(hsp).end - on_query(hsp).begin) /
-                           static_cast<double>(query_length);
+      const std::uint64_t length =
+          translates_query ? 3 * frame_length(query_length, hsp.query_frame) : query_length;
+      const double cover =
+          100.0 * static_cast<double>(on_query(hsp).end - on_query(hsp).begin) / static_cast<double>(length);
       return (cover < 99 ? cover + 0.5 : cover) < percent;  // BLAST+ rounds, short of 100
     });
   }

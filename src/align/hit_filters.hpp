@@ -13,7 +13,8 @@ namespace shardblast {
 void filter_hsps(std::vector<Hsp>& hsps, const SearchOptions& options);
 
 /// -qcov_hsp_perc. BLAST+ applies it after the cut to k, and pipelines that ask for one hit rely on that.
-void filter_by_cover(std::vector<Hit>& hits, std::uint64_t query_length, double percent);
+void filter_by_cover(std::vector<Hit>& hits, std::uint64_t query_length, double percent,
+                     bool translates_query = false);
 
 /// -culling_limit: drops each HSP that `limit` others dominate, and the hits that are left without any.
 void cull(std::vector<Hit>& hits, std::uint32_t limit);

@@ -21,6 +21,13 @@ std::vector<MeasuredFrame> measure_frames(const TranslatedScoring& scoring,
   return measured;
 }
 
+/// The length that tblastn's final E-values take for a subject. BLAST+ divides by 3 twice in one case, and
+/// not at all in another; its E-values are what users compare.
+std::uint64_t final_subject_residues(const TranslatedScoring& scoring, std::uint64_t bases, int frame) {
+  const std::uint64_t length = scoring.protein.adjuster ? bases : frame_length(bases, frame);
+  return scoring.linking == Linking::kNone ? length : length / 3;
+}
+
 /// The first and the last letter, from 1.
 std::pair<std::uint64_t, std::uint64_t> ends_of(const FrameRange& range, std::uint64_t length) {
   const auto [begin, end] = letters_of(range, length);
@@ -50,10 +57,8 @@ std::vector<FramedAlignment> TranslatedAligner::align_strands(SubjectFrames& sub
   if (scoring_.has_gaps) alignments = extend_first(std::move(alignments), subject, protein);
   keep_significant(alignments, residues, protein.first_pass_evalue);
   if (scoring_.has_gaps) alignments = extend_finally(std::move(alignments), subject, protein);
-  // BLAST+ divides the subject's length by 3 twice in this case, and its E-values are what users compare.
-  if (scoring_.translates_subject && scoring_.has_gaps && !protein.adjuster &&
-      scoring_.linking != Linking::kNone && !alignments.empty())
-    residues = frame_length(subject.length(), alignments.front().subject_frame) / 3;
+  if (scoring_.translates_subject && scoring_.has_gaps && !alignments.empty())
+    residues = final_subject_residues(scoring_, subject.length(), alignments.front().subject_frame);
   keep_significant(alignments, residues, protein.evalue);
   return alignments;
 }

@@ -161,7 +161,7 @@ FlagGroup translation_flags(SearchOptions& options) {
                    boolean_into(options.sum_stats), "true"});
   flags.push_back({"max_intron_length", "N",
                    options.program == Program::kTblastx
-                       ? "has no effect, as in BLAST+"
+                       ? "must be 0, as in BLAST+"
                        : "the most bases between such HSPs; 0 means 122, or any number with -ungapped",
                    number_into<std::uint32_t>(options.max_intron_length, 0), "0"});
   if (options.program != Program::kTblastx)

@@ -64,7 +64,9 @@ class JsonFormat final : public Format {
       json["gap_extend"] = search_.gaps.extend;
     }
     json["filter"] = search_.filter();
-    if (!search_.aligns_bases) json["cbs"] = static_cast<int>(search_.composition);
+    if (!search_.aligns_bases && search_.has_gaps) json["cbs"] = static_cast<int>(search_.composition);
+    if (search_.translates_query) json["query_gencode"] = search_.query_gencode;
+    if (search_.translates_subject) json["db_gencode"] = search_.db_gencode;
     return json;
   }
 

@@ -109,7 +109,7 @@ class PairwiseFormat final : public Format {
     const Index& index = search_.database->index();
     return fmt::format(
         "{}\n\n\nReference: {}\n\n\n{}\nDatabase: {}\n           {} sequences; {} total letters\n\n",
-        search_.version_line(), search_.reference(), search_.aligns_bases ? "" : kCompositionReference,
+        search_.version_line(), search_.reference(), search_.program == "blastp" ? kCompositionReference : "",
         database_title(), with_commas(index.records()), with_commas(index.letters()));
   }
 
@@ -163,12 +163,14 @@ class PairwiseFormat final : public Format {
       evalue_width = std::max(evalue_width, format_short_evalue(hit.hsps.front().evalue).size());
     }
     std::string text =
-        fmt::format("{:{}}  {:{}}    E\n{:{}} {:{}}  Value\n\n", "", kTextWidth, "Score", bits_width,
-                    "Sequences producing significant alignments:", kTextWidth, "(Bits)", bits_width);
+        fmt::format("{:{}}  {:{}}    E\n{:{}} {:{}}  Value{}\n\n", "", kTextWidth, "Score", bits_width,
+                    "Sequences producing significant alignments:", kTextWidth, "(Bits)", bits_width,
+                    search_.counts_linked ? fmt::format("{:>{}}", "N", evalue_width - 2) : "");
     for (const Hit& hit : hits) {
-      text += fmt::format("{}  {:{}}  {:{}}\n", fit_title(name_subject(search_, hit).defline),
+      text += fmt::format("{}  {:{}}  {:{}}{}\n", fit_title(name_subject(search_, hit).defline),
                           format_bit_score(hit.hsps.front().bit_score), bits_width,
-                          format_short_evalue(hit.hsps.front().evalue), evalue_width);
+                          format_short_evalue(hit.hsps.front().evalue), evalue_width,
+                          search_.counts_linked ? fmt::format("  {}", hit.hsps.front().linked) : "");
     }
     return text;
   }
@@ -221,7 +223,7 @@ class PairwiseFormat final : public Format {
   [[nodiscard]] std::string constants(const ScoreScale& scale, bool with_sigma) const {
     std::string headings = "Lambda      K        H";
     std::vector values{scale.lambda, scale.k, scale.entropy};
-    if (!search_.aligns_bases) {
+    if (!search_.aligns_bases && search_.has_gaps) {
       headings += with_sigma ? "        a         alpha    sigma" : "        a         alpha";
       values.insert(values.end(), {scale.alpha, scale.alpha_v});
       if (with_sigma) values.push_back(scale.sigma);

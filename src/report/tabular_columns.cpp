@@ -58,6 +58,12 @@ std::string cover(std::uint64_t letters, std::uint64_t length) {
   return std::to_string(static_cast<int>(share < 99 ? share + 0.5 : share));
 }
 
+/// For a translated query BLAST+ divides residues by bases, and so gives a third of the share.
+std::string hsp_cover(HitFacts& facts, const Hsp& hsp) {
+  return cover(covered_letters(hsp) / (facts.search.translates_query ? 3 : 1),
+               facts.search.searched_length(facts.query));
+}
+
 std::string subject_cover(HitFacts& facts, const Hsp& /*hsp*/) {
   if (!facts.covered) facts.covered = covered_letters(facts.hit);
   return cover(*facts.covered, query_length(facts));
@@ -125,9 +131,7 @@ constexpr auto kColumns = std::to_array<Column>({
     {"salltitles", "subject titles", subject<&SubjectNames::alltitles>},
     {"sstrand", "subject strand", strand},
     {"qcovs", "% query coverage per subject", subject_cover},
-    {"qcovhsp", "% query coverage per hsp",
-     [](HitFacts& facts,
-        const Hsp& hsp) { return cover(covered_letters(hsp), facts.search.searched_length(facts.query)); }},
+    {"qcovhsp", "% query coverage per hsp", hsp_cover},
     {"qcovus", "% query coverage per uniq subject", unique_cover, true},
 });
 

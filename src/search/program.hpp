@@ -12,6 +12,13 @@ struct ProgramTraits {
   std::string_view name;
   Molecule queries;
   Molecule subjects;
+
+  [[nodiscard]] constexpr bool translates_queries() const {
+    return queries == Molecule::kNucleotide && program != Program::kBlastn;
+  }
+  [[nodiscard]] constexpr bool translates_subjects() const {
+    return subjects == Molecule::kNucleotide && program != Program::kBlastn;
+  }
 };
 
 inline constexpr std::array<ProgramTraits, 5> kPrograms{{

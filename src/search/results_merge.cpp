@@ -15,6 +15,16 @@ namespace {
 
 RankKey key_of(const Hit& hit) { return {hit.hsps.front().evalue, hit.hsps.front().score, hit.ordinal}; }
 
+/// Frames have counted from the ends of -query_loc so far; reports count them from the query's own.
+void number_frames(std::vector<Hit>& hits, std::uint64_t query_length) {
+  for (Hit& hit : hits) {
+    for (Hsp& hsp : hit.hsps) {
+      hsp.query_frame = hsp.query_frame > 0 ? 1 + static_cast<int>((hsp.query_start - 1) % 3)
+                                            : -1 - static_cast<int>((query_length - hsp.query_start) % 3);
+    }
+  }
+}
+
 }  // namespace
 
 std::size_t wide_cut(std::size_t k) { return std::max<std::size_t>(1050, 2 * k + 50); }
@@ -65,7 +75,9 @@ std::vector<QueryResult> merge_results(BatchHits hits, const QueryBatch& batch, 
   for (std::size_t number = 0; number < hits.size(); ++number) {
     if (options.culling_limit > 0) cull(hits[number], options.culling_limit);
     keep_best_hits(hits[number], options.max_target_seqs);
-    filter_by_cover(hits[number], batch[number].letters.size(), options.qcov_hsp_perc);
+    filter_by_cover(hits[number], batch[number].letters.size(), options.qcov_hsp_perc,
+                    traits_of(options.program).translates_queries());
+    if (traits_of(options.program).translates_queries()) number_frames(hits[number], batch[number].length);
     results.push_back(
         {batch[number].ordinal, batch[number].length, batch[number].title, std::move(hits[number])});
   }

@@ -43,8 +43,8 @@ class TranslatedEngine final : public Engine {
   TranslatedEngine(const SearchOptions& options, const Database& database)
       : options_(options),
         database_(database),
-        translates_queries_(traits_of(options.program).queries == Molecule::kNucleotide),
-        translates_subjects_(traits_of(options.program).subjects == Molecule::kNucleotide),
+        translates_queries_(traits_of(options.program).translates_queries()),
+        translates_subjects_(traits_of(options.program).translates_subjects()),
         scoring_(make_translated_scoring(options, database.selection())),
         stage_(options, scoring_.protein.matrix,
                scoring_.has_gaps ? scoring_.protein.statistics.gaps() : kNoGaps,

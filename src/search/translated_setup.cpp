@@ -17,7 +17,7 @@ void choose_linking(TranslatedScoring& scoring, const SearchOptions& options) {
   if (!options.sum_stats) return;
   const std::uint32_t bases =
       options.max_intron_length == 0 && scoring.has_gaps ? kUsualIntron : options.max_intron_length;
-  if (options.program != Program::kTblastx) scoring.longest_intron = (std::max(bases, 2U) - 2) / 3;
+  scoring.longest_intron = (std::max(bases, 2U) - 2) / 3;
   if (scoring.longest_intron > 0) {
     scoring.linking = Linking::kUneven;
   } else if (!scoring.has_gaps) {
@@ -57,13 +57,14 @@ TranslatedScoring make_translated_scoring(const SearchOptions& options, const Se
   const bool has_gaps = options.program != Program::kTblastx && !options.ungapped;
   if (!has_gaps && composition_of(options) != CompositionMode::kOff)
     fail(Fault::kInput, "composition statistics need gaps; add -comp_based_stats 0 to -ungapped");
-  TranslatedScoring scoring{
-      .protein = make_protein_scoring(options, database.letters()),
-      .query_code = GeneticCode(options.query_gencode),
-      .subject_code = GeneticCode(options.db_gencode),
-      .translates_subject = traits_of(options.program).subjects == Molecule::kNucleotide,
-      .has_gaps = has_gaps,
-      .space = residue_space(options, database.letters())};
+  if (options.program == Program::kTblastx && options.max_intron_length > 0)
+    fail(Fault::kInput, "-max_intron_length is only for blastx and tblastn");
+  TranslatedScoring scoring{.protein = make_protein_scoring(options, database.letters()),
+                            .query_code = GeneticCode(options.query_gencode),
+                            .subject_code = GeneticCode(options.db_gencode),
+                            .translates_subject = traits_of(options.program).translates_subjects(),
+                            .has_gaps = has_gaps,
+                            .space = residue_space(options, database.letters())};
   scoring.space.sequences = static_cast<double>(std::max<std::uint64_t>(database.records(), 1));
   scoring.ideal = ideal_ungapped_scale(scoring.protein.matrix);
   scoring.ideal.alpha = scoring.protein.statistics.ungapped().alpha;
