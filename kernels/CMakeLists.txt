@@ -30,6 +30,7 @@ if(SHARDBLAST_HAS_CUDA)
     PRIVATE cuda/backend.cpp
             cuda/device_slab.cpp
             cuda/filter_shared_memory.cu
+            cuda/filter_warp.cu
             cuda/filter_warpgroup.cu
             cuda/prefix_sum.cu
             cuda/protein_scanner.cpp

@@ -21,8 +21,8 @@ std::string gpu_uuid(int device);
 std::string gpu_pci_address(int device);
 std::uint64_t free_gpu_memory(int device);
 
-enum class FilterForm { kAuto, kWarpgroup, kSharedMemory };
-enum class ScoreForm { kAuto, kPacked, kWide };
+enum class FilterForm { kAuto, kWarpgroup, kSharedMemory, kWarp };
+enum class ScoreForm { kAuto, kPacked, kWide, kHalf };
 
 struct GpuSettings {
   int device = 0;

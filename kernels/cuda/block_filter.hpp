@@ -28,6 +28,19 @@ struct FilterJob {
 /// For any GPU.
 void filter_in_shared_memory(const FilterJob& job, const Gpu& gpu, const Stream& stream);
 
+/// For the sparse integer tensor cores of Ampere and later GPUs.
+class WarpFilter {
+ public:
+  static bool runs_on(const Gpu& gpu);
+  /// With too little room for the columns that sweeps pass on, fewer multiprocessors work.
+  explicit WarpFilter(std::uint64_t carry_bytes) : carry_bytes_(carry_bytes) {}
+  void run(const FilterJob& job, const Gpu& gpu, DeviceArray<std::uint8_t>& scratch,
+           const Stream& stream) const;
+
+ private:
+  std::uint64_t carry_bytes_;
+};
+
 /// For Hopper's sparse FP8 tensor cores.
 class WarpgroupFilter {
  public:

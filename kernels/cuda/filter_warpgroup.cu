@@ -9,6 +9,7 @@
 #include <cuda_fp8.h>
 
 #include "kernels/cuda/block_filter.cuh"
+#include "kernels/cuda/one_hot.cuh"
 #include "kernels/cuda/prefix_sum.hpp"
 
 namespace shardblast::kernels::cuda {
@@ -17,7 +18,6 @@ namespace {
 constexpr unsigned kGroupThreads = 128;
 constexpr unsigned kWarpgroups = 4;
 constexpr unsigned kThreads = kWarpgroups * kGroupThreads;
-constexpr unsigned kPlanes = kFilterLetters / 8;
 constexpr unsigned kProfileBytes = kPanelColumns * kPlanes * 64;
 constexpr unsigned kMostBlocks = kSubjectWindow / kBlock;
 constexpr unsigned kBlockBytes = kGroupRows * kBlock;
@@ -27,13 +27,6 @@ struct InterleavedRows {
   const uint4* codes;                 ///< for each group, block and quad of threads: rows r and r + 8
   const std::uint32_t* first_blocks;  ///< of each group
 };
-
-/// Bits 3-6 shift the one-hot byte to its place among the planes; bit 0 chooses the 2:4 index pair. Padding
-/// falls in a fourth plane, which is never multiplied.
-__device__ constexpr std::uint32_t encode(int letter) {
-  const int byte = (letter >> 2 & 1) * 2 + (letter & 1);
-  return static_cast<std::uint32_t>(((letter >> 3) * 4 + byte) * 8 + (letter >> 1 & 1));
-}
 
 __global__ void count_blocks(OrderedSubjects subjects, std::uint32_t* blocks) {
   const std::uint32_t group = item_index();
@@ -48,7 +41,7 @@ __global__ void count_blocks(OrderedSubjects subjects, std::uint32_t* blocks) {
 __global__ void interleave(OrderedSubjects subjects, const std::uint32_t* first_blocks,
                            std::uint64_t* codes) {
   __shared__ std::uint8_t code_of[kMatrixSize];
-  if (threadIdx.x <= kPadding) code_of[threadIdx.x] = encode(fold_letter(static_cast<Letter>(threadIdx.x)));
+  if (threadIdx.x <= kPadding) code_of[threadIdx.x] = one_hot_code(static_cast<Letter>(threadIdx.x));
   __syncthreads();
   const unsigned slot = threadIdx.x / 4;
   const SubjectRow row =
@@ -71,6 +64,7 @@ constexpr unsigned kTileColumns = 256;
 constexpr unsigned kTileSegments = kTileColumns / kSegmentColumns;
 constexpr unsigned kPlaneBytes = kTileColumns * 64;
 constexpr std::uint32_t kHalfOnes = 0x3c003c00;
+constexpr unsigned kFp8One = 0x38;
 
 using Cells = std::uint32_t[64];  // 2 rows of 32 pairs of columns
 
@@ -87,12 +81,6 @@ __device__ void build_profile(const Panel& panel, const uint2 (&matrix)[kPadding
     profile[at] = {first.x, first.y, second.x, second.y};
   }
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-}
-
-__device__ __forceinline__ std::uint32_t one_hot(std::uint32_t shift) {
-  std::uint32_t word = 0;  // shl gives 0 for shifts past 31, which is every other plane; 0x38 is 1 in e4m3
-  asm("shl.b32 %0, 0x38, %1;" : "=r"(word) : "r"(shift));
-  return word;
 }
 
 __device__ __forceinline__ std::uint32_t scale_and_clamp(std::uint32_t cells, std::uint32_t factor) {
@@ -130,21 +118,14 @@ __device__ __forceinline__ void add_block(Cells& h, uint4 codes, std::uint64_t d
   const std::uint32_t words[4] = {codes.x, codes.z, codes.y, codes.w};
   const std::uint32_t own =
       member < 2 ? (member == 0 ? codes.x : codes.z) : (member == 2 ? codes.y : codes.w);
-  const std::uint32_t sparsity = 0x44444444U + (own & 0x01010101U) * 0xAAU;
-  std::uint32_t a[kPlanes][4];
+  OneHotBlock block = one_hot_block<kFp8One>(words, own);
 #pragma unroll
-  for (unsigned r = 0; r < 4; ++r) {
-    const std::uint32_t shift = words[r] >> 8 * member & 0x78;
-#pragma unroll
-    for (unsigned plane = 0; plane < kPlanes; ++plane) a[plane][r] = one_hot(shift - 32 * plane);
-  }
-#pragma unroll
-  for (auto& plane : a) pin(plane);
+  for (auto& plane : block.planes) pin(plane);
   pin(h);
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 #pragma unroll
   for (unsigned plane = 0; plane < kPlanes; ++plane) {
-    multiply_add(h, a[plane], descriptor + (plane * kPlaneBytes >> 4), sparsity);
+    multiply_add(h, block.planes[plane], descriptor + (plane * kPlaneBytes >> 4), block.sparsity);
   }
   asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
   asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");

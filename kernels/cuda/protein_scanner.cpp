@@ -10,13 +10,12 @@ FilterForm choose_filter(const Gpu& gpu, FilterForm wanted) {
   if (wanted == FilterForm::kWarpgroup && !has_warpgroups) {
     throw Error(Fault::kInput, "the warpgroup filter needs a Hopper GPU and a build for sm_90a");
   }
+  if (wanted == FilterForm::kWarp && !WarpFilter::runs_on(gpu)) {
+    throw Error(Fault::kInput, "the mma filter needs a GPU and a build for sm_80 or later");
+  }
   if (wanted != FilterForm::kAuto) return wanted;
+  // kWarp suits every other GPU that it runs on, but has yet to run on one.
   return has_warpgroups ? FilterForm::kWarpgroup : FilterForm::kSharedMemory;
-}
-
-/// Packed 16-bit maxima are one instruction from Hopper on, and eight or nine before it.
-bool packs_cells(const Gpu& gpu, ScoreForm wanted) {
-  return wanted == ScoreForm::kAuto ? gpu.capability >= 90 : wanted == ScoreForm::kPacked;
 }
 
 }  // namespace
@@ -24,8 +23,9 @@ bool packs_cells(const Gpu& gpu, ScoreForm wanted) {
 ProteinScanner::ProteinScanner(const Gpu& gpu, const GpuSettings& settings)
     : gpu_(gpu),
       form_(choose_filter(gpu, settings.filter)),
+      warp_filter_(settings.scratch_bytes * 3 / 4),
       warpgroup_filter_(settings.scratch_bytes * 3 / 4),
-      scorer_(gpu, packs_cells(gpu, settings.score), settings.scratch_bytes) {}
+      scorer_(gpu, settings.score, settings.scratch_bytes) {}
 
 SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjects& subjects) {
   const std::uint32_t words = divide_up(subjects.count, 32U);
@@ -46,6 +46,8 @@ SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjec
                       .matrix = make_filter_matrix(*scan.matrix)};
   if (form_ == FilterForm::kWarpgroup) {
     warpgroup_filter_.run(job, gpu_, scratch_, stream_);
+  } else if (form_ == FilterForm::kWarp) {
+    warp_filter_.run(job, gpu_, scratch_, stream_);
   } else {
     filter_in_shared_memory(job, gpu_, stream_);
   }

@@ -20,6 +20,7 @@ class ProteinScanner {
   FilterForm form_;
   Stream stream_;
   SubjectOrder order_;
+  WarpFilter warp_filter_;
   WarpgroupFilter warpgroup_filter_;
   SurvivorScorer scorer_;
   DeviceArray<Panel> panels_;

@@ -7,7 +7,7 @@
 //   G = H - first                          F = max(F - extend, G)
 //
 // So no value is ever negative, and the additions on two packed 16-bit cells are plain 32-bit ones, which run
-// beside the DPX maxima on another pipe. The host packs only pairs that cannot overflow.
+// beside the maxima on another pipe. The host packs only pairs that cannot overflow.
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/smith_waterman.hpp"
 
@@ -44,6 +44,28 @@ struct PackedCells {
   }
   static __device__ std::uint32_t add_max(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
     return __viaddmax_s16x2(a, b, c);
+  }
+};
+
+/// For GPUs without DPX. Halves that are not negative order like 16-bit integers, subnormals included, so
+/// only the maxima are floating point.
+struct HalfCells : PackedCells {
+  /// A negative value borrows from the upper cell, as a 32-bit addition needs.
+  static __device__ std::uint32_t all(int value) { return static_cast<std::uint32_t>(value) * 0x10001; }
+  static __device__ std::uint32_t max2(std::uint32_t a, std::uint32_t b) {
+#if __CUDA_ARCH__ >= 800
+    std::uint32_t result = 0;
+    asm("max.f16x2 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
+    return result;
+#else
+    return __vmaxs2(a, b);
+#endif
+  }
+  static __device__ std::uint32_t max3(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+    return max2(max2(a, b), c);
+  }
+  static __device__ std::uint32_t add_max(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+    return max2(a + b, c);
   }
 };
 
@@ -261,6 +283,7 @@ __device__ const ScoreRun& run_of(const ScoreJob& job, std::uint32_t task) {
   return job.runs[low];
 }
 
+template <class Packed>
 __global__ void __launch_bounds__(kWarpsPerBlock* kWarp, 4)
     score_kernel(const __grid_constant__ ScoreJob job) {
   extern __shared__ uint4 tile_profiles[];
@@ -298,7 +321,7 @@ __global__ void __launch_bounds__(kWarpsPerBlock* kWarp, 4)
     task.carries = carries_of(task.in_team ? blockIdx.x : warp);
     const ScoreRun& run = run_of(job, task.number);
     if (run.packed) {
-      score_task<PackedCells>(job, run, task);
+      score_task<Packed>(job, run, task);
     } else {
       score_task<WideCells>(job, run, task);
     }
@@ -317,8 +340,12 @@ __global__ void profile_kernel(const Letter* letters, std::uint32_t count,
   }
 }
 
-Grid score_grid(const Gpu& gpu) {
-  return resident_grid(score_kernel, gpu, kWarpsPerBlock * kWarp, kSharedBytes);
+auto* kernel_of(ScoreForm form) {
+  return form == ScoreForm::kHalf ? score_kernel<HalfCells> : score_kernel<PackedCells>;
+}
+
+Grid score_grid(const Gpu& gpu, ScoreForm form) {
+  return resident_grid(kernel_of(form), gpu, kWarpsPerBlock * kWarp, kSharedBytes);
 }
 
 }  // namespace
@@ -328,12 +355,12 @@ void build_score_profile(const Letter* letters, std::uint32_t count, const Shift
   launch(profile_kernel, grid_for(count), stream, letters, count, matrix, profile);
 }
 
-std::uint32_t scoring_warps(const Gpu& gpu) {
-  return static_cast<std::uint32_t>(score_grid(gpu).blocks) * kWarpsPerBlock;
+std::uint32_t scoring_warps(const Gpu& gpu, ScoreForm form) {
+  return static_cast<std::uint32_t>(score_grid(gpu, form).blocks) * kWarpsPerBlock;
 }
 
-void score_survivors(const ScoreJob& job, const Gpu& gpu, const Stream& stream) {
-  launch(score_kernel, score_grid(gpu), stream, job);
+void score_survivors(const ScoreJob& job, const Gpu& gpu, ScoreForm form, const Stream& stream) {
+  launch(kernel_of(form), score_grid(gpu, form), stream, job);
 }
 
 }  // namespace shardblast::kernels::cuda

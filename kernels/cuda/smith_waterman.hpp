@@ -5,6 +5,7 @@
 
 #include "kernels/cuda/block_filter.hpp"
 #include "kernels/cuda/runtime.hpp"
+#include "kernels/gpu.hpp"
 #include "kernels/protein_scan.hpp"
 
 namespace shardblast::kernels::cuda {
@@ -80,8 +81,8 @@ void build_score_profile(const Letter* letters, std::uint32_t count, const Shift
                          std::uint8_t* profile, const Stream& stream);
 
 /// The warps that score_survivors() starts.
-std::uint32_t scoring_warps(const Gpu& gpu);
+std::uint32_t scoring_warps(const Gpu& gpu, ScoreForm form);
 
-void score_survivors(const ScoreJob& job, const Gpu& gpu, const Stream& stream);
+void score_survivors(const ScoreJob& job, const Gpu& gpu, ScoreForm form, const Stream& stream);
 
 }  // namespace shardblast::kernels::cuda

@@ -9,11 +9,24 @@ namespace shardblast::kernels::cuda {
 namespace {
 
 constexpr std::uint32_t kLanes = 32;
-constexpr std::int64_t kLargestPackedScore = INT16_MAX - 256;  // room for the bias
 
 /// Rows times passes. A warp takes 0.15 to 0.35 microseconds for each on an H100, and a launch ends with its
 /// longest task.
 constexpr std::uint32_t kMostSteps = 10'000;
+
+/// Packed integer maxima are one instruction from Hopper on, and eight or nine before it.
+ScoreForm choose_form(const Gpu& gpu, ScoreForm wanted) {
+  if (wanted != ScoreForm::kAuto) return wanted;
+  if (gpu.capability >= 90) return ScoreForm::kPacked;
+  // kHalf suits capability 80 and later, but has yet to run on a GPU.
+  return ScoreForm::kWide;
+}
+
+std::int64_t largest_packed_score(ScoreForm form) {
+  constexpr std::int64_t kLargestHalfBits = 0x7bff;
+  constexpr std::int64_t kLargestBias = 256;
+  return (form == ScoreForm::kHalf ? kLargestHalfBits : INT16_MAX) - kLargestBias;
+}
 
 /// The group of lanes with the least work for a query of this length, padding and wavefront included.
 std::uint16_t choose_lanes(std::uint32_t query_length, std::uint32_t rows, std::uint32_t fewest_with_carry) {
@@ -38,10 +51,10 @@ std::int64_t highest_score(Letters query, const std::array<int, kProteinLetters>
 
 }  // namespace
 
-SurvivorScorer::SurvivorScorer(const Gpu& gpu, bool may_pack, std::uint64_t scratch_bytes)
+SurvivorScorer::SurvivorScorer(const Gpu& gpu, ScoreForm wanted, std::uint64_t scratch_bytes)
     : gpu_(gpu),
-      may_pack_(may_pack),
-      warps_(scoring_warps(gpu)),
+      form_(choose_form(gpu, wanted)),
+      warps_(scoring_warps(gpu, form_)),
       carry_rows_(scratch_bytes * 3 / 4 / kCarryBytes),
       short_rows_(
           static_cast<std::uint32_t>(std::clamp<std::uint64_t>(carry_rows_ * 3 / 4 / warps_, 64, 16384))),
@@ -72,7 +85,7 @@ SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<con
                                           std::span<const std::uint32_t> first_columns,
                                           std::uint32_t longest) const {
   std::array<int, kProteinLetters> row_best{};
-  bool may_pack = may_pack_;
+  bool may_pack = form_ != ScoreForm::kWide;
   for (int a = 0; a < kProteinLetters; ++a) {
     const auto [least, most] = std::ranges::minmax(std::span((*scan.matrix)[a]).first(kProteinLetters));
     row_best[a] = std::max<int>(most, 0);
@@ -100,14 +113,15 @@ SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<con
       const std::uint64_t passes = divide_up(length, kLanes * kThreadColumns);
       const bool needs_team = kind + 1 < kLengthClasses && passes > 1 && passes * rows > kMostSteps;
       (needs_team ? plan.runs : single)
-          .push_back({.survivors = run,
-                      .first_entry = 0,
-                      .first_task = 0,
-                      .first_column = first_columns[q],
-                      .query_length = length,
-                      .lowest_score = scan.queries[q].lowest_score,
-                      .lanes = choose_lanes(length, rows, kLanes / groups),
-                      .packed = may_pack && std::min(query_bound, best_pair * rows) <= kLargestPackedScore});
+          .push_back(
+              {.survivors = run,
+               .first_entry = 0,
+               .first_task = 0,
+               .first_column = first_columns[q],
+               .query_length = length,
+               .lowest_score = scan.queries[q].lowest_score,
+               .lanes = choose_lanes(length, rows, kLanes / groups),
+               .packed = may_pack && std::min(query_bound, best_pair * rows) <= largest_packed_score(form_)});
     }
     if (kind == 0) plan.long_runs = single.size();
   }
@@ -175,7 +189,7 @@ void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subje
     job.results = results_.reserve(room);
     job.counters = counters_.zeroed(1, stream);
     passed.list(job.runs, job.run_count, list_.get(), stream);
-    score_survivors(job, gpu_, stream);
+    score_survivors(job, gpu_, form_, stream);
     deliver(stream, sink);
   }
 }

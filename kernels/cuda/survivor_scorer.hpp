@@ -11,7 +11,7 @@ namespace shardblast::kernels::cuda {
 
 class SurvivorScorer {
  public:
-  SurvivorScorer(const Gpu& gpu, bool may_pack, std::uint64_t scratch_bytes);
+  SurvivorScorer(const Gpu& gpu, ScoreForm wanted, std::uint64_t scratch_bytes);
 
   /// Adds to `counts` the survivors and their cells.
   void score(const ProteinScan& scan, const OrderedSubjects& subjects, const Survivors& passed,
@@ -31,7 +31,7 @@ class SurvivorScorer {
   void deliver(const Stream& stream, const PairSink& sink) const;
 
   Gpu gpu_;
-  bool may_pack_;
+  ScoreForm form_;
   std::uint32_t warps_;
   std::uint64_t carry_rows_;
   std::uint32_t short_rows_;

@@ -58,9 +58,9 @@ FlagGroup run_flags(SearchRequest& request) {
         [&](const Value& value) { request.part = parse_part(value); }},
        {"progress", "SECONDS", "between lines of progress in a log; 0 for none, and no bar on a terminal",
         number_into(request.progress_seconds, 0.0), "30"},
-       {"filter_kernel", "FORM", "auto, wgmma (Hopper) or shared (any GPU)", text_into(run.filter_kernel),
-        "auto"},
-       {"score_kernel", "FORM", "auto, dpx or int32", text_into(run.score_kernel), "auto"}}};
+       {"filter_kernel", "FORM", "auto, wgmma (Hopper), mma (Ampere and later) or shared (any GPU)",
+        text_into(run.filter_kernel), "auto"},
+       {"score_kernel", "FORM", "auto, dpx, half2 or int32", text_into(run.score_kernel), "auto"}}};
 }
 
 }  // namespace shardblast::cli

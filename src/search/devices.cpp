@@ -13,10 +13,13 @@ std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const
   const auto filter = choose<FilterForm>("-filter_kernel", options.filter_kernel,
                                          {{"auto", FilterForm::kAuto},
                                           {"wgmma", FilterForm::kWarpgroup},
+                                          {"mma", FilterForm::kWarp},
                                           {"shared", FilterForm::kSharedMemory}});
-  const auto score = choose<ScoreForm>(
-      "-score_kernel", options.score_kernel,
-      {{"auto", ScoreForm::kAuto}, {"dpx", ScoreForm::kPacked}, {"int32", ScoreForm::kWide}});
+  const auto score = choose<ScoreForm>("-score_kernel", options.score_kernel,
+                                       {{"auto", ScoreForm::kAuto},
+                                        {"dpx", ScoreForm::kPacked},
+                                        {"half2", ScoreForm::kHalf},
+                                        {"int32", ScoreForm::kWide}});
   if (!placement.gpu)
     return kernels::make_cpu_backend(
         std::min(kernels::kMostSeedsAtOnce, scratch_bytes / (4 * sizeof(kernels::Seed))));

@@ -70,12 +70,13 @@ class ProteinScan : public BackendTest {
 
 INSTANTIATE_TEST_SUITE_P(
     All, ProteinScan,
-    ::testing::ValuesIn(
-        with_gpu_cases({{.name = "GpuWgmmaDpx",
-                         .gpu = GpuSettings{.filter = FilterForm::kWarpgroup, .score = ScoreForm::kPacked}},
-                        {.name = "GpuSharedInt32",
-                         .gpu = GpuSettings{.filter = FilterForm::kSharedMemory, .score = ScoreForm::kWide}},
-                        {.name = "GpuLittleScratch", .gpu = GpuSettings{.scratch_bytes = 4096}}})),
+    ::testing::ValuesIn(with_gpu_cases(
+        {{.name = "GpuWgmmaDpx",
+          .gpu = GpuSettings{.filter = FilterForm::kWarpgroup, .score = ScoreForm::kPacked}},
+         {.name = "GpuMmaHalf2", .gpu = GpuSettings{.filter = FilterForm::kWarp, .score = ScoreForm::kHalf}},
+         {.name = "GpuSharedInt32",
+          .gpu = GpuSettings{.filter = FilterForm::kSharedMemory, .score = ScoreForm::kWide}},
+         {.name = "GpuLittleScratch", .gpu = GpuSettings{.scratch_bytes = 4096}}})),
     case_name);
 
 std::vector<Sequence> of_lengths(RandomSequences& random, std::initializer_list<std::size_t> lengths) {
@@ -149,12 +150,15 @@ TEST_P(ProteinScan, AgreesOnLongPairsWithGapsAcrossEveryPass) {
 }
 
 TEST_P(ProteinScan, ScoresExactlyAroundEachLimitOfItsLanes) {
-  // Runs of W and A with self scores on both sides of 255, 2,048 and 32,767.
+  // Runs of W and A with self scores on both sides of 255, 2,048, 31,743 (the largest half, as bits) and
+  // 32,767.
   Problem problem{.thresholds = {kernels::kLargestThreshold}};
   for (const auto& [w, a] : {std::pair<std::size_t, std::size_t>{22, 3},
                              {21, 6},
                              {20, 9},
                              {186, 1},
+                             {2862, 1},
+                             {2886, 0},
                              {2955, 1},
                              {2978, 2},
                              {2979, 0}}) {
