@@ -1,2 +1,4 @@
 add_executable(time_shards time_shards.cpp)
 target_link_libraries(time_shards PRIVATE shardblast_core)
+add_executable(time_kernels time_kernels.cpp)
+target_link_libraries(time_kernels PRIVATE shardblast_core)
