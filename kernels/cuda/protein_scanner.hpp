@@ -22,6 +22,7 @@ class ProteinScanner {
   FilterForm form_;
   Stream stream_;
   SubjectOrder order_;
+  WarpFilter warp_filter_;
   WarpgroupFilter warpgroup_filter_;
   SeededFilter seeded_filter_;
   SurvivorScorer scorer_;

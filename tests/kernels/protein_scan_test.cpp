@@ -73,13 +73,14 @@ class ProteinScan : public BackendTest {
 
 INSTANTIATE_TEST_SUITE_P(
     All, ProteinScan,
-    ::testing::ValuesIn(
-        with_gpu_cases({{.name = "GpuWgmmaDpx",
-                         .gpu = GpuSettings{.filter = FilterForm::kWarpgroup, .score = ScoreForm::kPacked}},
-                        {.name = "GpuSharedInt32",
-                         .gpu = GpuSettings{.filter = FilterForm::kSharedMemory, .score = ScoreForm::kWide}},
-                        {.name = "GpuLittleScratch", .gpu = GpuSettings{.scratch_bytes = 4096}},
-                        {.name = "CpuFewSeeds", .most_seeds = 7}})),
+    ::testing::ValuesIn(with_gpu_cases(
+        {{.name = "GpuWgmmaDpx",
+          .gpu = GpuSettings{.filter = FilterForm::kWarpgroup, .score = ScoreForm::kPacked}},
+         {.name = "GpuMmaHalf2", .gpu = GpuSettings{.filter = FilterForm::kWarp, .score = ScoreForm::kHalf}},
+         {.name = "GpuSharedInt32",
+          .gpu = GpuSettings{.filter = FilterForm::kSharedMemory, .score = ScoreForm::kWide}},
+         {.name = "GpuLittleScratch", .gpu = GpuSettings{.scratch_bytes = 4096}},
+         {.name = "CpuFewSeeds", .most_seeds = 7}})),
     case_name);
 
 std::vector<Sequence> of_lengths(RandomSequences& random, std::initializer_list<std::size_t> lengths) {
@@ -132,6 +133,38 @@ TEST_P(ProteinScan, AgreesOnManySubjectsWithThresholdsByLength) {
   EXPECT_GT(expect_as_reference(problem), 500);
 }
 
+TEST_P(ProteinScan, TranslatesRunsAsTheReferenceDoes) {
+  RandomSequences random(6, 256);
+  const Sequence packed = random.make(400);
+  std::vector<std::uint32_t> first_bases;
+  std::vector<std::uint32_t> bounds{0};
+  for (const std::uint32_t codons : {1, 2, 10, 11, 31, 32, 33, 64, 65, 300}) {
+    // The runs end in each frame, as late in the slab as they may.
+    first_bases.push_back(4 * 400 - 2 * kernels::kWordBases - 3 * codons - codons % 3);
+    bounds.insert(bounds.end(), {bounds.back() + codons, bounds.back() + 2 * codons});
+  }
+  kernels::Translation job{.first_bases = first_bases, .bounds = bounds};
+  for (Letter& letter : job.code.residues) letter = static_cast<Letter>(random.below(kStandardResidues));
+  const auto reference = kernels::make_reference_backend();
+  kernels::HostSlab expected;
+  reference->translate(job, *load_slab(*reference, packed, {0}), expected);
+  const auto proteins = backend().make_slab();
+  backend().translate(job, *load_slab(backend(), packed, {0}), *proteins);
+
+  // A GPU's slab cannot be read back, but with these scores only a protein's equal reaches its length.
+  ScoreMatrix identity{};
+  for (int letter = 0; letter < kProteinLetters; ++letter) identity[letter][letter] = 1;
+  std::vector<kernels::ScanQuery> queries;
+  for (std::uint32_t index = 0; index < expected.size(); ++index)
+    queries.push_back({expected[index], std::nullopt, static_cast<std::int32_t>(expected[index].size())});
+  std::ptrdiff_t equal = 0;
+  backend().scan_proteins(
+      {queries, &identity, {11, 1}}, *proteins, [&](std::span<const kernels::ScoredPair> pairs) {
+        equal += std::ranges::count_if(pairs, [](const auto& pair) { return pair.query == pair.subject; });
+      });
+  EXPECT_EQ(equal, 20);
+}
+
 TEST_P(ProteinScan, AgreesForOtherMatricesAndGapCosts) {
   RandomSequences random(3, kProteinLetters);
   Problem problem{.queries = of_lengths(random, {12, 90, 300, 700}), .thresholds = {std::nullopt, 30}};
@@ -153,12 +186,15 @@ TEST_P(ProteinScan, AgreesOnLongPairsWithGapsAcrossEveryPass) {
 }
 
 TEST_P(ProteinScan, ScoresExactlyAroundEachLimitOfItsLanes) {
-  // Runs of W and A with self scores on both sides of 255, 2,048 and 32,767.
+  // Runs of W and A with self scores on both sides of 255, 2,048, 31,743 (the largest half, as bits) and
+  // 32,767.
   Problem problem{.thresholds = {kernels::kLargestThreshold}};
   for (const auto& [w, a] : {std::pair<std::size_t, std::size_t>{22, 3},
                              {21, 6},
                              {20, 9},
                              {186, 1},
+                             {2862, 1},
+                             {2886, 0},
                              {2955, 1},
                              {2978, 2},
                              {2979, 0}}) {
@@ -236,40 +272,6 @@ TEST_P(ProteinScan, SeedsLoseNoPairWhenRepeatsFloodThem) {
   for (int count = 0; count < 140; ++count) problem.queries.push_back(random.mutate(repeat, 20, 0));
   for (int count = 0; count < 35; ++count) problem.subjects.push_back(random.mutate(repeat, 20, 0));
   EXPECT_GT(expect_as_reference(problem), 2000);
-}
-
-/// Each protein is scored against itself, which only the right letters give.
-TEST_P(ProteinScan, TranslatesRunsAsTheReferenceDoes) {
-  RandomSequences random(10, 256);
-  const Sequence packed = random.make(600);
-  kernels::CodonTable code{};
-  for (Letter& letter : code.residues) letter = static_cast<Letter>(random.below(kProteinLetters));
-  std::vector<std::uint32_t> first_bases;
-  std::vector<std::uint32_t> bounds{0};
-  for (const std::uint32_t codons : {1, 2, 10, 11, 31, 32, 33, 64, 65, 21, 22, 300}) {
-    first_bases.push_back(
-        static_cast<std::uint32_t>(random.below(4 * packed.size() - 64 - std::size_t{3} * codons)));
-    for (int strand = 0; strand < 2; ++strand) bounds.push_back(bounds.back() + codons);
-  }
-  const auto translate = [&](kernels::Backend& translator) {
-    auto proteins = translator.make_slab();
-    translator.translate({first_bases, bounds, code}, *load_slab(translator, packed, {0}), *proteins);
-    return proteins;
-  };
-  const auto reference = translate(*kernels::make_reference_backend());
-  const auto& expected = dynamic_cast<const kernels::HostSlab&>(*reference);
-
-  ScoreMatrix identity{};
-  for (int a = 0; a < kProteinLetters; ++a) identity[a][a] = 1;
-  std::vector<kernels::ScanQuery> queries;
-  for (std::uint32_t protein = 0; protein < expected.size(); ++protein)
-    queries.push_back({expected[protein], std::nullopt, static_cast<std::int32_t>(expected[protein].size())});
-  std::size_t whole = 0;
-  backend().scan_proteins({queries, &identity, {11, 1}}, *translate(backend()),
-                          [&](std::span<const kernels::ScoredPair> pairs) {
-                            for (const auto& pair : pairs) whole += pair.query == pair.subject ? 1 : 0;
-                          });
-  EXPECT_EQ(whole, queries.size());
 }
 
 }  // namespace
