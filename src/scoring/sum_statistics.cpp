@@ -10,7 +10,10 @@
 namespace shardblast {
 namespace {
 
-constexpr boost::math::policies::policy<boost::math::policies::promote_double<false>> kInDoubles;
+namespace policies = boost::math::policies;
+/// With chains of over 170 HSPs, gamma_p() divides by a factorial that overflows; the quotient is rightly 0.
+constexpr policies::policy<policies::promote_double<false>, policies::overflow_error<policies::ignore_error>>
+    kInDoubles;
 
 double log_factorial(double count) { return boost::math::lgamma(count + 1, kInDoubles); }
 
@@ -50,9 +53,10 @@ double interpolate(std::uint32_t count, double sum) {
   return std::lerp(kTables.at(count).at(below), kTables.at(count).at(below + 1), place - std::floor(place));
 }
 
+double weight_of(ChainScore chain, double decay) { return (1 - decay) * std::pow(decay, chain.count - 1); }
+
 /// `log_places` is for the ways in which the chain could lie in the pair.
-double chain_evalue(const ChainSpace& space, ChainScore chain, double log_places) {
-  const double weight = (1 - space.decay) * std::pow(space.decay, chain.count - 1);
+double chain_evalue(const ChainSpace& space, ChainScore chain, double log_places, double weight) {
   const double expected =
       chain.count == 1
           ? std::exp(-chain.nats)
@@ -70,12 +74,15 @@ double sum_probability(std::uint32_t count, double sum) {
 }
 
 double ChainSpace::close_evalue(ChainScore chain, double starts) const {
+  // The weight of a thousand HSPs underflows, and must not cost two long genomes their best alignment.
   return chain_evalue(
-      *this, chain, std::log(pair_cells) + (chain.count - 1) * std::log(starts) + log_factorial(chain.count));
+      *this, chain, std::log(pair_cells) + (chain.count - 1) * std::log(starts) + log_factorial(chain.count),
+      std::max(weight_of(chain, decay), std::numeric_limits<double>::min()));
 }
 
 double ChainSpace::distant_evalue(ChainScore chain) const {
-  return chain_evalue(*this, chain, chain.count * std::log(pair_cells) - log_factorial(chain.count));
+  return chain_evalue(*this, chain, chain.count * std::log(pair_cells) - log_factorial(chain.count),
+                      weight_of(chain, decay));
 }
 
 }  // namespace shardblast
