@@ -66,6 +66,7 @@ TEST_P(OneAnswer, GivesTheSameBytes) {
   // Here rank 0 does.
   EXPECT_EQ(subjects_of_first_query(expect_same("-max_target_seqs 5 -culling_limit 9 -comp_based_stats 0")),
             5);
+  EXPECT_EQ(subjects_of_first_query(expect_same("-max_target_seqs 50 -task blastp-fast")), 50);
 }
 
 std::vector<Layout> layouts() {

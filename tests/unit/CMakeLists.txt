@@ -3,6 +3,7 @@ add_test_program(
   cluster_test.cpp
   database_test.cpp
   dust_test.cpp
+  fast_task_test.cpp
   hsp_rules_test.cpp
   nucleotide_search_test.cpp
   search_test.cpp
