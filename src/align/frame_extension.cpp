@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 
 #include "align/gapped.hpp"
 #include "align/hsp_rules.hpp"
@@ -13,7 +14,10 @@ namespace {
 
 using Alignments = std::vector<FramedAlignment>;
 
-/// A part of one frame on the translated side, and its alignments, best first.
+/// Whether an alignment meets only those of its own frames, or all of its strand.
+enum class Scope { kFrame, kStrand };
+
+/// A part of the translated side, and its alignments, best first.
 struct Window {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;  ///< may lie past the frame's
@@ -22,15 +26,18 @@ struct Window {
 
 /// Gives each alignment BLAST+'s border, and joins the windows that meet. Alignments need then be compared
 /// only within a window, however many a chromosome has.
-std::vector<Window> windows_of(Alignments alignments) {
+std::vector<Window> windows_of(Alignments alignments, Scope scope) {
   constexpr std::uint64_t kBorder = 200;
-  std::ranges::stable_sort(alignments, {},
-                           [](const FramedAlignment& a) { return std::pair(a.frames(), a.along(a.begin)); });
+  const auto group = [&](const FramedAlignment& a) {
+    return scope == Scope::kFrame ? a.frames() : std::pair(0, 0);
+  };
+  std::ranges::stable_sort(alignments, {}, [&](const FramedAlignment& a) {
+    return std::tuple(group(a), a.along(a.begin), a.frames());
+  });
   std::vector<Window> windows;
   for (FramedAlignment& a : alignments) {
     const std::uint64_t begin = a.along(a.begin) - std::min(a.along(a.begin), kBorder);
-    if (windows.empty() || windows.back().alignments.front().frames() != a.frames() ||
-        windows.back().end < begin)
+    if (windows.empty() || group(windows.back().alignments.front()) != group(a) || windows.back().end < begin)
       windows.push_back({.begin = begin});
     windows.back().end = std::max(windows.back().end, a.along(a.end) + kBorder);
     windows.back().alignments.push_back(std::move(a));
@@ -43,9 +50,24 @@ std::vector<Window> windows_of(Alignments alignments) {
 
 Alignments without_redundant(Alignments alignments) {
   Alignments kept;
-  for (Window& window : windows_of(std::move(alignments))) {
+  for (Window& window : windows_of(std::move(alignments), Scope::kFrame)) {
     drop_redundant(window.alignments);
     std::ranges::move(window.alignments, std::back_inserter(kept));
+  }
+  return kept;
+}
+
+bool lies_in_any(const Alignment& inner, std::span<const FramedAlignment> others) {
+  return std::ranges::any_of(others, [&](const Alignment& outer) { return contains(outer, inner); });
+}
+
+Alignments without_contained_in_strand(Alignments alignments) {
+  Alignments kept;
+  for (Window& window : windows_of(std::move(alignments), Scope::kStrand)) {
+    const std::size_t first = kept.size();
+    for (FramedAlignment& a : window.alignments) {
+      if (!lies_in_any(a, std::span(kept).subspan(first))) kept.push_back(std::move(a));
+    }
   }
   return kept;
 }
@@ -85,13 +107,14 @@ void place_seed(FramedAlignment& gapless, SubjectWindow& subject, const ScoreMat
 
 Alignments extend_all_plainly(Alignments starts, SubjectFrames& subject, const ProteinScoring& scoring,
                               Detail detail) {
+  // BLAST+ takes a query's frames together, but in its first round a subject's one by one.
+  const bool is_by_frame = detail == Detail::kScore && !starts.empty() && starts.front().subject_frame != 0;
   Alignments all;
-  for (Window& window : windows_of(std::move(starts))) {
-    SubjectWindow& frame = subject.scored(window.alignments.front().subject_frame);
+  for (Window& window : windows_of(std::move(starts), is_by_frame ? Scope::kFrame : Scope::kStrand)) {
     Alignments found;
     for (FramedAlignment& start : window.alignments) {
-      if (std::ranges::any_of(found, [&](const Alignment& outer) { return contains(outer, start); }))
-        continue;
+      if (lies_in_any(start, found)) continue;
+      SubjectWindow& frame = subject.scored(start.subject_frame);
       if (detail == Detail::kScore) place_seed(start, frame, scoring.matrix.scores);
       found.push_back(extend_plainly(start, frame, scoring, detail));
     }
@@ -195,7 +218,7 @@ Alignments extend_all_adjusted(Alignments firsts, SubjectFrames& subject, const 
   const auto lead = static_cast<std::int64_t>(kFineScale * scoring.statistics.gapped().drop(kLeadBits)) + 1;
   Alignments done;
   Alignments near;
-  for (const Window& window : windows_of(std::move(firsts))) {
+  for (const Window& window : windows_of(std::move(firsts), Scope::kFrame)) {
     const auto passed = std::ranges::stable_partition(
         near, [&](const FramedAlignment& a) { return a.along(a.end) >= window.begin; });
     std::ranges::move(passed, std::back_inserter(done));
@@ -232,7 +255,8 @@ Alignments extend_finally(Alignments firsts, SubjectFrames& subject, const Prote
                          ? extend_all_adjusted(std::move(firsts), subject, scoring)
                          : extend_all_plainly(std::move(firsts), subject, scoring, Detail::kPath);
   std::erase_if(found, [](const Alignment& alignment) { return alignment.path.empty(); });
-  return without_redundant(std::move(found));
+  found = without_redundant(std::move(found));
+  return scoring.adjuster ? std::move(found) : without_contained_in_strand(std::move(found));
 }
 
 }  // namespace shardblast

@@ -57,8 +57,13 @@ std::vector<FramedAlignment> TranslatedAligner::align_strands(SubjectFrames& sub
   if (scoring_.has_gaps) alignments = extend_first(std::move(alignments), subject, protein);
   keep_significant(alignments, residues, protein.first_pass_evalue);
   if (scoring_.has_gaps) alignments = extend_finally(std::move(alignments), subject, protein);
-  if (scoring_.translates_subject && scoring_.has_gaps && !alignments.empty())
-    residues = final_subject_residues(scoring_, subject.length(), alignments.front().subject_frame);
+  if (scoring_.translates_subject && scoring_.has_gaps && !alignments.empty()) {
+    // BLAST+ is left with the frame that it aligned last.
+    const int frame = std::ranges::max_element(alignments, {}, [](const Alignment& a) {
+                        return rank_of(a);
+                      })->subject_frame;
+    residues = final_subject_residues(scoring_, subject.length(), frame);
+  }
   keep_significant(alignments, residues, protein.evalue);
   return alignments;
 }

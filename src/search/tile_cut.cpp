@@ -21,7 +21,7 @@ struct Prospect {
 RankKey key_of(const TileHit& hit) { return {hit.evalue, hit.region.score, hit.record}; }
 
 /// Visits each run of hits whose tiles overlap, one after another, on a strand of one sequence.
-void for_each_chain(std::span<const TileHit*> hits, FrameRange Region::*side,
+void for_each_chain(std::span<const TileHit*> hits, FrameRange Region::* side,
                     const std::function<void(std::span<const TileHit*>)>& visit) {
   const auto place = [&](const TileHit* hit) {
     return std::pair((hit->region.*side).frame < 0, (hit->region.*side).begin);
@@ -110,10 +110,9 @@ void TileCut::prune(std::optional<std::uint64_t> unfinished) {
   });
 }
 
-std::vector<TileHit> TileCut::finish(const Rank& rank) {
+std::vector<TileHit> TileCut::finish(World& world, Merger& merger, StageCounts& survivors) {
   const std::size_t queries = own_.size();
-  for (const TileHit& hit : deal_pairs(rank.world, std::move(spanning_), queries))
-    own_[hit.number].push_back(hit);
+  for (const TileHit& hit : deal_pairs(world, std::move(spanning_), queries)) own_[hit.number].push_back(hit);
 
   std::vector<std::vector<Prospect>> prospects(queries);
   std::vector<std::vector<RankKey>> surest(queries);
@@ -121,22 +120,22 @@ std::vector<TileHit> TileCut::finish(const Rank& rank) {
     prospects[query] = prospects_of(own_[query], scoring_);
     for (const Prospect& prospect : prospects[query]) surest[query].push_back(prospect.sure);
   });
-  rank.merger.keep_best(surest, k_, std::identity{});
+  merger.keep_best(surest, k_, std::identity{});
   std::vector<std::uint64_t> last(queries);
   for (std::size_t query = 0; query < queries; ++query)
     last[query] = surest[query].empty() ? 0 : surest[query].back().badness();
-  rank.world.max(last);
+  world.max(last);
 
   std::vector<TileHit> kept;
   for (std::size_t query = 0; query < queries; ++query) {
     for (std::size_t at = 0; at < prospects[query].size(); ++at) {
       if (at >= surest[query].size() && prospects[query][at].hope >= last[query]) continue;
       append(kept, prospects[query][at].hits);
-      ++rank.record.survivors.first_merge;
+      ++survivors.first_merge;
     }
     own_[query] = {};
   }
-  return deal_pairs(rank.world, std::move(kept), queries);
+  return deal_pairs(world, std::move(kept), queries);
 }
 
 }  // namespace shardblast

@@ -11,7 +11,8 @@
 #include <vector>
 
 #include "align/translated_aligner.hpp"
-#include "search/engine.hpp"
+#include "cluster/merger.hpp"
+#include "report/run_record.hpp"
 
 namespace shardblast {
 
@@ -42,7 +43,7 @@ class TileCut {
   /// Saves memory, by dropping what finish() would. More hits may come for the `unfinished` record.
   void prune(std::optional<std::uint64_t> unfinished);
   /// On all ranks together. Returns the hits of the pairs that this rank is to align.
-  std::vector<TileHit> finish(const Rank& rank);
+  std::vector<TileHit> finish(World& world, Merger& merger, StageCounts& survivors);
 
  private:
   const TranslatedScoring& scoring_;

@@ -96,7 +96,7 @@ class TranslatedEngine final : public Engine {
       }
     });
     const Stopwatch watch;
-    batch->hits = cut.finish(rank);
+    batch->hits = cut.finish(rank.world, rank.merger, rank.record.survivors);
     rank.record.seconds.first_merge += watch.seconds();
     return [this, batch] { return align(*batch); };
   }
@@ -138,14 +138,14 @@ class TranslatedEngine final : public Engine {
 
   void scan_proteins(const QueryTiles& queries, const LoadedSlab& slab, const Rank& rank,
                      TileCut& cut) const {
-    stage_.scan(
-        queries.scanned, {*slab.content, slab.size(), slab.plan->bytes()}, rank,
-        [&](const kernels::ScoredPair& pair) {
-          const std::uint64_t ordinal = slab.ordinal(pair.subject);
-          const std::uint64_t length = slab.length(pair.subject);
-          if (!database_.selection().contains(ordinal)) return;
-          offer(queries.places[pair.query], {ordinal, length, {0, 0, length}, false}, pair.score, rank, cut);
-        });
+    stage_.scan(queries.scanned, {*slab.content, slab.size(), slab.plan->bytes()}, rank,
+                [&](const kernels::ScoredPair& pair) {
+                  const std::uint64_t ordinal = slab.ordinal(pair.subject);
+                  const std::uint64_t length = slab.length(pair.subject);
+                  if (!database_.selection().contains(ordinal)) return;
+                  offer(queries.places[pair.query], {ordinal, length, {0, 0, length}, false}, pair.score,
+                        rank, cut);
+                });
     cut.prune(std::nullopt);
   }
 

@@ -2,6 +2,7 @@
 """Rewrites the stored answers of BLAST+ in this folder. Needs its programs, with the two maskers."""
 
 import csv
+import itertools
 import json
 import re
 import shlex
@@ -25,7 +26,7 @@ def exact_rows(flags: str, folder: Path, program: str = "blastp") -> list[dict[s
     searches = [report["report"]["results"]["search"] for report in reports]
     return [
         hsp
-        | {"qlen": search["query_len"], "slen": hit["len"]}
+        | {"qlen": search["query_len"], "subject": hit["num"], "slen": hit["len"]}
         | {"letters": search["stat"]["db_len"], "sequences": search["stat"]["db_num"]}
         for search in searches
         for hit in search["hits"]
@@ -47,10 +48,16 @@ def dna_searches(folder: Path) -> str:
     return tables("blastn", "dna_searches.txt", folder)
 
 
+def translated_searches(folder: Path) -> str:
+    """Here each line names its program."""
+    return tables("", "translated_searches.txt", folder)
+
+
 def reports(folder: Path) -> str:
     """Keeps the lines '$ NAME COMMAND', and puts BLAST+'s report after each."""
     run("makeblastdb -in titled_subjects.fa -dbtype prot -out P", folder)
     run("makeblastdb -in planted_subjects.fa -dbtype nucl -out N", folder)
+    run("makeblastdb -in frameshift.fa -dbtype nucl -out F", folder)
     cases = [line for line in (HERE / "reports.txt").read_text().splitlines() if line.startswith("$")]
     text = "".join(f"{case}\n" + run(case.split(maxsplit=2)[2], folder) for case in cases)
     return re.sub(r"(Posted date:  ).*", r"\1Unknown", text)
@@ -123,6 +130,31 @@ def dust(folder: Path) -> str:
     return text
 
 
+def genetic_codes(folder: Path) -> str:
+    """Every codon and some ambiguous ones, read off the sequence's alignment with itself."""
+    codons = ["".join(codon) for codon in itertools.product("ACGT", repeat=3)]
+    bases = "".join(["TGTTGT", *codons, "GCNRATSARMTTTRAAGRCTNNNN", "TGTTGTTGT"])
+    (folder / "codons.fa").write_text(f">codons\n{bases}\n")
+    run("makeblastdb -in codons.fa -dbtype nucl", folder)
+    text = f"# the bases; then each code, and their translation\n{bases}\n"
+    for code in (*range(1, 7), *range(9, 17), *range(21, 32), 33):
+        flags = f"-query codons.fa -db codons.fa -query_gencode {code} -db_gencode {code} -seg no"
+        rows = run(f"tblastx {flags} -outfmt '6 frames qstart sstart qseq'", folder).splitlines()
+        text += next(f"{code} {row.split()[3]}\n" for row in rows if row.startswith("1/1\t1\t1\t"))
+    return text
+
+
+def chains(folder: Path) -> str:
+    """The HSPs of blastx, with the E-values of sum statistics."""
+    text = "# max_intron_length qlen subject slen frame qfrom qto sfrom sto score evalue\n"
+    keys = "qlen subject slen query_frame query_from query_to hit_from hit_to score evalue".split()
+    for intron in (0, 30, 1000):
+        flags = f"-query genes.fa -db PRODUCTS -comp_based_stats 0 -evalue 1e-4 -max_intron_length {intron}"
+        for hsp in exact_rows(flags, folder, "blastx"):
+            text += " ".join(map(str, [intron, *(hsp[key] for key in keys)])) + "\n"
+    return text
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -130,7 +162,13 @@ def main() -> None:
             shutil.copy(fasta, folder)
         run("makeblastdb -in subjects.fa -dbtype prot -out DB", folder)
         run("makeblastdb -in dna_subjects.fa -dbtype nucl -out DNA", folder)
-        for make in (searches, reports, statistics, numbers, seg, dna_searches, dna_statistics, dust):
+        run("makeblastdb -in genes.fa -dbtype nucl -out GENES", folder)
+        run("makeblastdb -in gene_products.fa -dbtype prot -out PRODUCTS", folder)
+        for make in (
+            *(searches, reports, statistics, numbers, seg),
+            *(dna_searches, dna_statistics, dust),
+            *(translated_searches, genetic_codes, chains),
+        ):
             (HERE / f"{make.__name__}.txt").write_text(make(folder))
 
 

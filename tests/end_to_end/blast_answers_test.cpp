@@ -1,4 +1,4 @@
-// Each search of tests/data/searches.txt and dna_searches.txt must print what BLAST+ printed.
+// Each search of tests/data/searches.txt and its kin must print what BLAST+ printed.
 #include "tests/end_to_end/program.hpp"
 
 namespace shardblast::testing {
@@ -49,6 +49,22 @@ TEST_P(BlastnAnswers, MatchByteForByte) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Blastn, BlastnAnswers, ::testing::ValuesIn(stored_searches("dna_searches.txt")),
+                         [](const auto& search) { return search.param.name; });
+
+class TranslatedAnswers : public BlastAnswers {};
+
+TEST_P(TranslatedAnswers, MatchByteForByte) {
+  ASSERT_NE(GetParam().table, "");
+  for (const char* name : {"genes.fa", "gene_products.fa", "frameshift.fa"})
+    folder.write(name, read_file(data_file(name)));
+  output_of(GetParam().flags.starts_with("blastx")
+                ? "makedb -in gene_products.fa -dbtype prot -out PRODUCTS -chunk_letters 200"
+                : "makedb -in genes.fa -dbtype nucl -out GENES -chunk_letters 1001");
+  EXPECT_EQ(output_of(GetParam().flags), GetParam().table);
+}
+
+INSTANTIATE_TEST_SUITE_P(Stored, TranslatedAnswers,
+                         ::testing::ValuesIn(stored_searches("translated_searches.txt")),
                          [](const auto& search) { return search.param.name; });
 
 }  // namespace

@@ -16,8 +16,8 @@ using ::testing::StartsWith;
 class Formats : public ProgramTest {
  protected:
   void SetUp() override {
-    for (const char* name :
-         {"titled_queries.fa", "titled_subjects.fa", "planted_queries.fa", "planted_subjects.fa"})
+    for (const char* name : {"titled_queries.fa", "titled_subjects.fa", "planted_queries.fa",
+                             "planted_subjects.fa", "frameshift.fa"})
       folder.write(name, read_file(data_file(name)));
     output_of("makedb -in titled_subjects.fa -dbtype prot -out P");
     output_of("makedb -in planted_subjects.fa -dbtype nucl -out N -chunk_letters 1000");
@@ -78,6 +78,7 @@ class BlastReports : public Formats, public ::testing::WithParamInterface<Stored
 
 TEST_P(BlastReports, Match) {
   ASSERT_NE(GetParam().text, "");
+  output_of("makedb -in frameshift.fa -dbtype nucl -out F");
   EXPECT_EQ(comparable(output_of(GetParam().command)), comparable(GetParam().text));
 }
 
@@ -125,13 +126,12 @@ TEST_F(Formats, SamTakesPipedQueriesOnlyWithSubjectsAsReferences) {
 TEST_F(Formats, TuningFlagsAndUnknownColumnsAreToldOnceAndChangeNothing) {
   const std::string search = "blastp -query titled_queries.fa -db P -outfmt '6 std";
   const Outcome tuned = run(search +
-                                " evlaue' -task blastp-fast -word_size 5 -threshold 100 -window_size 15 "
+                                " evlaue' -word_size 5 -threshold 100 -window_size 15 "
                                 "-xdrop_gap_final 150 -mt_mode 1 -sorthits 0",
                             2);
   EXPECT_EQ(tuned.status, 0);
   EXPECT_EQ(tuned.out, output_of(search + "'"));
-  for (const char* note :
-       {"no column 'evlaue'", "blastp-fast runs as", "-word_size has no", "-mt_mode has no"}) {
+  for (const char* note : {"no column 'evlaue'", "-word_size has no", "-mt_mode has no"}) {
     EXPECT_THAT(tuned.err, HasSubstr(note));
     EXPECT_EQ(tuned.err.find(note), tuned.err.rfind(note));
   }
