@@ -43,8 +43,6 @@ std::vector<Window> windows_of(Alignments alignments, Scope scope) {
     windows.back().alignments.push_back(std::move(a));
   }
   for (Window& window : windows) sort_alignments(window.alignments);
-  std::ranges::stable_sort(windows, {},
-                           [](const Window& window) { return std::pair(window.begin, window.end); });
   return windows;
 }
 
@@ -218,7 +216,14 @@ Alignments extend_all_adjusted(Alignments firsts, SubjectFrames& subject, const 
   const auto lead = static_cast<std::int64_t>(kFineScale * scoring.statistics.gapped().drop(kLeadBits)) + 1;
   Alignments done;
   Alignments near;
-  for (const Window& window : windows_of(std::move(firsts), Scope::kFrame)) {
+  std::vector<Window> windows = windows_of(std::move(firsts), Scope::kFrame);
+  // BLAST+'s order, which settles who hides whom.
+  std::ranges::stable_sort(windows, {}, [&](const Window& window) {
+    const int frame = window.alignments.front().subject_frame;
+    return std::pair(window.begin,
+                     frame == 0 ? window.end : std::min(window.end, frame_length(subject.length(), frame)));
+  });
+  for (const Window& window : windows) {
     const auto passed = std::ranges::stable_partition(
         near, [&](const FramedAlignment& a) { return a.along(a.end) >= window.begin; });
     std::ranges::move(passed, std::back_inserter(done));
