@@ -55,30 +55,30 @@ void extend_further(FramedAlignment& gapless, bool forward, SubjectWindow& subje
 
 }  // namespace
 
-/// Areas overlap, and alignments run out of them; this keeps each once.
-class FrameSeeder::Found {
- public:
-  /// Whether an earlier area has given this stretch of its diagonal.
-  [[nodiscard]] bool covers(const FramedAlignment& a) const {
-    const auto next = begins_.lower_bound({line_of(a), a.end.query});
-    return next != begins_.end() && next->first.first == line_of(a) && next->second <= a.begin.query;
-  }
+std::uint64_t QueryWords::blocks_of(std::span<const MeasuredFrame> frames) {
+  const QueryFrame& longest = *frames.front().letters;
+  return longest.frame == 0 ? 1 : longest.real.size() / kBlock + 1;
+}
 
-  void add(std::span<const FramedAlignment> area) {
-    for (const FramedAlignment& a : area) {
-      if (begins_.try_emplace({line_of(a), a.end.query}, a.begin.query).second) all_.push_back(a);
-    }
-  }
+const WordSeeder& QueryWords::of(const MeasuredFrame& frame, std::uint64_t block) {
+  Listing& listing = listings_.at(frame.letters->frame + 3).at(block - first_block_);
+  std::call_once(listing.once, [&] {
+    const FrameRange range = range_of(*frame.letters, block);
+    SeedRules rules = scoring_.protein.seeds;
+    rules.x_drop = x_drop_of(frame);
+    listing.words.emplace(Letters(frame.letters->masked).subspan(range.begin, range.end - range.begin),
+                          scoring_.protein.matrix.scores, rules);
+  });
+  return listing.words.value();
+}
 
-  std::vector<FramedAlignment> release() { return std::move(all_); }
-
- private:
-  using Line = std::pair<std::pair<int, int>, std::int64_t>;
-  static Line line_of(const FramedAlignment& a) { return {a.frames(), a.begin.diagonal()}; }
-
-  std::vector<FramedAlignment> all_;
-  std::map<std::pair<Line, std::uint64_t>, std::uint64_t> begins_;  ///< by line and end, in the query
-};
+FrameSeeder::FrameSeeder(const TranslatedScoring& scoring, std::span<const MeasuredFrame> frames,
+                         std::span<const Region> regions)
+    : scoring_(scoring),
+      frames_(frames),
+      query_strand_(strand_of(regions.front().query.frame)),
+      subject_strand_(strand_of(regions.front().subject.frame)),
+      areas_(areas_around(regions)) {}
 
 std::vector<FrameSeeder::Area> FrameSeeder::areas_around(std::span<const Region> regions) const {
   constexpr std::uint64_t kLongestJoined = 1 << 16;
@@ -112,26 +112,13 @@ std::vector<FrameSeeder::Area> FrameSeeder::areas_around(std::span<const Region>
   return joined;
 }
 
-std::shared_ptr<const WordSeeder> FrameSeeder::words_of(const MeasuredFrame& frame,
-                                                        std::uint64_t block) const {
-  constexpr std::size_t kMostKept = 48;
-  const std::pair key(frame.letters->frame, block);
-  std::unique_lock lock(mutex_);
-  if (const auto kept = words_.find(key); kept != words_.end()) return kept->second;
-  lock.unlock();
-  const FrameRange range = range_of(*frame.letters, block);
-  SeedRules rules = scoring_.protein.seeds;
-  rules.x_drop = x_drop_of(frame);
-  auto words = std::make_shared<const WordSeeder>(
-      Letters(frame.letters->masked).subspan(range.begin, range.end - range.begin),
-      scoring_.protein.matrix.scores, rules);
-  lock.lock();
-  if (words_.size() == kMostKept) words_.clear();
-  return words_[key] = std::move(words);
+bool FrameSeeder::is_known(const FramedAlignment& a) const {
+  const auto next = begins_.lower_bound({line_of(a), a.end.query});
+  return next != begins_.end() && next->first.first == line_of(a) && next->second <= a.begin.query;
 }
 
-void FrameSeeder::search(const Area& area, const MeasuredFrame& frame, int subject_frame,
-                         SubjectWindow& subject, Found& found) const {
+void FrameSeeder::search(const Area& area, QueryWords& words, const MeasuredFrame& frame, int subject_frame,
+                         SubjectWindow& subject) {
   const FrameRange block = range_of(*frame.letters, area.block);
   const Point begin{block.begin, area.begin};
   const Point end{block.end, std::min(area.end, subject.length())};
@@ -145,9 +132,9 @@ void FrameSeeder::search(const Area& area, const MeasuredFrame& frame, int subje
     return edge != sequences_end && std::max(place, edge) - std::min(place, edge) < kBlockOverlap;
   };
   std::vector<FramedAlignment> fresh;
-  for (const Alignment& local : words_of(frame, area.block)->find(pairing, frame.trigger)) {
+  for (const Alignment& local : words.of(frame, area.block).find(pairing, frame.trigger)) {
     FramedAlignment gapless{moved(local, begin), &frame, subject_frame};
-    if (found.covers(gapless)) continue;
+    if (is_known(gapless)) continue;
     if (is_near(gapless.begin.query, begin.query, 0) || is_near(gapless.begin.subject, begin.subject, 0))
       extend_further(gapless, false, subject, matrix);
     if (is_near(gapless.end.query, end.query, frame.letters->real.size()) ||
@@ -157,25 +144,22 @@ void FrameSeeder::search(const Area& area, const MeasuredFrame& frame, int subje
         {kernels::Step::kPair, static_cast<std::uint32_t>(gapless.end.query - gapless.begin.query)}};
     fresh.push_back(std::move(gapless));
   }
-  found.add(fresh);
+  for (FramedAlignment& a : fresh) {
+    if (begins_.try_emplace({line_of(a), a.end.query}, a.begin.query).second) found_.push_back(std::move(a));
+  }
 }
 
-std::vector<FramedAlignment> FrameSeeder::find(SubjectFrames& subject,
-                                               std::span<const Region> regions) const {
-  if (regions.empty() || frames_.empty()) return {};
-  const int query_strand = strand_of(regions.front().query.frame);
-  const int subject_strand = strand_of(regions.front().subject.frame);
-  Found found;
-  for (const Area& area : areas_around(regions)) {
-    for (int shift = 1; shift <= (subject_strand == 0 ? 1 : 3); ++shift) {
-      const int subject_frame = subject_strand * shift;
+void FrameSeeder::seed(QueryWords& words, SubjectFrames& subject) {
+  for (; needs(words); ++next_area_) {
+    for (int shift = 1; shift <= (subject_strand_ == 0 ? 1 : 3); ++shift) {
+      const int subject_frame = subject_strand_ * shift;
       for (const MeasuredFrame& frame : frames_) {
-        if (strand_of(frame.letters->frame) == query_strand)
-          search(area, frame, subject_frame, subject.scored(subject_frame), found);
+        if (strand_of(frame.letters->frame) == query_strand_)
+          search(areas_[next_area_], words, frame, subject_frame, subject.scored(subject_frame));
       }
     }
   }
-  return found.release();
+  if (next_area_ == areas_.size()) begins_.clear();
 }
 
 }  // namespace shardblast

@@ -1,10 +1,11 @@
 // Word seeds in and around the parts of a pair that the scan has found.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,16 +21,46 @@ struct Region {
   std::int32_t score = 0;  ///< Smith-Waterman, within the two tiles
 };
 
+/// The words of some blocks of a query's frames. A contig's would fill the memory if they were all listed.
+class QueryWords {
+ public:
+  static constexpr std::uint64_t kBlocks = 8;
+  /// How many blocks there are in all.
+  static std::uint64_t blocks_of(std::span<const MeasuredFrame> frames);
+
+  /// `scoring` must outlive this.
+  QueryWords(const TranslatedScoring& scoring, std::uint64_t first_block)
+      : scoring_(scoring), first_block_(first_block) {}
+
+  [[nodiscard]] std::uint64_t end_block() const { return first_block_ + kBlocks; }
+  /// Lists them when they are first asked for. Safe from many threads.
+  const WordSeeder& of(const MeasuredFrame& frame, std::uint64_t block);
+
+ private:
+  struct Listing {
+    std::once_flag once;
+    std::optional<WordSeeder> words;
+  };
+
+  const TranslatedScoring& scoring_;
+  std::uint64_t first_block_;
+  std::array<std::array<Listing, kBlocks>, kFrames.size() + 1> listings_;
+};
+
+/// Finds the gapless alignments that reach their frame's trigger, in all frames of one strand of the query
+/// and one of a subject.
 class FrameSeeder {
  public:
-  /// The arguments must outlive the seeder.
-  FrameSeeder(const TranslatedScoring& scoring, std::span<const MeasuredFrame> frames)
-      : scoring_(scoring), frames_(frames) {}
+  /// The regions have those strands. `scoring` and `frames` must outlive the seeder; neither list is empty.
+  FrameSeeder(const TranslatedScoring& scoring, std::span<const MeasuredFrame> frames,
+              std::span<const Region> regions);
 
-  /// The gapless alignments that reach their frame's trigger, in all frames of the regions' strands. The
-  /// regions have one strand of the query and one of the subject. Safe from many threads.
-  [[nodiscard]] std::vector<FramedAlignment> find(SubjectFrames& subject,
-                                                  std::span<const Region> regions) const;
+  [[nodiscard]] bool needs(const QueryWords& words) const {
+    return next_area_ < areas_.size() && areas_[next_area_].block < words.end_block();
+  }
+  /// Takes the query's blocks in their order.
+  void seed(QueryWords& words, SubjectFrames& subject);
+  std::vector<FramedAlignment> release() { return std::move(found_); }
 
  private:
   /// A block of the query's frames, and a part of the subject's.
@@ -39,19 +70,26 @@ class FrameSeeder {
     std::uint64_t end;
     auto operator<=>(const Area&) const = default;
   };
-  class Found;
+  /// A diagonal of two frames.
+  using Line = std::pair<std::pair<int, int>, std::int64_t>;
+  static Line line_of(const FramedAlignment& a) { return {a.frames(), a.begin.diagonal()}; }
 
   [[nodiscard]] std::vector<Area> areas_around(std::span<const Region> regions) const;
-  [[nodiscard]] std::shared_ptr<const WordSeeder> words_of(const MeasuredFrame& frame,
-                                                           std::uint64_t block) const;
-  void search(const Area& area, const MeasuredFrame& frame, int subject_frame, SubjectWindow& subject,
-              Found& found) const;
+  /// Whether an earlier area has given this stretch of its diagonal: areas overlap, and alignments run out of
+  /// them.
+  [[nodiscard]] bool is_known(const FramedAlignment& a) const;
+  void search(const Area& area, QueryWords& words, const MeasuredFrame& frame, int subject_frame,
+              SubjectWindow& subject);
 
   const TranslatedScoring& scoring_;
   std::span<const MeasuredFrame> frames_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::pair<int, std::uint64_t>, std::shared_ptr<const WordSeeder>>
-      words_;  ///< by frame and block
+  int query_strand_;
+  int subject_strand_;
+  std::vector<Area> areas_;  ///< by block
+  std::size_t next_area_ = 0;
+  std::vector<FramedAlignment> found_;
+  std::map<std::pair<Line, std::uint64_t>, std::uint64_t>
+      begins_;  ///< of those, by line and end in the query
 };
 
 }  // namespace shardblast

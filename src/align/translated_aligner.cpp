@@ -1,8 +1,12 @@
 #include "align/translated_aligner.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
+#include <utility>
 
 #include "align/describe.hpp"
 #include "align/frame_extension.hpp"
@@ -34,14 +38,31 @@ std::pair<std::uint64_t, std::uint64_t> ends_of(const FrameRange& range, std::ui
   return range.frame < 0 ? std::pair(end, begin + 1) : std::pair(begin + 1, end);
 }
 
+struct RankedHsp {
+  std::tuple<double, decltype(rank_of({})), std::pair<int, int>> key;
+  Hsp hsp;
+};
+
+std::vector<Hsp> best_first(std::vector<RankedHsp> ranked) {
+  std::ranges::stable_sort(ranked, {}, &RankedHsp::key);
+  std::vector<Hsp> hsps;
+  hsps.reserve(ranked.size());
+  for (RankedHsp& each : ranked) hsps.push_back(std::move(each.hsp));
+  return hsps;
+}
+
 }  // namespace
+
+/// One strand of the query with one of a candidate. They are aligned and linked apart from the others.
+struct TranslatedAligner::Strands {
+  std::size_t candidate;
+  FrameSeeder seeder;
+  std::vector<RankedHsp> hsps;
+};
 
 TranslatedAligner::TranslatedAligner(const TranslatedScoring& scoring, std::span<const QueryFrame> frames,
                                      std::uint64_t query_length)
-    : scoring_(scoring),
-      query_length_(query_length),
-      frames_(measure_frames(scoring, frames)),
-      seeder_(scoring, frames_) {}
+    : scoring_(scoring), query_length_(query_length), frames_(measure_frames(scoring, frames)) {}
 
 void TranslatedAligner::keep_significant(std::vector<FramedAlignment>& alignments,
                                          std::uint64_t subject_residues, double evalue) const {
@@ -49,11 +70,10 @@ void TranslatedAligner::keep_significant(std::vector<FramedAlignment>& alignment
   std::erase_if(alignments, [&](const FramedAlignment& alignment) { return alignment.evalue > evalue; });
 }
 
-std::vector<FramedAlignment> TranslatedAligner::align_strands(SubjectFrames& subject,
-                                                              std::span<const Region> regions) const {
+std::vector<FramedAlignment> TranslatedAligner::extend(std::vector<FramedAlignment> alignments,
+                                                       SubjectFrames& subject) const {
   const ProteinScoring& protein = scoring_.protein;
   std::uint64_t residues = scoring_.translates_subject ? subject.length() / 3 : subject.length();
-  std::vector<FramedAlignment> alignments = seeder_.find(subject, regions);
   if (scoring_.has_gaps) alignments = extend_first(std::move(alignments), subject, protein);
   keep_significant(alignments, residues, protein.first_pass_evalue);
   if (scoring_.has_gaps) alignments = extend_finally(std::move(alignments), subject, protein);
@@ -87,27 +107,49 @@ Hsp TranslatedAligner::report(const FramedAlignment& alignment, SubjectFrames& s
   return hsp;
 }
 
-std::vector<Hsp> TranslatedAligner::align(SubjectWindow& subject, std::span<const Region> regions) const {
-  std::map<std::pair<int, int>, std::vector<Region>> by_strands;
-  for (const Region& region : regions)
-    by_strands[{strand_of(region.query.frame), strand_of(region.subject.frame)}].push_back(region);
-  SubjectFrames frames(subject, scoring_.subject_code);
-  using Key = std::tuple<double, decltype(rank_of({})), std::pair<int, int>>;
-  std::vector<std::pair<Key, Hsp>> ranked;
-  for (const auto& [strands, part] : by_strands) {
-    for (FramedAlignment& alignment : align_strands(frames, part)) {
-      constexpr double kAllTie = 1e-180;
-      Hsp hsp = report(alignment, frames);
-      alignment.score = hsp.score;
-      const Key key(std::max(kAllTie, hsp.evalue), rank_of(alignment),
-                    {-hsp.query_frame, -hsp.subject_frame});
-      ranked.emplace_back(key, std::move(hsp));
-    }
+void TranslatedAligner::advance(Strands& strands, QueryWords& words, const TranslatedCandidate& candidate,
+                                bool is_last) const {
+  if (!is_last && !strands.seeder.needs(words)) return;
+  SubjectWindow letters(candidate.length, candidate.read);
+  SubjectFrames subject(letters, scoring_.subject_code);
+  strands.seeder.seed(words, subject);
+  if (!is_last) return;
+  for (FramedAlignment& alignment : extend(strands.seeder.release(), subject)) {
+    constexpr double kAllTie = 1e-180;
+    Hsp hsp = report(alignment, subject);
+    alignment.score = hsp.score;
+    strands.hsps.push_back(
+        {{std::max(kAllTie, hsp.evalue), rank_of(alignment), {-hsp.query_frame, -hsp.subject_frame}},
+         std::move(hsp)});
   }
-  std::ranges::stable_sort(ranked, {}, &std::pair<Key, Hsp>::first);
-  std::vector<Hsp> hsps;
-  hsps.reserve(ranked.size());
-  for (auto& [key, hsp] : ranked) hsps.push_back(std::move(hsp));
+}
+
+std::vector<std::vector<Hsp>> TranslatedAligner::align(
+    std::span<const TranslatedCandidate> candidates) const {
+  std::vector<std::vector<Hsp>> hsps(candidates.size());
+  if (frames_.empty()) return hsps;
+  std::vector<Strands> all;
+  for (std::size_t at = 0; at < candidates.size(); ++at) {
+    std::map<std::pair<int, int>, std::vector<Region>> by_strands;
+    for (const Region& region : candidates[at].regions)
+      by_strands[{strand_of(region.query.frame), strand_of(region.subject.frame)}].push_back(region);
+    for (const auto& [strands, regions] : by_strands) all.push_back({at, {scoring_, frames_, regions}});
+  }
+  // All the candidates go along a contig together, so that its words are listed once.
+  const std::uint64_t blocks = QueryWords::blocks_of(frames_);
+  for (std::uint64_t block = 0; block < blocks; block += QueryWords::kBlocks) {
+    QueryWords words(scoring_, block);
+    tbb::parallel_for(
+        std::size_t{0}, all.size(),
+        [&](std::size_t at) {
+          advance(all[at], words, candidates[all[at].candidate], words.end_block() >= blocks);
+        },
+        tbb::simple_partitioner());
+  }
+  std::vector<std::vector<RankedHsp>> ranked(candidates.size());
+  for (Strands& strands : all)
+    std::ranges::move(std::exchange(strands.hsps, {}), std::back_inserter(ranked[strands.candidate]));
+  for (std::size_t at = 0; at < hsps.size(); ++at) hsps[at] = best_first(std::move(ranked[at]));
   return hsps;
 }
 

@@ -55,15 +55,14 @@ std::int32_t TranslatedScoring::lowest_score(double evalue, std::uint64_t frame_
 }
 
 std::optional<MeasuredFrame> TranslatedScoring::measure(const QueryFrame& frame) const {
-  const std::optional<ScoreScale> fitted = fit_ungapped_scale(protein.matrix, frame.scored);
+  // Stops raise lambda, which would flatter the frames that do not code.
+  const std::optional<ScoreScale> fitted = fit_ungapped_scale(
+      protein.matrix, frame.scored, frame.frame == 0 ? std::nullopt : std::optional(ideal));
   if (!fitted || frame.real.size() < protein.seeds.word_size) return std::nullopt;
   MeasuredFrame measured{.letters = &frame, .ungapped = ideal};
-  // Stops raise lambda, which would flatter the frames that do not code.
-  if (frame.frame == 0 || fitted->lambda < ideal.lambda) {
-    measured.ungapped.lambda = fitted->lambda;
-    measured.ungapped.k = fitted->k;
-    measured.ungapped.entropy = fitted->entropy;
-  }
+  measured.ungapped.lambda = fitted->lambda;
+  measured.ungapped.k = fitted->k;
+  measured.ungapped.entropy = fitted->entropy;
   measured.scale = has_gaps ? protein.statistics.gapped() : measured.ungapped;
   measured.space = adjust_lengths(measured.scale, space, frame.real.size());
   const auto usual = static_cast<int>(measured.ungapped.score(kTriggerBits));

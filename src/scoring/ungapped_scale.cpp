@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <numeric>
 #include <vector>
 
@@ -53,22 +52,30 @@ double find_lambda(const Distribution& scores) {
   return lambda;
 }
 
-std::optional<ScoreScale> fit(const Substitution& matrix, const LetterWeights& weights) {
+std::optional<ScoreScale> fit(const Substitution& matrix, const LetterWeights& weights,
+                              const std::optional<ScoreScale>& ceiling) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  std::map<int, double> chances;
+  constexpr int kLowest = INT8_MIN;
+  std::array<double, 256> chances{};
   for (int a = 0; a < kProteinLetters; ++a) {
     for (int b = 0; b < kStandardResidues && weights[a] > 0; ++b)
-      chances[matrix.scores[a][b]] += weights[a] / total * matrix.robinson[b];
+      chances.at(matrix.scores[a][b] - kLowest) += weights[a] / total * matrix.robinson[b];
   }
-  if (chances.empty() || chances.rbegin()->first <= 0) return std::nullopt;
-  Distribution scores{chances.begin()->first, {}};
+  Distribution scores{0, {}};
   int unit = 0;
-  for (const auto& [score, chance] : chances) {
-    scores.chances.resize(score - scores.lowest);
-    scores.chances.push_back(chance);
-    unit = std::gcd(unit, score);
+  for (int score = kLowest; const double chance : chances) {
+    if (chance > 0) {
+      if (scores.chances.empty()) scores.lowest = score;
+      scores.chances.resize(score - scores.lowest);
+      scores.chances.push_back(chance);
+      unit = std::gcd(unit, score);
+    }
+    ++score;
   }
-  if (scores.mean([](int score) { return score; }) >= 0) return std::nullopt;
+  const bool can_gain = scores.lowest + std::ssize(scores.chances) > 1;
+  if (!can_gain || scores.mean([](int score) { return score; }) >= 0) return std::nullopt;
+  if (ceiling && scores.mean([&](int score) { return std::exp(ceiling->lambda * score); }) <= 1)
+    return ceiling;
 
   const double lambda = find_lambda(scores);
   const double entropy = lambda * scores.mean([&](int score) { return score * std::exp(lambda * score); });
@@ -89,17 +96,18 @@ std::optional<ScoreScale> fit(const Substitution& matrix, const LetterWeights& w
 
 }  // namespace
 
-std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters query) {
+std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters query,
+                                             const std::optional<ScoreScale>& ceiling) {
   LetterWeights counts{};
   for (const Letter letter : query) ++counts[letter];
   counts[residue('X')] = 0;
-  return fit(matrix, counts);
+  return fit(matrix, counts, ceiling);
 }
 
 ScoreScale ideal_ungapped_scale(const Substitution& matrix) {
   LetterWeights weights{};
   std::ranges::copy(matrix.robinson, weights.begin());
-  return fit(matrix, weights).value();
+  return fit(matrix, weights, std::nullopt).value();
 }
 
 }  // namespace shardblast

@@ -9,8 +9,10 @@
 namespace shardblast {
 
 /// Gives lambda, K and the entropy. X does not count. There are none unless the expected score is negative
-/// and some score is positive.
-std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters query);
+/// and some score is positive. A `ceiling` stands in for a scale with a higher lambda, which saves most of
+/// the work.
+std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters query,
+                                             const std::optional<ScoreScale>& ceiling);
 
 /// The same for a query that has Robinson's frequencies too.
 ScoreScale ideal_ungapped_scale(const Substitution& matrix);

@@ -1,7 +1,9 @@
 // blastx, tblastn and tblastx: scan tiles of the frames as proteins, and align around those that score.
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_for_each.h>
 
 #include <algorithm>
+#include <map>
 
 #include "align/hit_filters.hpp"
 #include "database/letters.hpp"
@@ -119,10 +121,14 @@ class TranslatedEngine final : public Engine {
         }
       }
     }
-    tbb::parallel_for(std::size_t{0}, tiles.places.size(), [&](std::size_t tile) {
-      tiles.scanned[tile].lowest_score =
-          scoring_.lowest_score(region_evalue(), tiles.places[tile].frame_residues);
+    // Reads, and the tiles of a contig, have few lengths between them.
+    std::map<std::uint64_t, std::int32_t> lowest_scores;
+    for (const QueryTile& tile : tiles.places) lowest_scores[tile.frame_residues] = 0;
+    tbb::parallel_for_each(lowest_scores, [&](auto& entry) {
+      entry.second = scoring_.lowest_score(region_evalue(), entry.first);
     });
+    for (std::size_t tile = 0; tile < tiles.places.size(); ++tile)
+      tiles.scanned[tile].lowest_score = lowest_scores.at(tiles.places[tile].frame_residues);
     return tiles;
   }
 
@@ -163,17 +169,28 @@ class TranslatedEngine final : public Engine {
     });
   }
 
-  [[nodiscard]] Hit align_pair(const TranslatedAligner& aligner, std::span<const TileHit> tiles) const {
+  [[nodiscard]] TranslatedCandidate candidate_of(std::span<const TileHit> tiles) const {
     const RecordSpan record = database_.span_of(tiles.front().record);
-    SubjectWindow subject(record.length, [&](std::uint64_t first, std::uint64_t count) {
-      return read_letters(database_, {record.first_letter + first, count});
-    });
-    std::vector<Region> regions;
-    for (const TileHit& tile : tiles) regions.push_back(tile.region);
-    Hit hit{
-        .ordinal = tiles.front().record, .length = record.length, .hsps = aligner.align(subject, regions)};
-    filter_hsps(hit.hsps, options_);
-    return hit;
+    TranslatedCandidate candidate{
+        record.length, [this, start = record.first_letter](std::uint64_t first, std::uint64_t count) {
+          return read_letters(database_, {start + first, count});
+        }};
+    for (const TileHit& tile : tiles) candidate.regions.push_back(tile.region);
+    return candidate;
+  }
+
+  [[nodiscard]] std::vector<Hit> align_query(const TranslatedAligner& aligner,
+                                             std::span<const std::span<TileHit>> pairs) const {
+    std::vector<TranslatedCandidate> candidates(pairs.size());
+    tbb::parallel_for(std::size_t{0}, pairs.size(),
+                      [&](std::size_t at) { candidates[at] = candidate_of(pairs[at]); });
+    std::vector<Hit> hits;
+    for (std::vector<Hsp>& hsps : aligner.align(candidates)) {
+      filter_hsps(hsps, options_);
+      const TileHit& tile = pairs[hits.size()].front();
+      hits.push_back({.ordinal = tile.record, .length = tile.record_length, .hsps = std::move(hsps)});
+    }
+    return hits;
   }
 
   [[nodiscard]] BatchHits align(TiledBatch& batch) const {
@@ -187,11 +204,7 @@ class TranslatedEngine final : public Engine {
           if (pairs[number].empty()) return;
           const TranslatedAligner aligner(scoring_, batch.frames[number],
                                           (*batch.queries)[number].letters.size());
-          hits[number].resize(pairs[number].size());
-          tbb::parallel_for(
-              std::size_t{0}, hits[number].size(),
-              [&](std::size_t at) { hits[number][at] = align_pair(aligner, pairs[number][at]); },
-              tbb::simple_partitioner());
+          hits[number] = align_query(aligner, pairs[number]);
         },
         tbb::simple_partitioner());
     return hits;
