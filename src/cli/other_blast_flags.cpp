@@ -7,7 +7,7 @@
 namespace shardblast::cli {
 namespace {
 
-enum class Programs { kAll, kProtein, kBlastn, kTblastn };
+enum class Programs { kAll, kProtein, kBlastp, kBlastn, kTblastn };
 using enum Programs;
 
 constexpr std::string_view kSwitch;
@@ -53,7 +53,7 @@ constexpr std::string_view kOrder = "the order is by E-value, which is 0";
 
 /// They would change the result. A switch may still be false, and a whole number 0.
 constexpr auto kRefused = std::to_array<OtherFlag>({
-    {"ungapped", kSwitch, kProtein, "protein alignments may always have gaps"},
+    {"ungapped", kSwitch, kBlastp, "protein alignments may always have gaps"},
     {"sum_stats", kBoolean, kBlastn, "each HSP has its own E-value"},
     {"in_pssm", "FILE", kTblastn, "queries are sequences"},
     {"subject_loc", "START-STOP", kAll, kSubset},
@@ -87,6 +87,22 @@ bool is_off(const OtherFlag& flag, const Value& value) {
   return false;
 }
 
+bool applies(Programs programs, Program program) {
+  switch (programs) {
+    case kProtein:
+      return program != Program::kBlastn;
+    case kBlastp:
+      return program == Program::kBlastp;
+    case kBlastn:
+      return program == Program::kBlastn;
+    case kTblastn:
+      return program == Program::kTblastn;
+    case kAll:
+      break;
+  }
+  return true;
+}
+
 bool has_flag(const std::vector<FlagGroup>& groups, std::string_view name) {
   return std::ranges::any_of(
       groups, [&](const FlagGroup& group) { return std::ranges::count(group.flags, name, &Flag::name) > 0; });
@@ -95,13 +111,10 @@ bool has_flag(const std::vector<FlagGroup>& groups, std::string_view name) {
 }  // namespace
 
 void add_other_blast_flags(std::vector<FlagGroup>& groups, SearchRequest& request) {
-  const Programs program = request.options.program == Program::kBlastn ? kBlastn : kProtein;
   const auto add = [&](std::string title, std::span<const OtherFlag> table, auto respond) {
     FlagGroup group{.title = std::move(title)};
     for (const OtherFlag& flag : table) {
-      const bool applies = flag.programs == kAll || flag.programs == program ||
-                           (flag.programs == kTblastn && request.options.program == Program::kTblastn);
-      if (!applies || has_flag(groups, flag.name)) continue;
+      if (!applies(flag.programs, request.options.program) || has_flag(groups, flag.name)) continue;
       group.flags.push_back({std::string(flag.name), std::string(flag.value_name), std::string(flag.remark),
                              [&flag, respond](const Value& value) { respond(flag, is_off(flag, value)); }});
     }
