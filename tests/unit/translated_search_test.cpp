@@ -134,15 +134,15 @@ TEST_P(TranslatedSearch, CoordinatesTranslateToTheRows) {
 }
 
 /// The gene slides past the edges of tiles, of blocks of words and of chunks, in every frame. The longer one
-/// fits in no tile.
+/// fits in no tile, and lies where a query's first list of words ends.
 TEST_P(TranslatedSearch, AGeneAlignsAlikeWhereverItLies) {
   constexpr std::size_t kSlide = 6500;
-  for (const auto& [residues, step] : {std::pair(90, 71), std::pair(2300, 701)}) {
+  for (const auto& [residues, step, lead] : {std::tuple(90, 71, 0), std::tuple(2300, 1301, 42'000)}) {
     const std::string protein = random.protein(residues);
     const std::string gene = random.spacer(700) + random.gene(protein, 30, 1) + random.spacer(700);
     std::vector<std::string> contigs;
     for (std::size_t place = 0; place < kSlide; place += step) {
-      const std::string contig = random.spacer(place) + gene + random.spacer(kSlide - place);
+      const std::string contig = random.spacer(lead + place) + gene + random.spacer(kSlide - place);
       contigs.push_back(contigs.size() % 2 == 0 ? contig : other_strand(contig));
     }
     use(protein, contigs);
