@@ -50,6 +50,7 @@ void BestChains::set_next(std::size_t link, Tail tail) {
 /// A sweep back along the query, with a Fenwick tree of the best tails over their starts in the subject.
 void BestChains::chain_at_any_distance() {
   std::vector<std::uint64_t> starts;
+  starts.reserve(by_end_.size());
   for (const std::size_t link : by_end_) starts.push_back(links_[link].begin.subject);
   std::ranges::sort(starts, std::greater{});
   const auto starts_past = [&](std::uint64_t place) {

@@ -44,11 +44,13 @@ void filter_hsps(std::vector<Hsp>& hsps, const SearchOptions& options) {
   if (!options.max_hsps || hsps.size() <= *options.max_hsps) return;
   // BLAST+ keeps the highest scores, which with sum statistics need not have the lowest E-values.
   std::vector<Hsp*> by_score;
+  by_score.reserve(hsps.size());
   for (Hsp& hsp : hsps) by_score.push_back(&hsp);
   std::ranges::stable_sort(by_score, std::greater{}, &Hsp::score);
   by_score.resize(*options.max_hsps);
   std::ranges::sort(by_score);
   std::vector<Hsp> kept;
+  kept.reserve(by_score.size());
   for (Hsp* hsp : by_score) kept.push_back(std::move(*hsp));
   hsps = std::move(kept);
 }

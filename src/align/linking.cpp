@@ -65,7 +65,7 @@ class UnevenLinker {
   };
 
   [[nodiscard]] bool may_precede(const FramedAlignment& left, const FramedAlignment& right) const {
-    const auto fits = [&](std::uint64_t Point::*side, bool is_translated) {
+    const auto fits = [&](std::uint64_t Point::* side, bool is_translated) {
       return left.begin.*side < right.begin.*side && left.end.*side < right.end.*side &&
              left.end.*side <= right.begin.*side + kOverlap &&
              right.begin.*side <= left.end.*side + (is_translated ? scoring_.longest_intron : kLinkGap);

@@ -39,7 +39,7 @@ constexpr double tail_start(double r) { return r * r + r - 1; }
 
 /// Like BLAST+, this interpolates between halves, from -2 r on.
 double interpolate(std::uint32_t count, double sum) {
-  static const auto kTables = [] {
+  static const auto tables_by_count = [] {
     std::array<std::vector<double>, kMostTabulated + 1> tables;
     for (std::uint32_t r = 2; r <= kMostTabulated; ++r) {
       for (int half = 0; half <= 2 * tail_start(r) + 4 * r + 1; ++half)
@@ -50,7 +50,8 @@ double interpolate(std::uint32_t count, double sum) {
   const double place = 2 * sum + 4 * count;
   if (place <= 0) return 1;
   const auto below = static_cast<std::size_t>(place);
-  return std::lerp(kTables.at(count).at(below), kTables.at(count).at(below + 1), place - std::floor(place));
+  return std::lerp(tables_by_count.at(count).at(below), tables_by_count.at(count).at(below + 1),
+                   place - std::floor(place));
 }
 
 double weight_of(ChainScore chain, double decay) { return (1 - decay) * std::pow(decay, chain.count - 1); }

@@ -47,8 +47,11 @@ double find_lambda(const Distribution& scores) {
   double lambda = 0.5;
   const auto odds = [&](int score) { return std::exp(lambda * score); };
   while (scores.mean(odds) < 1) lambda *= 2;
-  for (double change = lambda; change > 1e-9 * lambda; lambda -= change)
+  double change = lambda;
+  while (change > 1e-9 * lambda) {
     change = (scores.mean(odds) - 1) / scores.mean([&](int score) { return score * odds(score); });
+    lambda -= change;
+  }
   return lambda;
 }
 

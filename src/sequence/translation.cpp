@@ -55,8 +55,8 @@ constexpr auto kVariants = std::to_array<Variant>({
 std::vector<Letter> plain_code(int number) {
   const auto* const variant = std::ranges::find(kVariants, number, &Variant::number);
   if (variant == kVariants.end()) {
-    std::vector<int> numbers;
-    for (const Variant& known : kVariants) numbers.push_back(known.number);
+    std::array<int, kVariants.size()> numbers{};
+    std::ranges::transform(kVariants, numbers.begin(), &Variant::number);
     fail(Fault::kInput, "there is no genetic code {}; the codes are: {}", number, fmt::join(numbers, " "));
   }
   std::vector<Letter> residues = encode(kStandardCode);

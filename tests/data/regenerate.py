@@ -147,11 +147,11 @@ def genetic_codes(folder: Path) -> str:
 def chains(folder: Path) -> str:
     """The HSPs of blastx, with the E-values of sum statistics."""
     text = "# max_intron_length qlen subject slen frame qfrom qto sfrom sto score evalue\n"
-    keys = "qlen subject slen query_frame query_from query_to hit_from hit_to score evalue".split()
+    keys = ("qlen", "subject", "slen", "query_frame", "query_from", "query_to", "hit_from", "hit_to")
     for intron in (0, 30, 1000):
         flags = f"-query genes.fa -db PRODUCTS -comp_based_stats 0 -evalue 1e-4 -max_intron_length {intron}"
         for hsp in exact_rows(flags, folder, "blastx"):
-            text += " ".join(map(str, [intron, *(hsp[key] for key in keys)])) + "\n"
+            text += " ".join(map(str, [intron, *(hsp[key] for key in (*keys, "score", "evalue"))])) + "\n"
     return text
 
 

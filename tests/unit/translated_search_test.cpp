@@ -38,7 +38,7 @@ void expect_row_is_at_its_place(Row row, const std::string& sequence) {
 
 /// With BLOSUM62 11/1.
 std::int64_t rescore(const Hsp& hsp) {
-  static const Substitution kMatrix = load_substitution("BLOSUM62");
+  static const Substitution blosum62 = load_substitution("BLOSUM62");
   std::int64_t score = 0;
   for (std::size_t column = 0; column < hsp.length; ++column) {
     const char a = hsp.query_row.at(column);
@@ -47,7 +47,7 @@ std::int64_t rescore(const Hsp& hsp) {
     if (gapped.at(column) == '-') {
       score -= gapped.at(column - 1) == '-' ? 1 : 12;
     } else {
-      score += kMatrix.scores[residue(a)][residue(b)];
+      score += blosum62.scores[residue(a)][residue(b)];
     }
   }
   return score;
