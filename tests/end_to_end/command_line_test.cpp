@@ -188,7 +188,7 @@ TEST_F(CommandLine, BadFlagsExitWith1AndSayWhatWorks) {
       {"-seg '12 2.2'", "WINDOW LOW HIGH"},
       {"-comp_based_stats 4", "-comp_based_stats cannot be '4'"},
       {"-device tpu", "auto gpu cpu"},
-      {"-task blastn", "blastp blastp-short"},
+      {"-task blastn", "blastp blastp-fast blastp-short"},
       {"-matrix PAM1", "PAM250"},
       {"-gapopen 1 -gapextend 1", "11/1"},
       {"-outfmt 99", "-outfmt '99' is not supported"},
