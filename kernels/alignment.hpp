@@ -1,6 +1,7 @@
 // Kernels that work on one pair of sequences. They run on the host for every back end.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -53,6 +54,15 @@ class Ray {
   Letter operator[](std::size_t index) const { return letters_[place(index)]; }
   [[nodiscard]] Ray part(std::size_t skipped, std::size_t most) const {
     return {letters_, place(skipped), direction_, most < size_ - skipped ? most : size_ - skipped};
+  }
+
+  void copy_to(Letter* out) const {
+    if (direction_ > 0) {
+      std::copy_n(letters_ + first_, size_, out);
+    } else {
+      const Letter* end = letters_ + (first_ + 1);
+      std::reverse_copy(end - size_, end, out);
+    }
   }
 
  private:

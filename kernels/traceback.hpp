@@ -14,19 +14,26 @@ inline constexpr std::int32_t kDeadCell = std::numeric_limits<std::int32_t>::min
 /// `cell(i, j)` is the score after i query and j subject letters, or kDeadCell. Ties go as in BLAST+: a pair
 /// before a gap in the subject before a gap in the query, and a longer gap before a shorter. A job that
 /// prefers gaps takes the pair last, which puts each gap as far out as megablast's greedy extension does.
+/// It is inlined so that it shares the instruction set of `cell`, and can inline that.
 template <class Cell>
-Path trace_back(const ExtensionJob& job, const Extension& end, const Cell& cell) {
-  // A gap ends in a live cell: within the X-drop of earlier rows, which its own row beats by one pair at
-  // most.
-  const auto longest_gap = [&](std::int32_t gain) {
-    return static_cast<std::uint32_t>((job.x_drop + gain) / job.gaps.extend);
-  };
+[[gnu::always_inline]] inline Path trace_back(const ExtensionJob& job, const Extension& end,
+                                              const Cell& cell) {
   Path path;
   std::uint32_t i = end.query_letters;
   std::uint32_t j = end.subject_letters;
   std::int32_t score = end.score;
   const auto gap_fits = [&](std::int32_t before, std::uint32_t length) {
     return before - job.gaps.open - static_cast<std::int32_t>(length) * job.gaps.extend == score;
+  };
+  // Each cell along a gap scores at least what the gap does there, so the search ends at one that does not.
+  const auto longest_gap = [&](std::uint32_t up, std::uint32_t left) __attribute__((always_inline)) {
+    std::uint32_t longest = 0;
+    for (std::uint32_t length = 1; length * up <= i && length * left <= j; ++length) {
+      const std::int32_t before = cell(i - length * up, j - length * left);
+      if (before < score + static_cast<std::int32_t>(length) * job.gaps.extend) break;
+      if (gap_fits(before, length)) longest = length;
+    }
+    return longest;
   };
   while (i > 0 && j > 0) {
     if (job.prefers_gaps && (gap_fits(cell(i - 1, j), 1) || gap_fits(cell(i, j - 1), 1))) {
@@ -36,23 +43,21 @@ Path trace_back(const ExtensionJob& job, const Extension& end, const Cell& cell)
       score += job.gaps.extend;
       continue;
     }
-    const std::int32_t diagonal = cell(i - 1, j - 1);
-    if (diagonal + (*job.matrix)[job.query[i - 1]][job.subject[j - 1]] == score) {
-      append(path, {Step::kPair, 1});
-      --i, --j;
-      score = diagonal;
-      continue;
+    std::uint32_t pairs = 0;
+    for (const std::uint32_t most = job.prefers_gaps ? 1 : std::min(i, j); pairs < most; ++pairs, --i, --j) {
+      const std::int32_t before = score - (*job.matrix)[job.query[i - 1]][job.subject[j - 1]];
+      if (cell(i - 1, j - 1) != before) break;
+      score = before;
     }
-    std::uint32_t length = std::min(i, longest_gap(0));
-    while (length > 0 && !gap_fits(cell(i - length, j), length)) --length;
-    if (length > 0) {
-      append(path, {Step::kQueryOnly, length});
-      i -= length;
+    append(path, {Step::kPair, pairs});
+    if (pairs > 0) continue;
+    if (const std::uint32_t down = longest_gap(1, 0); down > 0) {
+      append(path, {Step::kQueryOnly, down});
+      i -= down;
     } else {
-      length = std::min(j, longest_gap(std::max<int>(0, std::ranges::max((*job.matrix)[job.query[i - 1]]))));
-      while (!gap_fits(cell(i, j - length), length)) --length;
-      append(path, {Step::kSubjectOnly, length});
-      j -= length;
+      const std::uint32_t along = longest_gap(0, 1);
+      append(path, {Step::kSubjectOnly, along});
+      j -= along;
     }
     score = cell(i, j);
   }

@@ -1,7 +1,10 @@
-// X-drop extension in 16-bit lanes. A row holds its scores less the lowest that may live, so live cells are
-// 1 to x_drop + 1 plus one pair's score, however high the alignment's own score climbs.
+// X-drop extension in a band of diagonals. The band stands still while the alignment has no gaps, so a
+// stretch of rows runs without a branch that is hard to predict. Between stretches it moves to the live
+// cells.
 #include <algorithm>
-#include <array>
+
+#include <bit>
+#include <memory>
 #include <vector>
 
 #include "kernels/alignment.hpp"
@@ -12,186 +15,256 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/cpu/row_vectors-inl.hpp"
+#include "kernels/cpu/band_row-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace shardblast::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-using Row = RowVectors<std::int16_t>;
-constexpr std::size_t kWidth = Row::kWidth;
-constexpr std::int16_t kDead = INT16_MIN;
+using namespace band;  // NOLINT(google-build-using-namespace)
+
+template <class Values>
+void make_room(Values& values, std::ptrdiff_t size) {
+  if (std::ssize(values) < size) values.resize(2 * size);
+}
 
 /// Each thread keeps one, so that the many short extensions allocate nothing.
 class Extender {
  public:
   Extension run(const ExtensionJob& job) {
+    // Only between stretches does the band narrow. From 20 to 128 rows, blastp's time is the same within 3%.
+    constexpr std::size_t kMostRows = 64;
+
     start(job);
     Extension best;
-    std::int32_t rise = 0;
-    for (std::uint32_t i = 1; i <= job.query.size() && begin_ < end_; ++i) {
-      const std::int32_t floor = best.score - job.x_drop - 1;
-      const std::size_t row_begin = begin_;
-      const std::int16_t top = next_row(job, job.query[i - 1], rise);
-      if (job.wants_path) keep_row(floor);
-      rise = std::max(0, top + floor - best.score);
-      if (rise > 0 || (job.prefers_longer && top + floor == best.score)) {
-        best.score += rise;
-        best.query_letters = i;
-        best.subject_letters = static_cast<std::uint32_t>(find(top, row_begin));
+    while (row_ < job.query.size() && move_band(job)) {
+      const std::uint32_t before = best.query_letters;
+      const std::size_t last_row = std::min(row_ + kMostRows, job.query.size());
+      prepare_stretch(job.subject, static_cast<std::ptrdiff_t>(last_row));
+      const std::ptrdiff_t slices = rows_[row_].band.pairs / kWidth;
+      if (slices == kNarrow) {
+        run_stretch<kNarrow>(job, last_row, best);
+      } else if (slices == 2 * kNarrow) {
+        run_stretch<2 * kNarrow>(job, last_row, best);
+      } else {
+        run_stretch<0>(job, last_row, best);
       }
+      if (best.query_letters != before) best.subject_letters = first_column(best.query_letters, best.score);
     }
     if (job.wants_path) {
-      best.path = trace_back(job, best, [&](std::size_t i, std::size_t j) {
-        const KeptRow& row = rows_[i];
-        const int cell = j >= row.begin && j < row.end ? kept_[row.offset + j - row.begin] : kDead;
-        return cell == kDead ? kDeadCell : cell + row.floor;
-      });
+      best.path = trace_back(
+          job, best, [rows = rows_.data(), cells = cells_.data()](std::size_t i, std::size_t j) HWY_ATTR {
+            const KeptRow& row = rows[i];
+            const std::size_t at = j - i - row.band.first;
+            if (at >= 2 * std::size_t{row.band.pairs}) return kDeadCell;
+            const int cell = cells[row.offset + at % 2 * row.band.pairs + at / 2];
+            return cell == kDead ? kDeadCell : cell + row.floor;
+          });
     }
     return best;
   }
 
  private:
+  /// Slices of 64 diagonals: enough for most of blastp's first extensions, and twice that for its last.
+  static constexpr std::ptrdiff_t kNarrow = 32 / kWidth;
+  /// Cells before column 0 are dead whatever their letters are. A band's margin is narrower than this.
+  static constexpr std::ptrdiff_t kLettersBefore = 128;
+
+  struct Band {
+    std::int32_t first;   ///< as column less row
+    std::uint32_t pairs;  ///< of diagonals; whole vectors
+  };
+
   struct KeptRow {
-    std::size_t offset;
-    std::uint32_t begin;
-    std::uint32_t end;
+    std::ptrdiff_t offset;
+    Band band;
     std::int32_t floor;
   };
 
+  /// Row 0 is the origin, as the last cell of its band, and the gap that runs on from there.
   void start(const ExtensionJob& job) {
-    // The row's furthest live cell lies within one gap of the row above.
-    int gain = 0;
-    for (const auto& row : *job.matrix) {
-      for (const std::int16_t score : row) gain = std::max<int>(gain, score);
+    for (int a = 0; a < kMatrixSize; ++a) {
+      for (int b = 0; b < kMatrixSize; b += kWidth) {
+        const Row::Tag d;
+        hn::Store(
+            hn::IfThenElse(hn::FirstN(d, kOutside - b), hn::LoadU(d, &(*job.matrix)[a][b]), Row::all(kDead)),
+            d, &matrix_[a][b]);
+      }
+      PairScores::prepare(matrix_[a]);
     }
-    reach_ = round_up(static_cast<std::size_t>((job.x_drop + gain) / job.gaps.extend) + 2, kWidth) + kWidth;
-    profiled_.fill(0);
-    rows_.clear();
-    kept_size_ = 0;
-    begin_ = 0;
-    const auto gap_letters =
-        static_cast<std::size_t>(std::max(0, job.x_drop - job.gaps.open) / job.gaps.extend);
-    end_ = round_up(std::min(gap_letters, job.subject.size()) + 1, kWidth);
-    make_room();
-    for (std::size_t j = 0; j < end_; ++j) {
-      const int cell = job.x_drop + 1 - (j == 0 ? 0 : job.gaps.open + static_cast<int>(j) * job.gaps.extend);
-      scores_[j] = cell > 0 ? static_cast<std::int16_t>(cell) : kDead;
-      query_gaps_[j] = kDead;
+    coded_ = 0;
+    row_ = 0;
+    rise_ = 0;
+    spill_ = job.x_drop - job.gaps.first();
+    make_room(rows_, 1);
+    rows_[0] = {kWidth, {1 - 2 * kWidth, kWidth}, -job.x_drop};
+    for (AlignedVector<std::int16_t>* values : {&cells_, &gaps_}) {
+      make_room(*values, 4 * kWidth);
+      std::fill_n(values->begin(), 4 * kWidth, kDead);
     }
-    if (job.wants_path) keep_row(-job.x_drop - 1);
+    cells_[3 * kWidth - 1] = static_cast<std::int16_t>(job.x_drop);
+    gaps_[3 * kWidth - 1] = static_cast<std::int16_t>(job.x_drop - job.gaps.open);
   }
 
-  void make_room() {
-    if (end_ + reach_ <= scores_.size()) return;
-    scores_.resize(2 * (end_ + reach_));
-    query_gaps_.resize(scores_.size());
+  [[nodiscard]] static HWY_INLINE std::uint64_t live_pairs(const std::int16_t* even, std::ptrdiff_t pairs) {
+    return Row::natural_lanes(Diagonals::load(even, pairs).higher());
   }
 
-  /// The scores of a query letter against columns begin_ to end_, and one vector more.
-  const std::int16_t* profile(const ExtensionJob& job, Letter letter) {
-    constexpr std::size_t kAhead = 48;
-    std::vector<std::int16_t>& scores = profiles_[letter];
-    if (profiled_[letter] < end_ + kWidth) {
-      const std::size_t from = std::max(profiled_[letter], begin_);
-      const std::size_t to = end_ + kWidth + kAhead;
-      if (scores.size() < to) scores.resize(2 * to);
-      const std::size_t real_end = std::clamp(job.subject.size() + 1, from, to);
-      const auto& row = (*job.matrix)[letter];
-      const Ray subject = job.subject;
-      std::int16_t* HWY_RESTRICT out = scores.data();
-      out[0] = 0;  // column 0 has no cell on its diagonal
-      for (std::size_t j = std::max<std::size_t>(from, 1); j < real_end; ++j) out[j] = row[subject[j - 1]];
-      std::fill(out + real_end, out + to, kDead);
-      profiled_[letter] = to;
-    }
-    return scores.data();
-  }
-
-  /// Computes a row in place, narrows the band to its live vectors and returns its best cell.
-  std::int16_t next_row(const ExtensionJob& job, Letter letter, std::int32_t rise) {
+  /// Copies a row to a band that starts `shift` pairs later. `from` may be read one vector to either side.
+  static HWY_INLINE void copy_row(const std::int16_t* from, std::ptrdiff_t from_pairs, std::int16_t* to,
+                                  std::ptrdiff_t to_pairs, std::ptrdiff_t shift) {
     const Row::Tag d;
-    make_room();
-    const std::int16_t* HWY_RESTRICT pair_scores = profile(job, letter);
-    std::int16_t* HWY_RESTRICT h = scores_.data();
-    std::int16_t* HWY_RESTRICT e = query_gaps_.data();
-    const auto dead = Row::all(kDead);
-    const auto zero = Row::all(0);
-    const auto fall = Row::all(rise);
-    const auto first = Row::all(job.gaps.first());
-    const auto extend = Row::all(job.gaps.extend + rise);
-    Row::Gaps subject_gaps(job.gaps);
-    auto left = dead;
-    auto top = zero;
-
-    std::size_t j = begin_;
-    for (const std::size_t end = end_; j < end; j += kWidth) {
-      const auto above = hn::SaturatedSub(hn::LoadU(d, h + j), fall);
-      const auto gap = hn::Max(hn::SaturatedSub(hn::LoadU(d, e + j), extend), hn::SaturatedSub(above, first));
-      const auto paired = hn::SaturatedAdd(Row::shift_in(above, left), hn::LoadU(d, pair_scores + j));
-      left = above;
-      top = hn::Max(top, paired);
-      const auto cells = subject_gaps.apply(hn::Max(paired, gap));
-      hn::StoreU(gap, d, e + j);
-      hn::StoreU(hn::IfThenElse(hn::Gt(cells, zero), cells, dead), d, h + j);
-    }
-    // Past the band above, only its last cell's diagonal and gaps along the row can live.
-    auto paired = hn::SaturatedAdd(Row::shift_in(dead, left), hn::LoadU(d, pair_scores + j));
-    top = hn::Max(top, paired);
-    for (; j <= job.subject.size(); j += kWidth, paired = dead) {
-      const auto cells = subject_gaps.apply(paired);
-      const auto live = hn::Gt(cells, zero);
-      if (hn::AllFalse(d, live)) break;
-      hn::StoreU(dead, d, e + j);
-      hn::StoreU(hn::IfThenElse(live, cells, dead), d, h + j);
-    }
-
-    end_ = j;
-    while (begin_ < end_ && all_dead(end_ - kWidth)) end_ -= kWidth;
-    while (begin_ < end_ && all_dead(begin_)) begin_ += kWidth;
-    return hn::GetLane(hn::MaxOfLanes(d, top));
-  }
-
-  [[nodiscard]] HWY_INLINE bool all_dead(std::size_t j) const {
-    const Row::Tag d;
-    return hn::AllFalse(d, hn::Gt(hn::LoadU(d, &scores_[j]), Row::all(0)));
-  }
-
-  [[nodiscard]] HWY_INLINE std::size_t find(std::int16_t score, std::size_t from) const {
-    const Row::Tag d;
-    for (std::size_t j = from;; j += kWidth) {
-      const auto lane = hn::FindFirstTrue(d, hn::Eq(hn::LoadU(d, &scores_[j]), Row::all(score)));
-      if (lane >= 0) return j + static_cast<std::size_t>(lane);
+    for (std::ptrdiff_t m = 0; m < to_pairs; m += kWidth) {
+      const std::ptrdiff_t at = std::clamp(m + shift, -kWidth, from_pairs);
+      const auto inside = hn::AndNot(hn::FirstN(d, std::max<std::ptrdiff_t>(-at, 0)),
+                                     hn::FirstN(d, std::min(from_pairs - at, kWidth)));
+      hn::StoreU(hn::IfThenElse(inside, hn::LoadU(d, from + at), Row::all(kDead)), d, to + m);
+      hn::StoreU(hn::IfThenElse(inside, hn::LoadU(d, from + from_pairs + at), Row::all(kDead)), d,
+                 to + to_pairs + m);
     }
   }
 
-  void keep_row(std::int32_t floor) {
-    const Row::Tag d;
-    rows_.push_back(
-        {kept_size_, static_cast<std::uint32_t>(begin_), static_cast<std::uint32_t>(end_), floor});
-    if (kept_.size() < kept_size_ + end_ - begin_) kept_.resize(2 * (kept_size_ + end_ - begin_));
-    const std::int16_t* HWY_RESTRICT from = scores_.data() + begin_;
-    std::int16_t* HWY_RESTRICT to = kept_.data() + kept_size_;
-    const std::size_t count = end_ - begin_;
-    for (std::size_t j = 0; j < count; j += kWidth) hn::StoreU(hn::LoadU(d, from + j), d, to + j);
-    kept_size_ += count;
+  /// Stores the last row anew, in a band centred on its live cells. False if none of them has subject letters
+  /// left.
+  bool move_band(const ExtensionJob& job) {
+    constexpr std::ptrdiff_t kMargins = 3;  // pairs; the first diagonal must be dead
+    const KeptRow old = rows_[row_];
+    const std::ptrdiff_t old_pairs = old.band.pairs;
+    const std::ptrdiff_t spilled = spill_ >= 0 ? spill_ / job.gaps.extend + 1 : 0;
+    std::ptrdiff_t begin = 0;
+    while (begin < old_pairs && live_pairs(&cells_[old.offset + begin], old_pairs) == 0) begin += kWidth;
+    if (begin == old_pairs) return false;
+    begin += std::countr_zero(live_pairs(&cells_[old.offset + begin], old_pairs));
+    if (static_cast<std::ptrdiff_t>(row_) + old.band.first + 2 * begin >= std::ssize(job.subject))
+      return false;
+    std::ptrdiff_t end = old_pairs - kWidth;
+    while (live_pairs(&cells_[old.offset + end], old_pairs) == 0) end -= kWidth;
+    end += static_cast<std::ptrdiff_t>(std::bit_width(live_pairs(&cells_[old.offset + end], old_pairs))) +
+           (spilled + 1) / 2;
+
+    const std::ptrdiff_t pairs = round_up(end - begin + kMargins, kWidth);
+    const std::ptrdiff_t shift = begin - (pairs - (end - begin)) / 2;
+    const bool starts_over = !job.wants_path && old.offset >= kWidth + 2 * pairs;
+    const std::ptrdiff_t offset = starts_over ? kWidth : old.offset + 2 * old_pairs;
+    make_room(cells_, offset + 2 * pairs + kWidth);
+    make_room(spare_gaps_, 2 * pairs + 2 * kWidth);
+    copy_row(&cells_[old.offset], old_pairs, &cells_[offset], pairs, shift);
+    copy_row(&gaps_[kWidth], old_pairs, &spare_gaps_[kWidth], pairs, shift);
+    gaps_.swap(spare_gaps_);
+    for (std::ptrdiff_t k = 0; k < spilled; ++k) {
+      const std::ptrdiff_t at = k % 2 * pairs + old_pairs - shift + k / 2;
+      cells_[offset + at] = static_cast<std::int16_t>(spill_ - k * job.gaps.extend);
+      gaps_[kWidth + at] = static_cast<std::int16_t>(cells_[offset + at] - job.gaps.open);
+    }
+    rows_[row_] = {offset,
+                   {static_cast<std::int32_t>(old.band.first + 2 * shift), static_cast<std::uint32_t>(pairs)},
+                   old.floor};
+    return true;
   }
 
-  std::size_t begin_ = 0;  ///< the band of live columns, in whole vectors
-  std::size_t end_ = 0;
-  std::size_t reach_ = 0;
-  std::vector<std::int16_t> scores_;
-  std::vector<std::int16_t> query_gaps_;
-  std::array<std::vector<std::int16_t>, kMatrixSize> profiles_;
-  std::array<std::size_t, kMatrixSize> profiled_{};
+  void prepare_stretch(Ray subject, std::ptrdiff_t last_row) {
+    constexpr std::ptrdiff_t kCodedAtOnce = 128;
+    const KeptRow row = rows_[row_];
+    const std::ptrdiff_t width = std::ptrdiff_t{2} * row.band.pairs;
+    make_room(cells_, row.offset + (last_row - static_cast<std::ptrdiff_t>(row_) + 1) * width + kWidth);
+    make_room(rows_, last_row + 1);
+    for (; coded_ <= last_row + row.band.first + width; coded_ += kCodedAtOnce) {
+      make_room(codes_, kLettersBefore + coded_ + kCodedAtOnce);
+      Letter* HWY_RESTRICT out = &codes_[kLettersBefore + coded_];
+      const Ray part = subject.part(std::min<std::size_t>(coded_, subject.size()), kCodedAtOnce);
+      std::fill_n(out, kCodedAtOnce, kOutside);
+      part.copy_to(out);
+      std::transform(out, out + kCodedAtOnce, out, [](Letter letter) { return PairScores::code(letter); });
+    }
+  }
+
+  /// Computes rows up to `last_row`, or until live cells reach an edge of the band or seem to be gone. A band
+  /// of kSlices stays in registers, since each row waits for the last; 0 is for any band.
+  template <std::ptrdiff_t kSlices>
+  HWY_NOINLINE void run_stretch(const ExtensionJob& job, std::size_t last_row, Extension& best) {
+    KeptRow kept = rows_[row_];
+    const std::ptrdiff_t pairs = kSlices == 0 ? kept.band.pairs : kSlices * kWidth;
+    const Letter* codes = &codes_[kLettersBefore + row_ + kept.band.first];
+    std::int16_t* const cells = cells_.data();
+    std::int16_t* const gaps = &gaps_[kWidth];
+    KeptRow* const rows = rows_.data();
+    const auto load = [&](std::ptrdiff_t m) HWY_ATTR {
+      return Slice{Diagonals::load(cells + kept.offset + m, pairs), Diagonals::load(gaps + m, pairs)};
+    };
+    Slice held[kSlices + 1];
+    for (std::ptrdiff_t slice = 0; slice < kSlices; ++slice) held[slice] = load(slice * kWidth);
+
+    const Ray query = job.query;
+    const GapCosts costs = job.gaps;
+    const int peak = job.x_drop;
+    const int to_beat = peak - static_cast<int>(job.prefers_longer);
+    std::size_t i = row_;
+    std::size_t best_row = best.query_letters;
+    std::int32_t floor = best.score - peak;
+    RowStep step(costs);
+    Vector rise = Row::all(rise_);
+    for (bool goes_on = true; goes_on; ++codes) {
+      const PairScores scores(matrix_[query[i++]]);
+      step.start_row(rise);
+      HWY_UNROLL(4)
+      for (std::ptrdiff_t m = 0; m < pairs; m += kWidth) {
+        Slice& slice = held[kSlices == 0 ? 0 : m / kWidth];
+        Vector gaps_after = Row::all(kDead);
+        if (m + kWidth < pairs)
+          gaps_after = kSlices == 0 ? load(m + kWidth).gaps.even : held[m / kWidth + 1].gaps.even;
+        slice = step.next(kSlices == 0 ? load(m) : slice, gaps_after, scores(codes + 2 * m));
+        slice.cells.store(cells + kept.offset + 2 * pairs + m, pairs);
+        if (kSlices == 0) slice.gaps.store(gaps + m, pairs);
+      }
+      kept.offset += 2 * pairs;
+      kept.floor = floor;
+      rows[i] = kept;
+      const Vector top = step.top();
+      rise = hn::Sub(hn::Max(top, Row::all(peak)), Row::all(peak));
+      const int highest = hn::GetLane(top);
+      floor += std::max(highest - peak, 0);
+      best_row += (i - best_row) * static_cast<std::size_t>(highest > to_beat);
+      const int first_gap = kSlices == 0 ? gaps[0] : hn::GetLane(held[0].gaps.even);
+      goes_on = i < last_row && highest >= 0 && step.spill(costs) < 0 && first_gap < costs.extend;
+    }
+    for (std::ptrdiff_t slice = 0; slice < kSlices; ++slice)
+      held[slice].gaps.store(gaps + slice * kWidth, pairs);
+    row_ = i;
+    rise_ = hn::GetLane(rise);
+    spill_ = step.spill(costs);
+    best.score = floor + peak;
+    best.query_letters = static_cast<std::uint32_t>(best_row);
+  }
+
+  [[nodiscard]] std::uint32_t first_column(std::uint32_t i, std::int32_t score) const {
+    const Row::Tag d;
+    const KeptRow& row = rows_[i];
+    const Vector wanted = Row::all(score - row.floor);
+    for (std::ptrdiff_t m = 0;; m += kWidth) {
+      const std::int16_t* even = &cells_[row.offset + m];
+      const auto lane = hn::FindFirstTrue(d, hn::Eq(Diagonals::load(even, row.band.pairs).higher(), wanted));
+      if (lane < 0) continue;
+      return static_cast<std::uint32_t>(i + row.band.first + 2 * (m + lane) +
+                                        static_cast<int>(even[lane] != score - row.floor));
+    }
+  }
+
+  alignas(64) std::int16_t matrix_[kMatrixSize][kMatrixSize];  ///< as PairScores reads it
+  std::vector<Letter> codes_;                                  ///< likewise the subject
+  std::ptrdiff_t coded_ = 0;
+  std::size_t row_ = 0;  ///< the last one computed
+  int rise_ = 0;         ///< of the best score, in that row
+  int spill_ = 0;        ///< the score of its first cell past the band
   std::vector<KeptRow> rows_;
-  std::vector<std::int16_t> kept_;
-  std::size_t kept_size_ = 0;
+  AlignedVector<std::int16_t> cells_;
+  AlignedVector<std::int16_t> gaps_;  ///< of the last row, after one vector
+  AlignedVector<std::int16_t> spare_gaps_;
 };
 
 Extension extend_in_lanes(const ExtensionJob& job) {
-  thread_local Extender extender;
-  return extender.run(job);
+  // Through a pointer: in a shared library, each use of the variable's own address is a call.
+  thread_local const auto extender = std::make_unique<Extender>();
+  return extender->run(job);
 }
 
 }  // namespace
@@ -205,7 +278,7 @@ HWY_EXPORT(extend_in_lanes);
 
 Extension extend(const ExtensionJob& job) {
   constexpr int kLargestInLanes = 24000;  // leaves 16 bits room for one pair's score
-  if (job.x_drop + job.gaps.open + 16 * job.gaps.extend > kLargestInLanes) return reference::extend(job);
+  if (job.x_drop + job.gaps.open + 128 * job.gaps.extend > kLargestInLanes) return reference::extend(job);
   return HWY_DYNAMIC_DISPATCH(extend_in_lanes)(job);
 }
 

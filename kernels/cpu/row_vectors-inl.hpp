@@ -1,4 +1,4 @@
-// Steps along a row of an alignment matrix, for kernels that hold neighbouring columns in one vector.
+// Steps across the lanes of a vector, which Highway offers only within each block of 16 bytes.
 // Compiled once for each instruction set, hence Highway's toggling include guard.
 #if defined(SHARDBLAST_ROW_VECTORS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHARDBLAST_ROW_VECTORS_INL
@@ -8,6 +8,9 @@
 #endif
 
 #include <hwy/highway.h>
+#include <tbb/cache_aligned_allocator.h>
+
+#include <vector>
 
 #include "kernels/scoring.hpp"
 
@@ -16,64 +19,76 @@ namespace shardblast::kernels::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// At most two 16-byte blocks: shifts cross further blocks slowly, and X-drop bands are narrow.
+template <class T>
+using AlignedVector = std::vector<T, tbb::cache_aligned_allocator<T>>;
+
+/// At most two blocks: shifts cross further blocks slowly, and X-drop bands are narrow.
 template <class T>
 struct RowVectors {
   using Tag = hn::CappedTag<T, 32 / sizeof(T)>;
   using Vector = hn::Vec<Tag>;
   static constexpr int kWidth = hn::MaxLanes(Tag());
   static constexpr int kBlockLanes = 16 / sizeof(T);
+  static constexpr int kBlocks = kWidth / kBlockLanes;
 
   static HWY_INLINE Vector all(int value) { return hn::Set(Tag(), static_cast<T>(value)); }
 
-  /// The blocks one place to the left of `current`'s.
-  static HWY_INLINE Vector blocks_before(Vector current, Vector left) {
-    if constexpr (kWidth == kBlockLanes) {
-      return left;
+  static HWY_INLINE Vector swap_blocks(Vector vector) {
+    if constexpr (kBlocks == 2) vector = hn::ConcatLowerUpper(Tag(), vector, vector);
+    return vector;
+  }
+
+  /// Moves the lanes so many places up, a block at most, and `fill`, whose lanes are equal, into the lowest.
+  template <int kPlaces>
+  static HWY_INLINE Vector shift_up(Vector vector, Vector fill) {
+    if constexpr (kBlocks == 2) fill = hn::ConcatLowerLower(Tag(), vector, fill);
+    if constexpr (kPlaces == kBlockLanes) {
+      return fill;
     } else {
-      return hn::ConcatLowerUpper(Tag(), current, left);
+      return hn::CombineShiftRightLanes<kBlockLanes - kPlaces>(Tag(), vector, fill);
     }
   }
 
-  /// Each lane's left neighbour.
-  static HWY_INLINE Vector shift_in(Vector current, Vector left) {
-    return hn::CombineShiftRightLanes<kBlockLanes - 1>(Tag(), current, blocks_before(current, left));
+  /// Each lane's right neighbour.
+  static HWY_INLINE Vector shift_down(Vector current, Vector right) {
+    if constexpr (kBlocks == 2) right = hn::ConcatLowerUpper(Tag(), right, current);
+    return hn::CombineShiftRightLanes<1>(Tag(), right, current);
   }
 
-  /// Gaps along the row, as a running maximum of score + column * extend. Only positive results are exact.
-  class Gaps {
-   public:
-    HWY_INLINE explicit Gaps(GapCosts costs)
-        : ramp_(hn::Mul(hn::Iota(Tag(), 0), all(costs.extend))),
-          cost_(hn::Add(ramp_, all(costs.open))),
-          vector_cost_(all(kWidth * costs.extend)),
-          carry_(all(0)) {}
-
-    HWY_INLINE void start_row() { carry_ = all(0); }
-
-    /// The row's next vector of cells, given their scores without such gaps.
-    HWY_INLINE Vector apply(Vector cells) {
-      const Tag d;
-      Vector peak = hn::Add(cells, ramp_);
-      peak = hn::Max(peak, hn::ShiftLeftLanes<1>(d, peak));
-      peak = hn::Max(peak, hn::ShiftLeftLanes<2>(d, peak));
-      if constexpr (kBlockLanes > 4) peak = hn::Max(peak, hn::ShiftLeftLanes<4>(d, peak));
-      Vector total = hn::Broadcast<kBlockLanes - 1>(peak);
-      if constexpr (kWidth > kBlockLanes) {
-        peak = hn::Max(peak, hn::ConcatLowerLower(d, total, all(0)));
-        total = hn::Max(total, hn::ConcatLowerUpper(d, total, total));
-      }
-      peak = hn::Max(peak, carry_);
-      carry_ = hn::Sub(hn::Max(total, carry_), vector_cost_);
-      return hn::Max(cells, hn::Sub(peak, cost_));
+  /// The highest lane, in every lane.
+  template <int kPlaces = kBlockLanes / 2>
+  static HWY_INLINE Vector highest(Vector vector) {
+    if constexpr (kPlaces == 0) {
+      return hn::Max(vector, swap_blocks(vector));
+    } else {
+      return highest<kPlaces / 2>(
+          hn::Max(vector, hn::CombineShiftRightLanes<kPlaces>(Tag(), vector, vector)));
     }
+  }
 
-   private:
-    Vector ramp_;
-    Vector cost_;
-    Vector vector_cost_;
-    Vector carry_;
-  };
+  /// The highest of `carry` and the lanes to each lane's left; `carry` then takes in all the lanes. Only
+  /// positive results are exact.
+  static HWY_INLINE Vector highest_to_the_left(Vector vector, Vector& carry) {
+    static_assert(kBlockLanes == 8);
+    const Tag d;
+    vector = hn::Max(vector, hn::ShiftLeftLanes<1>(d, vector));
+    vector = hn::Max(vector, hn::ShiftLeftLanes<2>(d, vector));
+    vector = hn::Max(vector, hn::ShiftLeftLanes<4>(d, vector));
+    Vector left = hn::Max(hn::ShiftLeftLanes<1>(d, vector), carry);
+    const Vector totals = hn::Broadcast<7>(vector);
+    carry = hn::Max(carry, hn::Max(totals, swap_blocks(totals)));
+    if constexpr (kBlocks == 2) left = hn::Max(left, hn::ConcatLowerLower(d, totals, hn::Zero(d)));
+    return left;
+  }
+
+  /// A bit for each lane that is not negative.
+  static HWY_INLINE std::uint64_t natural_lanes(Vector vector) {
+    std::uint8_t bytes[8] = {};
+    hn::StoreMaskBits(Tag(), hn::Gt(vector, all(-1)), bytes);
+    std::uint64_t bits = 0;
+    for (int at = 0; at < divide_up(kWidth, 8); ++at) bits |= std::uint64_t{bytes[at]} << 8 * at;
+    return bits;
+  }
 };
 
 }  // namespace shardblast::kernels::cpu::HWY_NAMESPACE

@@ -60,6 +60,41 @@ TEST_P(PairKernels, ExtensionMatchesTheReferenceAndItsPathHasItsScore) {
   }
 }
 
+/// Long gaps move the band, large drops widen it, and either sequence may end first or be empty.
+TEST_P(PairKernels, ExtensionFollowsLongGapsWithOrWithoutAPath) {
+  const ScoreMatrix blosum = load_substitution("BLOSUM62").scores;
+  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+    RandomSequences random(seed, seed % 3 == 0 ? 4 : kProteinLetters);
+    const int scale = seed % 4 == 0 ? 32 : 1;
+    const ScoreMatrix matrix = scaled(blosum, scale);
+    Sequence query;
+    Sequence subject;
+    for (std::size_t pieces = random.below(6); pieces > 0; --pieces) {
+      const Sequence shared = random.make(random.between(1, 120));
+      query = concatenate({query, shared});
+      subject = concatenate({subject, random.mutate(shared, random.below(40), 0)});
+      Sequence& longer = random.below(2) == 0 ? query : subject;
+      longer = concatenate({longer, random.make(random.below(150))});
+    }
+    if (seed % 50 == 0) (seed % 100 == 0 ? query : subject).clear();
+    const auto draw = [&](std::size_t lowest, std::size_t highest) {
+      return scale * static_cast<int>(random.between(lowest, highest));
+    };
+    const bool prefers_gaps = seed % 5 == 0;
+    const ExtensionJob job{.query = Ray::forward(query, 0),
+                           .subject = Ray::forward(subject, 0),
+                           .matrix = &matrix,
+                           .gaps = {prefers_gaps ? 0 : draw(0, 12), draw(1, 2)},
+                           .x_drop = draw(0, 500),
+                           .wants_path = random.below(2) == 0,
+                           .prefers_longer = random.below(2) == 0,
+                           .prefers_gaps = prefers_gaps};
+    const kernels::Extension expected = kernels::reference::extend(job);
+    ASSERT_EQ(kernels::cpu::extend(job), expected) << "seed " << seed;
+    ASSERT_EQ(rescore(job, expected.path), job.wants_path ? expected.score : 0) << "seed " << seed;
+  }
+}
+
 TEST_P(PairKernels, ExtensionScoresFarPastSixteenBits) {
   const ScoreMatrix matrix = scaled(load_substitution("BLOSUM62").scores, 32);
   RandomSequences random(1);
@@ -83,6 +118,27 @@ TEST_P(PairKernels, LocalEndMatchesTheReference) {
     ASSERT_EQ(kernels::cpu::find_local_end(query, subject, matrix, gaps), expected) << "seed " << seed;
     ASSERT_EQ(kernels::cpu::find_local_end(query, subject, matrix, gaps, expected.score), expected)
         << "seed " << seed;
+  }
+}
+
+/// Each lane has a run of the query, and a long gap crosses many. Scores lie on both sides of a byte's limit.
+TEST_P(PairKernels, LocalEndFollowsGapsAcrossLanes) {
+  const ScoreMatrix blosum = load_substitution("BLOSUM62").scores;
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
+    RandomSequences random(seed);
+    const int scale = seed % 4 == 0 ? 32 : 1;
+    const ScoreMatrix matrix = scaled(blosum, scale);
+    const Sequence head = random.make(random.between(1, 40));
+    const Sequence tail = random.make(random.between(1, 40));
+    const Sequence query = concatenate(
+        {random.make(random.below(seed % 2 == 0 ? 10 : 400)), head, random.make(random.below(150)), tail});
+    const Sequence subject = concatenate({head, random.make(random.below(3)), tail});
+    const GapCosts gaps{scale * static_cast<int>(random.below(13)),
+                        scale * static_cast<int>(random.between(1, 2))};
+    const kernels::LocalEnd expected = kernels::reference::find_local_end(query, subject, matrix, gaps);
+    for (const std::int32_t known : {kernels::kNoKnownScore, expected.score})
+      ASSERT_EQ(kernels::cpu::find_local_end(query, subject, matrix, gaps, known), expected)
+          << "seed " << seed;
   }
 }
 
