@@ -1,4 +1,5 @@
-set(simd_sources cpu/block_filter.cpp cpu/extension.cpp cpu/local_end.cpp cpu/protein_seeds.cpp cpu/smith_waterman.cpp)
+set(simd_sources cpu/block_filter.cpp cpu/extension.cpp cpu/local_end.cpp cpu/protein_seeds.cpp cpu/real_math.cpp
+                 cpu/smith_waterman.cpp)
 add_library(
   shardblast_kernels STATIC
   block_filter.cpp
@@ -13,6 +14,7 @@ add_library(
   reference/backend.cpp
   reference/block_filter.cpp
   reference/protein_seeds.cpp
+  reference/real_math.cpp
   reference/seed_scan.cpp
   ${simd_sources})
 target_link_libraries(shardblast_kernels PUBLIC shardblast_options TBB::tbb PkgConfig::HWY)

@@ -5,6 +5,7 @@
 #include <functional>
 #include <numbers>
 
+#include "kernels/real_math.hpp"
 #include "scoring/lambda.hpp"
 #include "scoring/target_frequencies.hpp"
 
@@ -16,12 +17,16 @@ constexpr Letter kStop = residue('*');
 
 /// The square root of the Jensen-Shannon divergence.
 double distance(const ResidueVector& a, const ResidueVector& b) {
-  double sum = 0;
+  std::array<double, std::size_t{2} * kStandardResidues> logs{};
   for (int i = 0; i < kStandardResidues; ++i) {
     const double mean = (a[i] + b[i]) / 2;
-    if (a[i] > 0) sum += a[i] * std::log(a[i] / mean) / 2;
-    if (b[i] > 0) sum += b[i] * std::log(b[i] / mean) / 2;
+    logs[i] = a[i] > 0 ? a[i] / mean : 1;
+    logs[kStandardResidues + i] = b[i] > 0 ? b[i] / mean : 1;
   }
+  kernels::cpu::log_each(logs);
+  double sum = 0;
+  for (int i = 0; i < kStandardResidues; ++i)
+    sum += (a[i] * logs[i] + b[i] * logs[kStandardResidues + i]) / 2;
   return std::sqrt(std::max(sum, 0.0));
 }
 

@@ -6,103 +6,96 @@
 #include <cmath>
 #include <utility>
 
+#include "kernels/real_math.hpp"
+
 namespace shardblast {
 namespace {
 
-constexpr int kN = kStandardResidues;
-using Square = std::array<ResidueVector, kN>;
-
-/// Adds whole rows, so that the compiler vectorises it without changing the order of any sum.
-ResidueVector multiply(const Square& symmetric, const ResidueVector& weights) {
-  ResidueVector sums{};
-  for (int i = 0; i < kN; ++i) {
-    for (int j = 0; j < kN; ++j) sums[j] += weights[i] * symmetric[i][j];
-  }
-  return sums;
-}
+constexpr std::size_t kN = kStandardResidues;
 
 class Fit {
  public:
   Fit(const RealMatrix& log_odds, const ResidueVector& p, const ResidueVector& q)
-      : log_odds_(log_odds), p_(p), q_(q), columns_(q) {}
+      : p_(p), q_(q), scaling_{.rows = {}, .columns = q} {
+    for (std::size_t i = 0; i < kN; ++i) std::copy_n(log_odds[i].begin(), kN, &log_odds_[i * kN]);
+  }
 
   /// Fits the sums for this t, and returns the relative entropy.
   std::optional<double> entropy_at(double t, double tolerance) {
     t_ = t;
-    for (int i = 0; i < kN; ++i) {
-      for (int j = 0; j <= i; ++j) odds_[i][j] = odds_[j][i] = std::exp(t * log_odds_[i][j]);
-    }
-    if (!rescale(tolerance)) return std::nullopt;
+    for (std::size_t at = 0; at < odds_.size(); ++at) odds_[at] = t * log_odds_[at];
+    kernels::cpu::exp_each(odds_);
+    if (!kernels::cpu::scale_to_sums(odds_, p_, q_, tolerance, scaling_)) return std::nullopt;
+    // Adds whole rows, so that the compiler vectorises it without changing the order of any sum.
     ResidueVector mean_log_odds{};
-    for (int i = 0; i < kN; ++i) {
-      for (int j = 0; j < kN; ++j) mean_log_odds[j] += rows_[i] * odds_[i][j] * log_odds_[i][j];
+    for (std::size_t i = 0; i < kN; ++i) {
+      for (std::size_t j = 0; j < kN; ++j)
+        mean_log_odds[j] += scaling_.rows[i] * odds_[i * kN + j] * log_odds_[i * kN + j];
     }
+    for (std::size_t i = 0; i < kN; ++i) {
+      log_factors_[i] = scaling_.rows[i] / p_[i];
+      log_factors_[kN + i] = scaling_.columns[i] / q_[i];
+    }
+    kernels::cpu::log_each(log_factors_);
     double entropy = 0;
-    for (int i = 0; i < kN; ++i) {
-      log_u_[i] = std::log(rows_[i] / p_[i]);
-      log_w_[i] = std::log(columns_[i] / q_[i]);
-      entropy += p_[i] * log_u_[i] + q_[i] * log_w_[i] + t * mean_log_odds[i] * columns_[i];
-    }
+    for (std::size_t i = 0; i < kN; ++i)
+      entropy +=
+          p_[i] * log_factors_[i] + q_[i] * log_factors_[kN + i] + t * mean_log_odds[i] * scaling_.columns[i];
     return entropy;
   }
 
   [[nodiscard]] RealMatrix log_odds() const {
+    constexpr Letter kLetters = residue('Z') + 1;
     RealMatrix scores{};
-    for (int i = 0; i < kN; ++i) {
-      for (int j = 0; j < kN; ++j) scores[i][j] = log_u_[i] + log_w_[j] + t_ * log_odds_[i][j];
+    for (std::size_t i = 0; i < kN; ++i) {
+      for (std::size_t j = 0; j < kN; ++j)
+        scores[i][j] = log_factors_[i] + log_factors_[kN + j] + t_ * log_odds_[i * kN + j];
     }
-    for (Letter code = kN; code <= residue('Z'); ++code) {
-      for (Letter other = 0; other <= residue('Z'); ++other) {
-        scores[code][other] = pooled_log_odds(code, other);
-        scores[other][code] = pooled_log_odds(other, code);
+    for (Letter code = kN; code < kLetters; ++code) {
+      std::array<double, kLetters + kN> pooled{};  // its row, and then its column
+      const auto [a, b] = meanings(code);
+      const auto& [rows, columns] = scaling_;
+      for (std::size_t j = 0; j < kN; ++j) {
+        const double odds_a = odds_[a * kN + j];
+        const double odds_b = odds_[b * kN + j];
+        pooled[j] = (rows[a] * odds_a + rows[b] * odds_b) * columns[j] / ((p_[a] + p_[b]) * q_[j]);
+        pooled[kLetters + j] =
+            (columns[a] * odds_a + columns[b] * odds_b) * rows[j] / ((q_[a] + q_[b]) * p_[j]);
       }
+      for (Letter other = kN; other < kLetters; ++other) pooled[other] = pooled_odds(code, other);
+      kernels::cpu::log_each(pooled);
+      std::copy_n(pooled.begin(), kLetters, scores[code].begin());
+      for (std::size_t i = 0; i < kN; ++i) scores[i][code] = pooled[kLetters + i];
     }
     return scores;
   }
 
  private:
-  bool rescale(double tolerance) {
-    constexpr int kMostRounds = 2000;
-    for (int round = 0; round < kMostRounds; ++round) {
-      const ResidueVector row_sums = multiply(odds_, columns_);
-      for (int i = 0; i < kN; ++i) rows_[i] = p_[i] / row_sums[i];
-      const ResidueVector column_sums = multiply(odds_, rows_);
-      double error = 0;
-      for (int j = 0; j < kN; ++j) error += std::abs(columns_[j] * column_sums[j] - q_[j]);
-      for (int j = 0; j < kN; ++j) columns_[j] = q_[j] / column_sums[j];
-      if (error < tolerance) return true;
-    }
-    return false;
-  }
-
-  /// A standard residue stands twice for itself, which cancels in the ratio.
   static std::array<Letter, 2> meanings(Letter letter) {
     constexpr std::array<std::array<Letter, 2>, 3> kOfBJZ{
         {{residue('D'), residue('N')}, {residue('I'), residue('L')}, {residue('E'), residue('Q')}}};
-    return letter < kN ? std::array{letter, letter} : kOfBJZ.at(letter - kN);
+    return kOfBJZ.at(letter - kN);
   }
 
-  [[nodiscard]] double pooled_log_odds(Letter a, Letter b) const {
+  [[nodiscard]] double pooled_odds(Letter a, Letter b) const {
     double target = 0;
     double chance = 0;
     for (const Letter i : meanings(a)) {
       for (const Letter j : meanings(b)) {
-        target += rows_[i] * odds_[i][j] * columns_[j];
+        target += scaling_.rows[i] * odds_[i * kN + j] * scaling_.columns[j];
         chance += p_[i] * q_[j];
       }
     }
-    return std::log(target / chance);
+    return target / chance;
   }
 
-  const RealMatrix& log_odds_;
+  alignas(64) kernels::PerResiduePair log_odds_;
+  alignas(64) kernels::PerResiduePair odds_;
   const ResidueVector& p_;
   const ResidueVector& q_;
   double t_ = 1;
-  Square odds_{};
-  ResidueVector rows_{};  ///< p_i u_i
-  ResidueVector columns_;
-  ResidueVector log_u_{};
-  ResidueVector log_w_{};
+  kernels::Scaling scaling_;                  ///< p_i u_i and q_j w_j
+  std::array<double, 2 * kN> log_factors_{};  ///< of u, and then of w
 };
 
 }  // namespace
