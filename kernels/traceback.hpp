@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <stdexcept>
 
 #include "kernels/alignment.hpp"
 
@@ -56,6 +57,7 @@ template <class Cell>
       i -= down;
     } else {
       const std::uint32_t along = longest_gap(0, 1);
+      if (along == 0) throw std::logic_error("an alignment's cells lead nowhere");
       append(path, {Step::kSubjectOnly, along});
       j -= along;
     }

@@ -21,19 +21,24 @@ HWY_BEFORE_NAMESPACE();
 namespace shardblast::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-using namespace band;  // NOLINT(google-build-using-namespace)
-
 template <class Values>
 void make_room(Values& values, std::ptrdiff_t size) {
   if (std::ssize(values) < size) values.resize(2 * size);
 }
 
 /// Each thread keeps one, so that the many short extensions allocate nothing.
+template <class T>
 class Extender {
+  using Row = RowVectors<T>;
+  using Tag = typename Row::Tag;
+  using Vector = typename Row::Vector;
+  static constexpr std::ptrdiff_t kWidth = Row::kWidth;
+  static constexpr T kDead = RowStep<T>::kDead;
+
  public:
   Extension run(const ExtensionJob& job) {
-    // Only between stretches does the band narrow. From 20 to 128 rows, blastp's time is the same within 3%.
-    constexpr std::size_t kMostRows = 64;
+    // Only between stretches does the band narrow. From 64 to 200 rows, blastp's time is the same.
+    constexpr std::size_t kMostRows = 128;
 
     start(job);
     Extension best;
@@ -41,14 +46,7 @@ class Extender {
       const std::uint32_t before = best.query_letters;
       const std::size_t last_row = std::min(row_ + kMostRows, job.query.size());
       prepare_stretch(job.subject, static_cast<std::ptrdiff_t>(last_row));
-      const std::ptrdiff_t slices = rows_[row_].band.pairs / kWidth;
-      if (slices == kNarrow) {
-        run_stretch<kNarrow>(job, last_row, best);
-      } else if (slices == 2 * kNarrow) {
-        run_stretch<2 * kNarrow>(job, last_row, best);
-      } else {
-        run_stretch<0>(job, last_row, best);
-      }
+      run_any_stretch(job, last_row, best);
       if (best.query_letters != before) best.subject_letters = first_column(best.query_letters, best.score);
     }
     if (job.wants_path) {
@@ -65,9 +63,9 @@ class Extender {
   }
 
  private:
-  /// Slices of 64 diagonals: enough for most of blastp's first extensions, and twice that for its last.
-  static constexpr std::ptrdiff_t kNarrow = 32 / kWidth;
-  /// Cells before column 0 are dead whatever their letters are. A band's margin is narrower than this.
+  /// The widest band with code of its own: 128 diagonals are enough for nine in ten of blastp's rows.
+  static constexpr std::ptrdiff_t kMostSlices = std::min<std::ptrdiff_t>(64 / kWidth, 4);
+  /// Cells before column 0 are dead whatever their letters are. A band's margins are narrower than this.
   static constexpr std::ptrdiff_t kLettersBefore = 128;
 
   struct Band {
@@ -83,37 +81,29 @@ class Extender {
 
   /// Row 0 is the origin, as the last cell of its band, and the gap that runs on from there.
   void start(const ExtensionJob& job) {
-    for (int a = 0; a < kMatrixSize; ++a) {
-      for (int b = 0; b < kMatrixSize; b += kWidth) {
-        const Row::Tag d;
-        hn::Store(
-            hn::IfThenElse(hn::FirstN(d, kOutside - b), hn::LoadU(d, &(*job.matrix)[a][b]), Row::all(kDead)),
-            d, &matrix_[a][b]);
-      }
-      PairScores::prepare(matrix_[a]);
-    }
+    scores_.prepare(*job.matrix);
     coded_ = 0;
     row_ = 0;
     rise_ = 0;
     spill_ = job.x_drop - job.gaps.first();
     make_room(rows_, 1);
     rows_[0] = {kWidth, {1 - 2 * kWidth, kWidth}, -job.x_drop};
-    for (AlignedVector<std::int16_t>* values : {&cells_, &gaps_}) {
+    for (AlignedVector<T>* values : {&cells_, &gaps_}) {
       make_room(*values, 4 * kWidth);
       std::fill_n(values->begin(), 4 * kWidth, kDead);
     }
-    cells_[3 * kWidth - 1] = static_cast<std::int16_t>(job.x_drop);
-    gaps_[3 * kWidth - 1] = static_cast<std::int16_t>(job.x_drop - job.gaps.open);
+    cells_[3 * kWidth - 1] = static_cast<T>(job.x_drop);
+    gaps_[3 * kWidth - 1] = static_cast<T>(job.x_drop - job.gaps.open);
   }
 
-  [[nodiscard]] static HWY_INLINE std::uint64_t live_pairs(const std::int16_t* even, std::ptrdiff_t pairs) {
-    return Row::natural_lanes(Diagonals::load(even, pairs).higher());
+  [[nodiscard]] static HWY_INLINE std::uint64_t live_pairs(const T* even, std::ptrdiff_t pairs) {
+    return Row::natural_lanes(Diagonals<T>::load(even, pairs).higher());
   }
 
   /// Copies a row to a band that starts `shift` pairs later. `from` may be read one vector to either side.
-  static HWY_INLINE void copy_row(const std::int16_t* from, std::ptrdiff_t from_pairs, std::int16_t* to,
-                                  std::ptrdiff_t to_pairs, std::ptrdiff_t shift) {
-    const Row::Tag d;
+  static HWY_INLINE void copy_row(const T* from, std::ptrdiff_t from_pairs, T* to, std::ptrdiff_t to_pairs,
+                                  std::ptrdiff_t shift) {
+    const Tag d;
     for (std::ptrdiff_t m = 0; m < to_pairs; m += kWidth) {
       const std::ptrdiff_t at = std::clamp(m + shift, -kWidth, from_pairs);
       const auto inside = hn::AndNot(hn::FirstN(d, std::max<std::ptrdiff_t>(-at, 0)),
@@ -124,10 +114,12 @@ class Extender {
     }
   }
 
-  /// Stores the last row anew, in a band centred on its live cells. False if none of them has subject letters
+  /// Stores the last row anew, in a band around its live cells. False if none of them has subject letters
   /// left.
   bool move_band(const ExtensionJob& job) {
     constexpr std::ptrdiff_t kMargins = 3;  // pairs; the first diagonal must be dead
+    // Live cells creep to the left, but jump to the right. This saves a sixth of blastp's moves.
+    constexpr std::ptrdiff_t kMostRightMargin = 4;
     const KeptRow old = rows_[row_];
     const std::ptrdiff_t old_pairs = old.band.pairs;
     const std::ptrdiff_t spilled = spill_ >= 0 ? spill_ / job.gaps.extend + 1 : 0;
@@ -143,7 +135,7 @@ class Extender {
            (spilled + 1) / 2;
 
     const std::ptrdiff_t pairs = round_up(end - begin + kMargins, kWidth);
-    const std::ptrdiff_t shift = begin - (pairs - (end - begin)) / 2;
+    const std::ptrdiff_t shift = end + std::min((pairs - (end - begin) + 1) / 2, kMostRightMargin) - pairs;
     const bool starts_over = !job.wants_path && old.offset >= kWidth + 2 * pairs;
     const std::ptrdiff_t offset = starts_over ? kWidth : old.offset + 2 * old_pairs;
     make_room(cells_, offset + 2 * pairs + kWidth);
@@ -153,8 +145,8 @@ class Extender {
     gaps_.swap(spare_gaps_);
     for (std::ptrdiff_t k = 0; k < spilled; ++k) {
       const std::ptrdiff_t at = k % 2 * pairs + old_pairs - shift + k / 2;
-      cells_[offset + at] = static_cast<std::int16_t>(spill_ - k * job.gaps.extend);
-      gaps_[kWidth + at] = static_cast<std::int16_t>(cells_[offset + at] - job.gaps.open);
+      cells_[offset + at] = static_cast<T>(spill_ - k * job.gaps.extend);
+      gaps_[kWidth + at] = static_cast<T>(cells_[offset + at] - job.gaps.open);
     }
     rows_[row_] = {offset,
                    {static_cast<std::int32_t>(old.band.first + 2 * shift), static_cast<std::uint32_t>(pairs)},
@@ -174,7 +166,16 @@ class Extender {
       const Ray part = subject.part(std::min<std::size_t>(coded_, subject.size()), kCodedAtOnce);
       std::fill_n(out, kCodedAtOnce, kOutside);
       part.copy_to(out);
-      std::transform(out, out + kCodedAtOnce, out, [](Letter letter) { return PairScores::code(letter); });
+      std::transform(out, out + kCodedAtOnce, out, [](Letter letter) { return PairScores<T>::code(letter); });
+    }
+  }
+
+  template <std::ptrdiff_t kSlices = kMostSlices>
+  void run_any_stretch(const ExtensionJob& job, std::size_t last_row, Extension& best) {
+    if (kSlices == 0 || rows_[row_].band.pairs == kSlices * kWidth) {
+      run_stretch<kSlices>(job, last_row, best);
+    } else if constexpr (kSlices > 0) {
+      run_any_stretch<kSlices - 1>(job, last_row, best);
     }
   }
 
@@ -185,13 +186,14 @@ class Extender {
     KeptRow kept = rows_[row_];
     const std::ptrdiff_t pairs = kSlices == 0 ? kept.band.pairs : kSlices * kWidth;
     const Letter* codes = &codes_[kLettersBefore + row_ + kept.band.first];
-    std::int16_t* const cells = cells_.data();
-    std::int16_t* const gaps = &gaps_[kWidth];
+    T* const cells = cells_.data();
+    T* const gaps = &gaps_[kWidth];
     KeptRow* const rows = rows_.data();
     const auto load = [&](std::ptrdiff_t m) HWY_ATTR {
-      return Slice{Diagonals::load(cells + kept.offset + m, pairs), Diagonals::load(gaps + m, pairs)};
+      return Slice<T>{Diagonals<T>::load(cells + kept.offset + m, pairs),
+                      Diagonals<T>::load(gaps + m, pairs)};
     };
-    Slice held[kSlices + 1];
+    Slice<T> held[kSlices + 1];
     for (std::ptrdiff_t slice = 0; slice < kSlices; ++slice) held[slice] = load(slice * kWidth);
 
     const Ray query = job.query;
@@ -201,18 +203,18 @@ class Extender {
     std::size_t i = row_;
     std::size_t best_row = best.query_letters;
     std::int32_t floor = best.score - peak;
-    RowStep step(costs);
+    RowStep<T> step(costs);
     Vector rise = Row::all(rise_);
     for (bool goes_on = true; goes_on; ++codes) {
-      const PairScores scores(matrix_[query[i++]]);
+      const Letter letter = query[i++];
       step.start_row(rise);
       HWY_UNROLL(4)
       for (std::ptrdiff_t m = 0; m < pairs; m += kWidth) {
-        Slice& slice = held[kSlices == 0 ? 0 : m / kWidth];
+        Slice<T>& slice = held[kSlices == 0 ? 0 : m / kWidth];
         Vector gaps_after = Row::all(kDead);
         if (m + kWidth < pairs)
           gaps_after = kSlices == 0 ? load(m + kWidth).gaps.even : held[m / kWidth + 1].gaps.even;
-        slice = step.next(kSlices == 0 ? load(m) : slice, gaps_after, scores(codes + 2 * m));
+        slice = step.next(kSlices == 0 ? load(m) : slice, gaps_after, scores_.look_up(letter, codes + 2 * m));
         slice.cells.store(cells + kept.offset + 2 * pairs + m, pairs);
         if (kSlices == 0) slice.gaps.store(gaps + m, pairs);
       }
@@ -237,34 +239,49 @@ class Extender {
   }
 
   [[nodiscard]] std::uint32_t first_column(std::uint32_t i, std::int32_t score) const {
-    const Row::Tag d;
+    const Tag d;
     const KeptRow& row = rows_[i];
     const Vector wanted = Row::all(score - row.floor);
     for (std::ptrdiff_t m = 0;; m += kWidth) {
-      const std::int16_t* even = &cells_[row.offset + m];
-      const auto lane = hn::FindFirstTrue(d, hn::Eq(Diagonals::load(even, row.band.pairs).higher(), wanted));
+      const T* even = &cells_[row.offset + m];
+      const auto lane =
+          hn::FindFirstTrue(d, hn::Eq(Diagonals<T>::load(even, row.band.pairs).higher(), wanted));
       if (lane < 0) continue;
       return static_cast<std::uint32_t>(i + row.band.first + 2 * (m + lane) +
                                         static_cast<int>(even[lane] != score - row.floor));
     }
   }
 
-  alignas(64) std::int16_t matrix_[kMatrixSize][kMatrixSize];  ///< as PairScores reads it
-  std::vector<Letter> codes_;                                  ///< likewise the subject
+  PairScores<T> scores_;
+  std::vector<Letter> codes_;  ///< the subject, as scores_ reads it
   std::ptrdiff_t coded_ = 0;
   std::size_t row_ = 0;  ///< the last one computed
   int rise_ = 0;         ///< of the best score, in that row
   int spill_ = 0;        ///< the score of its first cell past the band
   std::vector<KeptRow> rows_;
-  AlignedVector<std::int16_t> cells_;
-  AlignedVector<std::int16_t> gaps_;  ///< of the last row, after one vector
-  AlignedVector<std::int16_t> spare_gaps_;
+  AlignedVector<T> cells_;
+  AlignedVector<T> gaps_;  ///< of the last row, after one vector
+  AlignedVector<T> spare_gaps_;
 };
 
-Extension extend_in_lanes(const ExtensionJob& job) {
+template <class T>
+Extension extend_in(const ExtensionJob& job) {
   // Through a pointer: in a shared library, each use of the variable's own address is a call.
-  thread_local const auto extender = std::make_unique<Extender>();
+  thread_local const auto extender = std::make_unique<Extender<T>>();
   return extender->run(job);
+}
+
+Extension extend_in_lanes(const ExtensionJob& job) {
+  using Words = RowVectors<std::int16_t>;
+  auto highest = Words::all(0);
+  for (const auto& row : *job.matrix) {
+    for (int b = 0; b < kMatrixSize; b += Words::kWidth)
+      highest = hn::Max(highest, hn::LoadU(Words::Tag(), &row[b]));
+  }
+  const int best_pair = hn::GetLane(Words::highest(highest));
+  if (RowStep<std::int8_t>::holds(job.x_drop, job.gaps, best_pair)) return extend_in<std::int8_t>(job);
+  if (RowStep<std::int16_t>::holds(job.x_drop, job.gaps, best_pair)) return extend_in<std::int16_t>(job);
+  return reference::extend(job);
 }
 
 }  // namespace
@@ -276,11 +293,7 @@ namespace shardblast::kernels::cpu {
 
 HWY_EXPORT(extend_in_lanes);
 
-Extension extend(const ExtensionJob& job) {
-  constexpr int kLargestInLanes = 24000;  // leaves 16 bits room for one pair's score
-  if (job.x_drop + job.gaps.open + 128 * job.gaps.extend > kLargestInLanes) return reference::extend(job);
-  return HWY_DYNAMIC_DISPATCH(extend_in_lanes)(job);
-}
+Extension extend(const ExtensionJob& job) { return HWY_DYNAMIC_DISPATCH(extend_in_lanes)(job); }
 
 }  // namespace shardblast::kernels::cpu
 #endif

@@ -1,6 +1,8 @@
 // Smith-Waterman for one pair, a subject letter a row, in the narrowest lanes that hold the score. Each lane
 // has a run of the query (Farrar, 2007). Gaps that cross from run to run come from one running maximum for
 // each row, and join the cells as the next row reads them.
+#include <hwy/aligned_allocator.h>
+
 #include <algorithm>
 #include <limits>
 #include <optional>
@@ -36,7 +38,8 @@ class StripedSearch {
         run_(divide_up(query.size(), kWidth)),
         columns_(run_ * kWidth),
         letters_(columns_, kOutside),
-        cells_((3 + kMatrixSize) * columns_, kZero) {
+        cells_(hwy::AllocateAligned<T>((3 + kMatrixSize) * columns_)) {
+    std::fill_n(cells_.get(), 2 * columns_, kZero);
     for (std::size_t lane = 0, i = 0; i < query.size(); ++lane) {
       for (std::size_t at = lane; at < columns_ && i < query.size(); at += kWidth) letters_[at] = query[i++];
     }
@@ -68,8 +71,6 @@ class StripedSearch {
   }
 
  private:
-  static constexpr Letter kOutside = kMatrixSize - 1;
-
   static HWY_INLINE Vector add(Vector a, Vector b) {
     if constexpr (kSaturates) {
       return hn::SaturatedAdd(a, b);
@@ -132,7 +133,7 @@ class StripedSearch {
   HWY_INLINE RowEnd next_row(const T* HWY_RESTRICT pair_scores, Vector entering) {
     const typename Row::Tag d;
     const std::size_t columns = columns_;
-    T* HWY_RESTRICT h = cells_.data();
+    T* HWY_RESTRICT h = cells_.get();
     T* HWY_RESTRICT e = h + columns;
     const Vector zero = Row::all(kZero);
     const Vector first = Row::all(-costs_.first());
@@ -172,7 +173,7 @@ class StripedSearch {
   std::size_t run_;
   std::size_t columns_;
   std::vector<Letter> letters_;
-  AlignedVector<T> cells_;  ///< the last row, its gaps, the best row, and each letter's scores
+  hwy::AlignedFreeUniquePtr<T[]> cells_;  ///< the last row, its gaps, the best row, and each letter's scores
   const T* profiles_[kMatrixSize] = {};
 };
 

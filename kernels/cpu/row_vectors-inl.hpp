@@ -19,6 +19,9 @@ namespace shardblast::kernels::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// Stands for the letters past a sequence's end.
+constexpr Letter kOutside = kMatrixSize - 1;
+
 template <class T>
 using AlignedVector = std::vector<T, tbb::cache_aligned_allocator<T>>;
 
@@ -69,13 +72,13 @@ struct RowVectors {
   /// The highest of `carry` and the lanes to each lane's left; `carry` then takes in all the lanes. Only
   /// positive results are exact.
   static HWY_INLINE Vector highest_to_the_left(Vector vector, Vector& carry) {
-    static_assert(kBlockLanes == 8);
     const Tag d;
     vector = hn::Max(vector, hn::ShiftLeftLanes<1>(d, vector));
     vector = hn::Max(vector, hn::ShiftLeftLanes<2>(d, vector));
     vector = hn::Max(vector, hn::ShiftLeftLanes<4>(d, vector));
+    if constexpr (kBlockLanes > 8) vector = hn::Max(vector, hn::ShiftLeftLanes<8>(d, vector));
     Vector left = hn::Max(hn::ShiftLeftLanes<1>(d, vector), carry);
-    const Vector totals = hn::Broadcast<7>(vector);
+    const Vector totals = last_of_each_block(vector);
     carry = hn::Max(carry, hn::Max(totals, swap_blocks(totals)));
     if constexpr (kBlocks == 2) left = hn::Max(left, hn::ConcatLowerLower(d, totals, hn::Zero(d)));
     return left;
@@ -88,6 +91,11 @@ struct RowVectors {
     std::uint64_t bits = 0;
     for (int at = 0; at < divide_up(kWidth, 8); ++at) bits |= std::uint64_t{bytes[at]} << 8 * at;
     return bits;
+  }
+
+ private:
+  static HWY_INLINE Vector last_of_each_block(Vector vector) {
+    return hn::TableLookupBytes(vector, all(sizeof(T) == 1 ? 0x0F : 0x0F0E));
   }
 };
 

@@ -23,8 +23,14 @@ class Fit {
   /// Fits the sums for this t, and returns the relative entropy.
   std::optional<double> entropy_at(double t, double tolerance) {
     t_ = t;
-    for (std::size_t at = 0; at < odds_.size(); ++at) odds_[at] = t * log_odds_[at];
-    kernels::cpu::exp_each(odds_);
+    std::array<double, kN*(kN + 1) / 2> triangle;
+    for (std::size_t i = 0, at = 0; i < kN; ++i) {
+      for (std::size_t j = 0; j <= i; ++j) triangle[at++] = t * log_odds_[i * kN + j];
+    }
+    kernels::cpu::exp_each(triangle);
+    for (std::size_t i = 0, at = 0; i < kN; ++i) {
+      for (std::size_t j = 0; j <= i; ++j) odds_[i * kN + j] = odds_[j * kN + i] = triangle[at++];
+    }
     if (!kernels::cpu::scale_to_sums(odds_, p_, q_, tolerance, scaling_)) return std::nullopt;
     // Adds whole rows, so that the compiler vectorises it without changing the order of any sum.
     ResidueVector mean_log_odds{};

@@ -63,7 +63,7 @@ TEST_P(PairKernels, ExtensionMatchesTheReferenceAndItsPathHasItsScore) {
 /// Long gaps move the band, large drops widen it, and either sequence may end first or be empty.
 TEST_P(PairKernels, ExtensionFollowsLongGapsWithOrWithoutAPath) {
   const ScoreMatrix blosum = load_substitution("BLOSUM62").scores;
-  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
     RandomSequences random(seed, seed % 3 == 0 ? 4 : kProteinLetters);
     const int scale = seed % 4 == 0 ? 32 : 1;
     const ScoreMatrix matrix = scaled(blosum, scale);
@@ -85,7 +85,7 @@ TEST_P(PairKernels, ExtensionFollowsLongGapsWithOrWithoutAPath) {
                            .subject = Ray::forward(subject, 0),
                            .matrix = &matrix,
                            .gaps = {prefers_gaps ? 0 : draw(0, 12), draw(1, 2)},
-                           .x_drop = draw(0, 500),
+                           .x_drop = draw(0, seed % 3 == 1 ? 500 : 75),  // the lower fit in bytes
                            .wants_path = random.below(2) == 0,
                            .prefers_longer = random.below(2) == 0,
                            .prefers_gaps = prefers_gaps};
