@@ -5,7 +5,10 @@
 namespace shardblast {
 
 bool is_positive(const ScoreMatrix& matrix, Letter a, Letter b) {
-  return a == b || (matrix[a][b] > 0 && a != residue('J') && b != residue('J'));
+  constexpr Letter kJ = residue('J');
+  // Without branches, which a column's letters would defeat.
+  return (static_cast<int>(a == b) |
+          (static_cast<int>(matrix[a][b] > 0) & static_cast<int>(a != kJ) & static_cast<int>(b != kJ))) != 0;
 }
 
 Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_view symbols) {
@@ -17,12 +20,16 @@ Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_vie
   walk(alignment, [&](Point at, const kernels::Run& run) {
     hsp.length += run.length;
     if (run.step == Step::kPair) {
+      std::uint32_t identities = 0;
+      std::uint32_t positives = 0;
       for (std::uint32_t offset = 0; offset < run.length; ++offset) {
         const Letter a = pairing.query[at.query + offset];
         const Letter b = pairing.subject[at.subject + offset];
-        hsp.identities += static_cast<int>(a == b);
-        hsp.positives += static_cast<int>(is_positive(*pairing.matrix, a, b));
+        identities += static_cast<int>(a == b);
+        positives += static_cast<int>(is_positive(*pairing.matrix, a, b));
       }
+      hsp.identities += identities;
+      hsp.positives += positives;
     } else {
       hsp.gaps += run.length;
       ++hsp.gap_opens;

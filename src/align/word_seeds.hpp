@@ -26,6 +26,10 @@ class WordSeeder {
   [[nodiscard]] std::vector<Alignment> find(const Pairing& pairing, int cutoff) const;
 
  private:
+  struct Hits;
+  /// Lists the hits of so many of the subject's words, in order.
+  void look_up(Letters subject, std::size_t from, std::size_t words, Hits& hits) const;
+
   SeedRules rules_;
   std::vector<std::uint32_t> first_position_;  ///< for each word
   std::vector<std::uint32_t> positions_;       ///< in the query, of the words that are its neighbours

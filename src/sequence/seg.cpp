@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 #include <limits>
+
 #include <numbers>
+#include <numeric>
 
 namespace shardblast {
 namespace {
@@ -39,63 +41,88 @@ struct Logs {
   }
 };
 
-/// The entropy in bits of the window that starts at each letter.
-std::vector<double> window_entropies(Letters protein, std::size_t window) {
-  const Logs& logs = Logs::up_to(window);
+/// In bits.
+double entropy(Letters window, const Logs& logs) {
   std::array<std::uint32_t, kStandardResidues> counts{};
   std::size_t standard = 0;
   std::int64_t sum = 0;
-  const auto change = [&](Letter letter, int by) {
-    if (letter >= kStandardResidues) return;
-    sum -= logs.weighted[counts[letter]];
-    counts[letter] += by;
-    sum += logs.weighted[counts[letter]];
-    standard += by;
-  };
-  std::vector<double> entropies;
-  entropies.reserve(protein.size());
-  for (std::size_t at = 0; at < protein.size(); ++at) {
-    change(protein[at], 1);
-    if (at + 1 < window) continue;
-    const bool usable = standard > 0 && standard + kMostOtherLetters >= window;
-    entropies.push_back(usable ? static_cast<double>(logs.weighted[standard] - sum) /
-                                     (static_cast<double>(standard) * kUnit * std::numbers::ln2)
-                               : kUnusable);
-    change(protein[at + 1 - window], -1);
+  for (const Letter letter : window) {
+    if (letter >= kStandardResidues) continue;
+    const std::size_t count = counts[letter]++;
+    sum += logs.weighted[count + 1] - logs.weighted[count];
+    ++standard;
   }
-  return entropies;
+  if (standard == 0 || standard + kMostOtherLetters < window.size()) return kUnusable;
+  return static_cast<double>(logs.weighted[standard] - sum) /
+         (static_cast<double>(standard) * kUnit * std::numbers::ln2);
+}
+
+/// The starts of the windows that may have at most so many bits. Entropy is at least -log2 of the chance that
+/// two draws agree, and pairs of equal letters can be counted a vector at a time.
+std::vector<std::size_t> possible_triggers(Letters protein, std::size_t window, double bits) {
+  const std::size_t others = std::ranges::max(protein) < kStandardResidues ? 0 : kMostOtherLetters;
+  const auto standard = static_cast<double>(window - std::min(window, others));
+  const auto least_pairs =
+      static_cast<std::int64_t>(std::ceil(standard * (standard * std::exp2(-bits) - 1) / 2 - 1e-3));
+
+  // How many more pairs a window has than the one before, with letters that match nothing before the first.
+  std::vector<std::int16_t> letters(window + protein.size());
+  std::iota(letters.begin(), letters.begin() + static_cast<std::ptrdiff_t>(window), kMatrixSize);
+  std::ranges::copy(protein, &letters[window]);
+  std::vector<std::int16_t> gains(protein.size());
+  for (std::size_t inside = 1; inside < window; ++inside) {
+    for (std::size_t at = 0; at < gains.size(); ++at) {
+      const std::int16_t kept = letters[at + inside];
+      gains[at] = static_cast<std::int16_t>(gains[at] + static_cast<int>(kept == letters[at + window]) -
+                                            static_cast<int>(kept == letters[at]));
+    }
+  }
+  std::vector<std::size_t> starts(gains.size());
+  std::size_t found = 0;
+  std::int64_t pairs = std::accumulate(gains.data(), &gains[window - 1], std::int64_t{0});
+  for (std::size_t start = 0; const std::int16_t gain : std::span(gains).subspan(window - 1)) {
+    pairs += gain;
+    starts[found] = start++;
+    found += static_cast<std::size_t>(pairs >= least_pairs);
+  }
+  starts.resize(found);
+  return starts;
 }
 
 /// ln of the chance of a stretch's pattern of counts, kept up as letters come and go. Letters that are not
 /// standard residues add only to its length.
 class PatternChance {
  public:
-  explicit PatternChance(std::size_t longest) : logs_(&Logs::up_to(longest)), residues_with_(longest + 2) {
+  explicit PatternChance(std::size_t longest)
+      : step_(Logs::up_to(longest).step.data()),
+        log_residues_(Logs::up_to(longest).of[kStandardResidues]),
+        residues_with_(longest + 2) {
     residues_with_[0] = kStandardResidues;
   }
 
   void add(Letter letter) {
-    log_ += logs_->step[++length_] - logs_->of[kStandardResidues];
+    log_ += step_[++length_] - log_residues_;
     if (letter >= kStandardResidues) return;
     const std::uint32_t count = counts_[letter]++;
-    log_ += logs_->step[residues_with_[count]--] - logs_->step[++residues_with_[count + 1]];
-    log_ -= logs_->step[count + 1];
+    log_ += step_[residues_with_[count]--] - step_[++residues_with_[count + 1]];
+    log_ -= step_[count + 1];
   }
 
   void remove(Letter letter) {
-    log_ -= logs_->step[length_--] - logs_->of[kStandardResidues];
+    log_ -= step_[length_--] - log_residues_;
     if (letter >= kStandardResidues) return;
     const std::uint32_t count = --counts_[letter];
-    log_ -= logs_->step[++residues_with_[count]] - logs_->step[residues_with_[count + 1]--];
-    log_ += logs_->step[count + 1];
+    log_ -= step_[++residues_with_[count]] - step_[residues_with_[count + 1]--];
+    log_ += step_[count + 1];
   }
 
   [[nodiscard]] std::int64_t log() const { return log_; }
 
  private:
-  const Logs* logs_;
+  const std::int64_t* step_;
+  std::int64_t log_residues_;
   std::array<std::uint32_t, kStandardResidues> counts_{};
-  std::vector<std::uint8_t> residues_with_;  ///< by their count
+  std::vector<std::uint32_t> residues_with_;  ///< by their count
   std::size_t length_ = 0;
   std::int64_t log_ = 0;
 };
@@ -104,23 +131,22 @@ class PatternChance {
 Interval trim(Letters protein, Interval region) {
   const std::size_t size = region.end - region.begin;
   const std::size_t shortest = std::max<std::size_t>(2, size - std::min(size, kMostTrimmed - 1));
-  PatternChance prefix(size);
-  for (std::size_t at = region.begin; at < region.end; ++at) prefix.add(protein[at]);
+  PatternChance core(size);
+  for (const Letter letter : protein.subspan(region.begin, shortest - 1)) core.add(letter);
   Interval best = region;
-  std::int64_t lowest = prefix.log();
-  PatternChance sliding = prefix;
-  for (std::size_t length = size - 1; length >= shortest; --length) {
-    prefix.remove(protein[region.begin + length]);
-    sliding = prefix;
-    for (std::size_t begin = region.begin;; ++begin) {
-      if (sliding.log() < lowest) {
-        lowest = sliding.log();
-        best = {begin, begin + length};
-      }
-      if (begin + length == region.end) break;
-      sliding.remove(protein[begin]);
-      sliding.add(protein[begin + length]);
+  std::int64_t lowest = std::numeric_limits<std::int64_t>::max();
+  PatternChance growing = core;
+  for (std::size_t begin = region.begin; begin + shortest <= region.end; ++begin) {
+    growing = core;
+    for (std::size_t end = begin + shortest; end <= region.end; ++end) {
+      growing.add(protein[end - 1]);
+      if (growing.log() > lowest || (growing.log() == lowest && end - begin <= best.end - best.begin))
+        continue;
+      lowest = growing.log();
+      best = {begin, end};
     }
+    core.add(protein[begin + shortest - 1]);
+    core.remove(protein[begin]);
   }
   return best;
 }
@@ -132,15 +158,18 @@ std::vector<Interval> find_seg_regions(Letters protein, const SegOptions& option
   constexpr double kSlack = 1e-8;  // for the rounding of logarithms
   const std::size_t window = options.window;
   if (protein.size() < window) return {};
-  const std::vector<double> entropies = window_entropies(protein, window);
+  const Logs& logs = Logs::up_to(window);
+  const auto entropy_at = [&](std::size_t at) { return entropy(protein.subspan(at, window), logs); };
+  const double low = options.low + kSlack;
   const double high = std::max(options.low, options.high) + kSlack;
   std::vector<Interval> regions;
-  for (std::size_t at = 0, passed = 0; at < entropies.size(); ++at) {
-    if (entropies[at] > options.low + kSlack) continue;
+  std::size_t passed = 0;
+  for (const std::size_t at : possible_triggers(protein, window, low)) {
+    if (at < passed || entropy_at(at) > low) continue;
     std::size_t first = at;
     std::size_t last = at;
-    while (first > passed && entropies[first - 1] <= high) --first;
-    while (last + 1 < entropies.size() && entropies[last + 1] <= high) ++last;
+    while (first > passed && entropy_at(first - 1) <= high) --first;
+    while (last + window < protein.size() && entropy_at(last + 1) <= high) ++last;
     const Interval region = trim(protein, {first, last + window});
     if (at + window <= region.begin) {
       // Trimming lost the window that was the trigger.
@@ -148,8 +177,7 @@ std::vector<Interval> find_seg_regions(Letters protein, const SegOptions& option
       if (!left.empty()) regions.push_back({first + left.back().begin, first + left.back().end});
     }
     regions.push_back(region);
-    at = std::min(last, region.end - 1);
-    passed = at + 1;
+    passed = std::min(last + 1, region.end);
   }
   return regions;
 }

@@ -10,5 +10,6 @@ add_test_program(
   sequence_reader_test.cpp
   statistics_test.cpp
   subject_tiles_test.cpp
-  top_k_test.cpp)
+  top_k_test.cpp
+  word_seeds_test.cpp)
 target_link_libraries(unit_tests PRIVATE ZLIB::ZLIB)

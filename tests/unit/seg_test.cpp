@@ -2,8 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "sequence/alphabet.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/random_sequences.hpp"
 
 namespace shardblast::testing {
 namespace {
@@ -29,6 +33,26 @@ TEST(Seg, MasksWhatSegmaskerMasks) {
     for (std::size_t first = 0, last = 0; fields >> first >> last;)
       expected.replace(first, last + 1 - first, last + 1 - first, 'X');
     EXPECT_EQ(masked(proteins.at(name), options), expected) << line;
+  }
+}
+
+/// A quick bound passes over most windows; it must never pass over one that is low enough.
+TEST(Seg, AWindowTriggersExactlyAtItsEntropy) {
+  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
+    RandomSequences random(seed, static_cast<int>(1 + seed % kStandardResidues));
+    Sequence window = random.make(random.between(4, 40));
+    for (std::size_t others = random.below(3); others > 0; --others)
+      window[random.below(window.size())] = residue('X');
+    const auto share = [&](Letter letter) {
+      return static_cast<double>(std::ranges::count(window, letter)) /
+             static_cast<double>(std::ssize(window) - std::ranges::count(window, residue('X')));
+    };
+    double bits = 0;
+    for (Letter letter = 0; letter < kStandardResidues; ++letter)
+      bits -= share(letter) > 0 ? share(letter) * std::log2(share(letter)) : 0;
+    const auto size = static_cast<std::uint32_t>(window.size());
+    ASSERT_FALSE(find_seg_regions(window, {size, bits + 1e-6, 5}).empty()) << "seed " << seed;
+    ASSERT_TRUE(find_seg_regions(window, {size, bits - 1e-6, 5}).empty()) << "seed " << seed;
   }
 }
 
