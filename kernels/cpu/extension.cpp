@@ -118,7 +118,7 @@ class Extender {
   /// left.
   bool move_band(const ExtensionJob& job) {
     constexpr std::ptrdiff_t kMargins = 3;  // pairs; the first diagonal must be dead
-    // Live cells creep to the left, but jump to the right. This saves a sixth of blastp's moves.
+    // Live cells creep to the left, but jump to the right. This saves 8% of blastp's moves.
     constexpr std::ptrdiff_t kMostRightMargin = 4;
     const KeptRow old = rows_[row_];
     const std::ptrdiff_t old_pairs = old.band.pairs;
