@@ -24,7 +24,7 @@ struct Scaling {
 namespace series {
 inline constexpr double kLargestExponent = 700;
 /// ln 2 in two parts; small multiples of the first are exact.
-inline constexpr double kLn2High = 0x1.62e42feep-1;
+inline constexpr double kLn2High = 0x1.62e42feep-1;  // NOLINT(modernize-use-std-numbers)
 inline constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
 /// Adding this rounds to a whole number, and leaves that in the lowest bits.
 inline constexpr double kRounder = 0x1.8p52;

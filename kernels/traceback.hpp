@@ -12,6 +12,24 @@ namespace shardblast::kernels {
 
 inline constexpr std::int32_t kDeadCell = std::numeric_limits<std::int32_t>::min() / 2;
 
+/// The longest gap that explains `cell(i, j)`; it may be empty. Each cell along a gap scores at least what
+/// the gap does there, so the search ends at one that does not.
+template <class Cell>
+[[gnu::always_inline]] inline Run longest_gap(Step step, std::uint32_t i, std::uint32_t j, GapCosts costs,
+                                              const Cell& cell) {
+  Run longest{step, 0};
+  std::uint32_t& place = step == Step::kQueryOnly ? i : j;
+  std::int32_t along = cell(i, j);
+  for (std::uint32_t length = 1; place > 0; ++length) {
+    --place;
+    along += costs.extend;
+    const std::int32_t before = cell(i, j);
+    if (before < along) break;
+    if (before == along + costs.open) longest.length = length;
+  }
+  return longest;
+}
+
 /// `cell(i, j)` is the score after i query and j subject letters, or kDeadCell. Ties go as in BLAST+: a pair
 /// before a gap in the subject before a gap in the query, and a longer gap before a shorter. A job that
 /// prefers gaps takes the pair last, which puts each gap as far out as megablast's greedy extension does.
@@ -23,22 +41,10 @@ template <class Cell>
   std::uint32_t i = end.query_letters;
   std::uint32_t j = end.subject_letters;
   std::int32_t score = end.score;
-  const auto gap_fits = [&](std::int32_t before, std::uint32_t length) {
-    return before - job.gaps.open - static_cast<std::int32_t>(length) * job.gaps.extend == score;
-  };
-  // Each cell along a gap scores at least what the gap does there, so the search ends at one that does not.
-  const auto longest_gap = [&](std::uint32_t up, std::uint32_t left) __attribute__((always_inline)) {
-    std::uint32_t longest = 0;
-    for (std::uint32_t length = 1; length * up <= i && length * left <= j; ++length) {
-      const std::int32_t before = cell(i - length * up, j - length * left);
-      if (before < score + static_cast<std::int32_t>(length) * job.gaps.extend) break;
-      if (gap_fits(before, length)) longest = length;
-    }
-    return longest;
-  };
+  const auto gap_fits = [&](std::int32_t before) { return before - job.gaps.first() == score; };
   while (i > 0 && j > 0) {
-    if (job.prefers_gaps && (gap_fits(cell(i - 1, j), 1) || gap_fits(cell(i, j - 1), 1))) {
-      const bool is_query_only = gap_fits(cell(i - 1, j), 1);
+    if (job.prefers_gaps && (gap_fits(cell(i - 1, j)) || gap_fits(cell(i, j - 1)))) {
+      const bool is_query_only = gap_fits(cell(i - 1, j));
       append(path, {is_query_only ? Step::kQueryOnly : Step::kSubjectOnly, 1});
       --(is_query_only ? i : j);
       score += job.gaps.extend;
@@ -52,15 +58,14 @@ template <class Cell>
     }
     append(path, {Step::kPair, pairs});
     if (pairs > 0) continue;
-    if (const std::uint32_t down = longest_gap(1, 0); down > 0) {
-      append(path, {Step::kQueryOnly, down});
-      i -= down;
-    } else {
-      const std::uint32_t along = longest_gap(0, 1);
-      if (along == 0) throw std::logic_error("an alignment's cells lead nowhere");
-      append(path, {Step::kSubjectOnly, along});
-      j -= along;
+    Run gap = longest_gap(Step::kQueryOnly, i, j, job.gaps, cell);
+    i -= gap.length;
+    if (gap.length == 0) {
+      gap = longest_gap(Step::kSubjectOnly, i, j, job.gaps, cell);
+      j -= gap.length;
     }
+    if (gap.length == 0) throw std::logic_error("an alignment's cells lead nowhere");
+    append(path, gap);
     score = cell(i, j);
   }
   append(path, {Step::kQueryOnly, i});

@@ -23,8 +23,8 @@ namespace shardblast::kernels::cpu::HWY_NAMESPACE {
 template <class T>
 struct Diagonals {
   using Row = RowVectors<T>;
-  typename Row::Vector even;
-  typename Row::Vector odd;
+  Row::Vector even;
+  Row::Vector odd;
 
   /// A stored row has `pairs` even diagonals, and then as many odd ones.
   static HWY_INLINE Diagonals load(const T* from, std::ptrdiff_t pairs) {
@@ -40,7 +40,7 @@ struct Diagonals {
 /// A matrix as tables for byte shuffles. Against kOutside, every letter scores the lowest that T holds.
 template <class T>
 class PairScores {
-  using Tag = typename RowVectors<T>::Tag;
+  using Tag = RowVectors<T>::Tag;
   using Bytes = hn::Repartition<std::uint8_t, Tag>;
   static constexpr int kTableSize = 16;
   static constexpr std::uint8_t kInUpperHalf = 0x80;
@@ -109,7 +109,7 @@ struct Slice {
 template <class T>
 class RowStep {
   using Row = RowVectors<T>;
-  using Vector = typename Row::Vector;
+  using Vector = Row::Vector;
 
  public:
   static constexpr T kDead = std::numeric_limits<T>::min();

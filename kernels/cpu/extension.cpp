@@ -30,8 +30,8 @@ void make_room(Values& values, std::ptrdiff_t size) {
 template <class T>
 class Extender {
   using Row = RowVectors<T>;
-  using Tag = typename Row::Tag;
-  using Vector = typename Row::Vector;
+  using Tag = Row::Tag;
+  using Vector = Row::Vector;
   static constexpr std::ptrdiff_t kWidth = Row::kWidth;
   static constexpr T kDead = RowStep<T>::kDead;
 

@@ -24,7 +24,7 @@ namespace {
 template <class T>
 class StripedSearch {
   using Row = RowVectors<T>;
-  using Vector = typename Row::Vector;
+  using Vector = Row::Vector;
   static constexpr std::size_t kWidth = Row::kWidth;
   /// Narrow cells count from their lowest value, so that saturating is also the clamp at zero.
   static constexpr bool kSaturates = sizeof(T) < 4;

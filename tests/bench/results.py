@@ -71,7 +71,9 @@ def table_row(timing: Timing, ours: Timing) -> list[str]:
     rates = (timing.cells_per_second, timing.stage_rate("filter"), timing.stage_rate("score"))
     return [
         *row,
-        f"{figures(min(timing.seconds))} to {figures(max(timing.seconds))}" if len(timing.seconds) > 1 else "",
+        f"{figures(min(timing.seconds))} to {figures(max(timing.seconds))}"
+        if len(timing.seconds) > 1
+        else "",
         figures(median(timing.cpu_seconds)),
         figures(timing.wall / ours.wall) if ours.wall and timing is not ours else "",
         "" if timing.hits is None else f"{timing.hits:,}",

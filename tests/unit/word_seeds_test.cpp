@@ -14,47 +14,64 @@ namespace {
 
 using Gapless = std::tuple<std::int64_t, int, int, int>;  ///< score, query start, subject start, length
 
-/// Two-hit seeding of one diagonal, which starts at these letters, without tables.
-void seed_diagonal(const Pairing& pairing, const SeedRules& rules, int cutoff, int query_start,
-                   int subject_start, std::vector<Gapless>& found) {
-  const Letters query = pairing.query.subspan(query_start);
-  const Letters subject = pairing.subject.subspan(subject_start);
-  const auto size = static_cast<int>(std::min(query.size(), subject.size()));
-  const auto word = static_cast<int>(rules.word_size);
-  const auto score = [&](int begin, int end) {
-    int sum = 0;
-    for (int at = begin; at < end; ++at) sum += (*pairing.matrix)[query[at]][subject[at]];
-    return sum;
-  };
-  int last_hit = -rules.window;
-  for (int at = 0; at + word <= size; ++at) {
-    const Letters letters = query.subspan(at, word);
-    const bool is_hit =
-        std::ranges::count(letters, residue('X')) == 0 &&
-        (score(at, at + word) >= rules.threshold || std::ranges::equal(letters, subject.subspan(at, word)));
-    if (!is_hit || at - last_hit < word) continue;
-    const int first_hit = std::exchange(last_hit, at);
-    if (at - first_hit >= rules.window) continue;
+/// Two-hit seeding of one diagonal, without tables. Both sequences start on it.
+struct PlainDiagonal {
+  Letters query;
+  Letters subject;
+  const ScoreMatrix& matrix;
+  SeedRules rules;
+  int size = static_cast<int>(std::min(query.size(), subject.size()));
+  int word = static_cast<int>(rules.word_size);
 
-    int end = at;
-    for (int next = at + 1; next <= at + word; ++next) end = score(at, next) > score(at, end) ? next : end;
+  [[nodiscard]] int score(int begin, int end) const {
+    int sum = 0;
+    for (int at = begin; at < end; ++at) sum += matrix[query[at]][subject[at]];
+    return sum;
+  }
+
+  [[nodiscard]] bool is_hit(int at) const {
+    const Letters letters = query.subspan(at, word);
+    return std::ranges::count(letters, residue('X')) == 0 &&
+           (score(at, at + word) >= rules.threshold ||
+            std::ranges::equal(letters, subject.subspan(at, word)));
+  }
+
+  /// From the end of the word's best prefix.
+  [[nodiscard]] std::pair<int, int> extend_left(int hit) const {
+    int end = hit;
+    for (int next = hit + 1; next <= hit + word; ++next)
+      end = score(hit, next) > score(hit, end) ? next : end;
     int begin = end;
     for (int next = end - 1; next >= 0 && score(begin, end) - score(next + 1, end) < rules.x_drop; --next)
       begin = score(next, end) > score(begin, end) ? next : begin;
-    if (begin <= first_hit + word) {
-      int stop = end;
-      for (; stop < size; ++stop) {
-        const int sum = score(begin, stop + 1);
-        if (sum > score(begin, end)) end = stop + 1;
-        if (sum <= 0 || score(begin, end) - sum >= rules.x_drop) break;
-      }
-      at = std::max(at, stop - word);
+    return {begin, end};
+  }
+
+  /// Returns where it gave up.
+  int extend_right(int begin, int& end) const {
+    for (int next = end; next < size; ++next) {
+      const int sum = score(begin, next + 1);
+      if (sum > score(begin, end)) end = next + 1;
+      if (sum <= 0 || score(begin, end) - sum >= rules.x_drop) return next;
+    }
+    return size;
+  }
+
+  [[nodiscard]] std::vector<std::pair<int, int>> extensions() const {
+    std::vector<std::pair<int, int>> found;
+    int last_hit = -rules.window;
+    for (int at = 0; at + word <= size; ++at) {
+      if (!is_hit(at) || at - last_hit < std::min(word, rules.window)) continue;
+      const int first_hit = std::exchange(last_hit, at);
+      if (at - first_hit >= rules.window) continue;
+      auto& [begin, end] = found.emplace_back(extend_left(at));
+      if (begin > first_hit + word) continue;
+      at = std::max(at, extend_right(begin, end) - word);
       last_hit = -rules.window;
     }
-    if (score(begin, end) >= cutoff)
-      found.emplace_back(score(begin, end), query_start + begin, subject_start + begin, end - begin);
+    return found;
   }
-}
+};
 
 TEST(WordSeeds, MatchSeedingEachDiagonalPlainly) {
   constexpr int kCutoff = 15;
@@ -70,8 +87,15 @@ TEST(WordSeeds, MatchSeedingEachDiagonalPlainly) {
     const Pairing pairing{query, subject, &matrix, {}};
 
     std::vector<Gapless> expected;
-    for (int diagonal = 1 - static_cast<int>(query.size()); diagonal < std::ssize(subject); ++diagonal)
-      seed_diagonal(pairing, rules, kCutoff, std::max(0, -diagonal), std::max(0, diagonal), expected);
+    for (int diagonal = 1 - static_cast<int>(query.size()); diagonal < std::ssize(subject); ++diagonal) {
+      const int i = std::max(0, -diagonal);
+      const int j = std::max(0, diagonal);
+      const PlainDiagonal plain{pairing.query.subspan(i), pairing.subject.subspan(j), matrix, rules};
+      for (const auto& [begin, end] : plain.extensions()) {
+        if (const int score = plain.score(begin, end); score >= kCutoff)
+          expected.emplace_back(score, i + begin, j + begin, end - begin);
+      }
+    }
     std::vector<Gapless> found;
     for (const Alignment& each : WordSeeder(query, matrix, rules).find(pairing, kCutoff))
       found.emplace_back(each.score, each.begin.query, each.begin.subject, each.end.query - each.begin.query);
