@@ -42,6 +42,7 @@ template <class Cell>
   std::uint32_t j = end.subject_letters;
   std::int32_t score = end.score;
   const auto gap_fits = [&](std::int32_t before) { return before - job.gaps.first() == score; };
+  const std::uint32_t pairs_at_once = job.prefers_gaps ? 1 : i;
   while (i > 0 && j > 0) {
     if (job.prefers_gaps && (gap_fits(cell(i - 1, j)) || gap_fits(cell(i, j - 1)))) {
       const bool is_query_only = gap_fits(cell(i - 1, j));
@@ -51,7 +52,7 @@ template <class Cell>
       continue;
     }
     std::uint32_t pairs = 0;
-    for (const std::uint32_t most = job.prefers_gaps ? 1 : std::min(i, j); pairs < most; ++pairs, --i, --j) {
+    for (const std::uint32_t most = std::min({i, j, pairs_at_once}); pairs < most; ++pairs, --i, --j) {
       const std::int32_t before = score - (*job.matrix)[job.query[i - 1]][job.subject[j - 1]];
       if (cell(i - 1, j - 1) != before) break;
       score = before;
