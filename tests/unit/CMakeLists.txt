@@ -15,5 +15,6 @@ add_test_program(
   tile_cut_test.cpp
   top_k_test.cpp
   translated_search_test.cpp
-  translation_test.cpp)
+  translation_test.cpp
+  word_seeds_test.cpp)
 target_link_libraries(unit_tests PRIVATE ZLIB::ZLIB)
