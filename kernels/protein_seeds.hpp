@@ -5,7 +5,7 @@
 // that the shape picks, from there on, are standard, agree in class and are of three classes or more. A pair
 // of sequences passes if any seed passes two tests:
 //
-// 1. Of the 32 pairs of residues from kSeedLead before it, kLeastAgreeing agree in class. Rare letters and
+// 1. Of the 32 pairs of residues from kSeedLead before it, least_agreeing() agree in class. Rare letters and
 //    positions outside a sequence count as class 0.
 // 2. The best alignment without gaps among the kGaplessCells pairs from kGaplessLead before it reaches the
 //    pair's filter_threshold().
@@ -29,10 +29,16 @@ inline constexpr std::array<std::uint32_t, 8> kSeedShapes{
     0b1100101111,     0b100111100010001, 0b1010011001101,   0b101110000101001,
     0b10000010011111, 0b110111010000001, 0b110001011000011, 0b111110100000001};
 inline constexpr int kSeedLead = 9;
-/// One chance seed in 30 passes.
-inline constexpr int kLeastAgreeing = 15;
 inline constexpr int kGaplessLead = 24;
 inline constexpr int kGaplessCells = 64;
+
+/// In the queries of one scan.
+inline constexpr std::uint64_t kMostSeededLetters = 1 << 23;
+
+/// One chance seed in 30 has 15. The frame of a very short read cannot.
+SHARDBLAST_HOST_DEVICE constexpr std::uint32_t least_agreeing(std::uint32_t query_length) {
+  return query_length < 20 ? query_length * 3 / 4 : 15;
+}
 
 /// Added to class 0 for what may not be part of a seed.
 inline constexpr std::uint32_t kNoSeed = 8;

@@ -17,9 +17,7 @@ JoinedQueries::JoinedQueries(std::span<const ScanQuery> queries) {
 
 SeedBuckets::SeedBuckets(std::uint32_t count, std::size_t query_letters)
     // Two buckets or more for each letter, up to twice the seeds that there can be.
-    : shape_count(count),
-      bits(std::clamp<std::uint32_t>(std::bit_width(query_letters) + 1, 10, 22)),
-      shapes() {
+    : shape_count(count), bits(std::clamp<std::uint32_t>(std::bit_width(query_letters) + 1, 10, 22)) {
   std::ranges::transform(kSeedShapes, shapes, [](std::uint32_t shape) { return shape << kSeedLead; });
 }
 

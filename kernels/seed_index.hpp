@@ -22,16 +22,6 @@ struct ClassPlanes {
   }
 
   /// Shapes, here, are shifted by kSeedLead.
-  [[nodiscard]] SHARDBLAST_HOST_DEVICE bool passes_with(const ClassPlanes& other, std::uint32_t shape) const {
-    const std::uint32_t different = differences(other);
-#ifdef __CUDA_ARCH__
-    const int count = __popc(different);
-#else
-    const int count = std::popcount(different);
-#endif
-    return count <= 32 - kLeastAgreeing && (different & shape) == 0;
-  }
-
   [[nodiscard]] SHARDBLAST_HOST_DEVICE bool has_three_classes(std::uint32_t shape) const {
     for (int removed = 0; removed < 2; ++removed) {
       const std::uint32_t first = shape & (0 - shape);
@@ -71,7 +61,19 @@ struct SeedWindow {
 
 struct alignas(16) SeedEntry {
   ClassPlanes classes;
-  std::uint32_t position;  ///< among the joined letters
+  std::uint32_t position : 28;  ///< among the joined letters
+  std::uint32_t least : 4;      ///< its query's least_agreeing()
+
+  [[nodiscard]] SHARDBLAST_HOST_DEVICE bool passes_with(const ClassPlanes& subject,
+                                                        std::uint32_t shape) const {
+    const std::uint32_t different = classes.differences(subject);
+#ifdef __CUDA_ARCH__
+    const int count = __popc(different);
+#else
+    const int count = std::popcount(different);
+#endif
+    return count + static_cast<int>(least) <= 32 && (different & shape) == 0;
+  }
 };
 
 struct QuerySpan {
@@ -82,6 +84,7 @@ struct QuerySpan {
 
 /// Queries start at multiples of this among the joined letters.
 inline constexpr std::uint32_t kOwnedLetters = 16;
+static_assert(kMostSeededLetters * kOwnedLetters < 1 << 28);
 
 struct JoinedQueries {
   explicit JoinedQueries(std::span<const ScanQuery> queries);
@@ -106,7 +109,7 @@ struct SeedBuckets {
 
   std::uint32_t shape_count;
   std::uint32_t bits;
-  std::uint32_t shapes[kSeedShapes.size()];  ///< shifted by kSeedLead
+  std::uint32_t shapes[kSeedShapes.size()] = {};  ///< shifted by kSeedLead
 };
 
 }  // namespace shardblast::kernels

@@ -34,8 +34,8 @@ struct Match {
 };
 
 int gapless_score(Letters query, std::int64_t i, Letters subject, std::int64_t j, const ScoreMatrix& matrix) {
-  const std::int64_t before = std::min<std::int64_t>({kGaplessLead, i, j});
-  const std::int64_t after =
+  const auto before = std::min<std::int64_t>({kGaplessLead, i, j});
+  const auto after =
       std::min<std::int64_t>({kGaplessCells - kGaplessLead, std::ssize(query) - i, std::ssize(subject) - j});
   const Letter* a = query.data() + i;
   const Letter* b = subject.data() + j;
@@ -106,7 +106,7 @@ class SubjectScan {
   void walk(const Probe probe) {
     const SeedEntry* entries = table_.entries.data();
     for (std::uint32_t at = probe.first; at < probe.end; ++at) {
-      if (!entries[at].classes.passes_with(probe.classes, probe.shape)) continue;
+      if (!entries[at].passes_with(probe.classes, probe.shape)) continue;
       const std::uint32_t position = entries[at].position;
       __builtin_prefetch(&table_.queries.owners[position / kOwnedLetters]);
       __builtin_prefetch(&table_.queries.letters[position]);
@@ -166,7 +166,8 @@ void for_each_seed(const SeedTable& table, std::uint32_t shape, const Visit& vis
     for (std::uint32_t position = 0; position < span.length; ++position) {
       window.push(seed_code(letters, span.length, position + SeedWindow::kAhead));
       if (window.is_indexed(table.buckets.shapes[shape]))
-        visit(table.buckets.of(window.classes, shape), SeedEntry{window.classes, span.start + position});
+        visit(table.buckets.of(window.classes, shape),
+              SeedEntry{window.classes, span.start + position, least_agreeing(span.length)});
     }
   }
 }

@@ -29,7 +29,7 @@ __global__ void index_kernel(const __grid_constant__ SeedTable table, std::uint3
   for (std::uint32_t shape = 0; shape < table.buckets.shape_count; ++shape) {
     if (!window.is_indexed(table.buckets.shapes[shape])) continue;
     const std::uint32_t at = atomicAdd(&table.firsts[table.buckets.of(window.classes, shape) + 1], 1);
-    if constexpr (Fills) table.entries[at] = {window.classes, position};
+    if constexpr (Fills) table.entries[at] = {window.classes, position, least_agreeing(span.length)};
   }
 }
 
@@ -60,6 +60,10 @@ struct SeedJob {
     }
   }
 };
+
+__device__ unsigned lanes_where(bool condition) {
+  return __ballot_sync(kAllLanes, static_cast<int>(condition));
+}
 
 /// Lane i gets the values of lanes 0 to i, combined.
 template <class T, class Combine>
@@ -115,7 +119,7 @@ class SubjectScan {
 
   [[nodiscard]] __device__ SeedWindow window_at(std::uint32_t position) const {
     const std::uint32_t code = seed_code(letters_, length_, std::int64_t{position} - kSeedLead + lane());
-    const auto plane = [&](int bit) { return __ballot_sync(kAllLanes, static_cast<int>(code >> bit & 1)); };
+    const auto plane = [&](int bit) { return lanes_where((code >> bit & 1) != 0); };
     return {{plane(0), plane(1), plane(2)}, plane(3)};
   }
 
@@ -144,8 +148,8 @@ class SubjectScan {
                                 from_source(own.classes.high)};
       const std::uint32_t at = from_source(end - through) + item;
       const SeedEntry entry = item < total ? table.entries[at] : SeedEntry{};
-      const bool passes = item < total && entry.classes.passes_with(classes, shape);
-      if (__any_sync(kAllLanes, passes) != 0) test(passes, entry.position, first_position + source);
+      const bool passes = item < total && entry.passes_with(classes, shape);
+      if (lanes_where(passes) != 0) test(passes, entry.position, first_position + source);
     }
   }
 
@@ -164,7 +168,7 @@ class SubjectScan {
       own.threshold = filter_threshold(span.filter_term, term_);
     }
     __syncwarp();
-    for (unsigned waiting = __ballot_sync(kAllLanes, has_seed); waiting != 0;) {
+    for (unsigned waiting = lanes_where(has_seed); waiting != 0;) {
       const int owner = __ffs(static_cast<int>(waiting)) - 1;
       const auto from_owner = [&](auto value) { return __shfl_sync(kAllLanes, value, owner); };
       waiting &= waiting - 1;
@@ -172,7 +176,7 @@ class SubjectScan {
                               from_owner(own.first), from_owner(own.end), from_owner(own.threshold)})) {
         continue;
       }
-      waiting &= __ballot_sync(kAllLanes, query != from_owner(query));
+      waiting &= lanes_where(query != from_owner(query));
       if (lane() == owner) {
         remembered_[query % kRemembered] = pair_key(query, place_);
         job_.add(pair_key(query, place_));
@@ -194,7 +198,7 @@ class SubjectScan {
     const int after = scan_lanes(first + second, [](int a, int b) { return a + b; });
     const int between = after - second;
     const int lowest = scan_lanes(min(between - first, between), [](int a, int b) { return min(a, b); });
-    return __any_sync(kAllLanes, max(between, after) - lowest >= diagonal.threshold) != 0;
+    return lanes_where(max(between, after) - lowest >= diagonal.threshold) != 0;
   }
 
   const SeedJob& job_;

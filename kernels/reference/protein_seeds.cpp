@@ -69,11 +69,12 @@ std::optional<int> seeded_score(Letters query_letters, Letters subject_letters, 
                                 std::uint32_t shapes) {
   const Classified query(query_letters);
   const Classified subject(subject_letters);
+  const auto least = static_cast<int>(least_agreeing(static_cast<std::uint32_t>(query_letters.size())));
   std::optional<int> best;
   for (const std::uint32_t shape : std::span(kSeedShapes).first(shapes)) {
     for (int i = 0; query.has(i); ++i) {
       for (int j = 0; subject.has(j); ++j) {
-        if (is_seed(query, i, subject, j, shape) && agreeing(query, i, subject, j) >= kLeastAgreeing)
+        if (is_seed(query, i, subject, j, shape) && agreeing(query, i, subject, j) >= least)
           best = std::max(best.value_or(0), gapless_score(query, i, subject, j, matrix));
       }
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_map>
 
 #include "sequence/translation.hpp"
 
@@ -79,10 +80,18 @@ void cull(std::vector<Hit>& hits, std::uint32_t limit) {
   }
   // The strongest first: most HSPs meet their limit among the first few.
   std::ranges::sort(contenders, std::greater{}, &Contender::score);
+  // Only an HSP that covers another's middle can dominate it, so a contig's genes need not meet.
+  const auto bin_of = [](double position) { return static_cast<std::uint64_t>(position) / 1024; };
+  std::unordered_map<std::uint64_t, std::vector<const Contender*>> bins;
   for (const Contender& contender : contenders) {
+    for (std::uint64_t bin = bin_of(contender.begin); bin <= bin_of(contender.end); ++bin)
+      bins[bin].push_back(&contender);
+  }
+  for (const Contender& contender : contenders) {
+    const auto& rivals = bins.at(bin_of(contender.begin + contender.span() / 2));
     std::uint32_t beaten = 0;
-    for (auto other = contenders.begin(); other != contenders.end() && beaten < limit; ++other) {
-      beaten += static_cast<int>(dominates(*other, contender));
+    for (auto other = rivals.begin(); other != rivals.end() && beaten < limit; ++other) {
+      beaten += static_cast<int>(dominates(**other, contender));
     }
     if (beaten == limit) contender.hsp->length = 0;
   }

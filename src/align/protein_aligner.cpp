@@ -101,7 +101,7 @@ std::vector<Alignment> ProteinAligner::align_plainly(Letters subject, std::int32
     if (!is_contained(first, found))
       found.push_back(extend_seed(pairing, first.seed, final_x_drop_, Detail::kPath));
   }
-  if (!reaches(found, best_score)) {
+  if (best_score > 0 && !reaches(found, best_score)) {
     Alignment best = optimum(subject, best_score);
     if (!std::ranges::equal(query_.seeded, query_.scored)) {
       best =
@@ -116,6 +116,7 @@ std::vector<Alignment> ProteinAligner::align_plainly(Letters subject, std::int32
 std::vector<Alignment> ProteinAligner::align_adjusted(const CompositionAdjuster& adjuster, Letters subject,
                                                       std::int32_t best_score, Adjustment& adjustment) const {
   std::vector<Alignment> firsts = first_pass(subject);
+  if (firsts.empty() && best_score == 0) return {};
   std::optional<Alignment> missed;
   // The optimum serves only as a seed here, and is slow to find: it is sought where the words have missed
   // much.

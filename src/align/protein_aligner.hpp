@@ -52,7 +52,7 @@ class ProteinAligner {
   ProteinAligner(const ProteinScoring& scoring, const QueryViews& query);
 
   /// The HSPs that reach the E-value, best first. `best_score` is the Smith-Waterman score of the seeded
-  /// query with this subject. Safe from many threads.
+  /// query with this subject, or 0 to follow the words alone. Safe from many threads.
   [[nodiscard]] std::vector<Hsp> align(Letters subject, std::int32_t best_score) const;
 
  private:

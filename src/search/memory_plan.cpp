@@ -16,6 +16,7 @@ constexpr std::uint64_t kLeastHost = 64 * kMebibyte;
 constexpr std::uint64_t kLeastGpu = 8 * kMebibyte;
 constexpr std::uint64_t kBytesPerHit = 1200;  // with its title and HSPs, in each of three batches in flight
 constexpr std::uint64_t kBytesPerSeed = 64;
+constexpr std::uint64_t kBytesPerTiledBase = 16;  // its frames in their three roles, on the host
 
 /// Bytes that some pieces take.
 struct Footprint {
@@ -142,6 +143,7 @@ MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard
   const TranslatedRoom translated =
       needs.translates_subjects ? translated_room(device, host, budget.gpu.has_value()) : TranslatedRoom();
   const std::uint64_t for_queries = std::min(device / 16, 1024 * kMebibyte);
+  const std::uint64_t query_bytes = std::min(for_queries, host / 8);
   const std::uint64_t for_pairs = std::min(device / (needs.lists_pairs ? 20 : 64), 128 * kMebibyte);
 
   MemoryPlan plan{.translated_letters = translated.letters,
@@ -149,9 +151,12 @@ MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard
                                               : std::min(device / 8, 128 * kMebibyte),
                   .most_pairs = 8 * for_pairs,
                   .most_seeds = std::min<std::uint64_t>(host / 8 / kBytesPerSeed, 1 << 23),
-                  .batch_letters = std::min(for_queries, host / 8) / needs.bytes_per_query_letter,
+                  .query_bytes = query_bytes,
+                  .batch_letters = query_bytes / needs.bytes_per_query_letter,
                   .batch_hits = std::min<std::uint64_t>(host / 4 / kBytesPerHit, 1 << 22),
-                  .longest_query = 2 * std::min(device, host) / needs.bytes_per_query_letter};
+                  .longest_query = needs.tiles_queries
+                                       ? host / kBytesPerTiledBase
+                                       : 2 * std::min(device, host) / needs.bytes_per_query_letter};
   SlabPacker(database, budget.gpu.has_value(), needs.translates_subjects,
              device - plan.scratch_bytes - for_queries - for_pairs - translated.bytes,
              budget.gpu ? host / 2 : host)

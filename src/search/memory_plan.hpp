@@ -18,6 +18,7 @@ struct ScanNeeds {
   std::uint64_t bytes_per_query_letter = 100;
   bool lists_pairs = false;  ///< the filter's survivors, rather than marking each pair with a bit
   bool translates_subjects = false;
+  bool tiles_queries = false;  ///< so a long one is scanned in parts
 };
 
 struct MemoryPlan {
@@ -28,8 +29,9 @@ struct MemoryPlan {
   std::uint32_t halo_bases = 0;
   std::uint64_t translated_letters = 0;  ///< of DNA subjects, at once
   std::uint64_t scratch_bytes = 0;
-  std::uint64_t most_pairs = 0;  ///< in one protein scan
-  std::uint64_t most_seeds = 0;  ///< waiting on the host to be aligned
+  std::uint64_t most_pairs = 0;   ///< in one protein scan
+  std::uint64_t most_seeds = 0;   ///< waiting on the host to be aligned
+  std::uint64_t query_bytes = 0;  ///< for the queries of one scan
   std::uint64_t batch_letters = 0;
   std::uint64_t batch_hits = 0;
   std::uint64_t longest_query = 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <unordered_set>
 
 #include "align/hit_filters.hpp"
 #include "database/letters.hpp"
@@ -38,7 +39,17 @@ MaskedQuery mask_query(const Query& query, const SearchOptions& options) {
 struct ScannedBatch {
   std::vector<MaskedQuery> queries;
   std::vector<std::vector<RankKey>> candidates;
+  std::vector<std::vector<RankKey>> unmasked;  ///< from the second scan of a softly masked query
 };
+
+/// Adds the subjects that only the unmasked scan kept. Their masked scores are not known.
+void add_unmasked(std::vector<RankKey>& candidates, std::span<const RankKey> unmasked) {
+  std::unordered_set<std::uint64_t> known;
+  for (const RankKey& key : candidates) known.insert(key.ordinal());
+  for (const RankKey& key : unmasked) {
+    if (!known.contains(key.ordinal())) candidates.emplace_back(0, 0, key.ordinal());
+  }
+}
 
 void deal_candidates(std::vector<std::vector<RankKey>>& lists, World& world) {
   struct Candidate {
@@ -62,8 +73,7 @@ class ProteinEngine final : public Engine {
       : options_(options),
         database_(database),
         scoring_(make_protein_scoring(options, database.selection().letters())),
-        stage_(options, scoring_.matrix, scoring_.statistics.gaps(), database.selection().letters()),
-        masks_softly_(options.soft_masking.value_or(false) && (options.seg || options.lcase_masking)) {}
+        stage_(options, scoring_.matrix, scoring_.statistics.gaps(), database.selection().letters()) {}
 
   [[nodiscard]] ScanNeeds needs() const override { return stage_.needs(); }
 
@@ -82,15 +92,20 @@ class ProteinEngine final : public Engine {
     auto scanned = std::make_shared<ScannedBatch>();
     scanned->queries.resize(batch->size());
     scanned->candidates.resize(batch->size());
+    scanned->unmasked.resize(batch->size());
     std::vector<kernels::ScanQuery> queries;
-    std::vector<std::size_t> numbers;
+    std::vector<std::vector<RankKey>*> lists;
+    const auto add_query = [&](Letters letters, std::vector<RankKey>& list) {
+      if (letters.size() < scoring_.seeds.word_size) return;  // BLAST+ finds nothing without a word
+      queries.push_back(stage_.query(
+          letters, scoring_.statistics.lowest_score(scoring_.first_pass_evalue, letters.size())));
+      lists.push_back(&list);
+    };
     for (std::size_t number = 0; number < batch->size(); ++number) {
-      scanned->queries[number] = mask_query((*batch)[number], options_);
-      const Letters letters = scanned->queries[number].masked;
-      if (letters.size() < scoring_.seeds.word_size) continue;  // BLAST+ finds nothing without a word
-      queries.push_back(
-          stage_.query(letters, scoring_.statistics.lowest_score(candidate_evalue(), letters.size())));
-      numbers.push_back(number);
+      const MaskedQuery& query = scanned->queries[number] = mask_query((*batch)[number], options_);
+      add_query(query.masked, scanned->candidates[number]);
+      if (stage_.masks_softly() && query.real != query.masked)
+        add_query(query.real, scanned->unmasked[number]);
     }
 
     rank.for_each_slab([&](const LoadedSlab& slab) {
@@ -99,16 +114,22 @@ class ProteinEngine final : public Engine {
                     const double evalue = scoring_.statistics.evalue(
                         pair.score, queries[pair.query].letters.size(), slab.length(pair.subject));
                     const std::uint64_t ordinal = slab.ordinal(pair.subject);
-                    if (evalue > candidate_evalue() || !database_.selection().contains(ordinal)) return;
+                    if (evalue > scoring_.first_pass_evalue || !database_.selection().contains(ordinal))
+                      return;
                     ++rank.record.survivors.score;
-                    add_candidate(scanned->candidates[numbers[pair.query]], {evalue, pair.score, ordinal},
-                                  candidates_per_query());
+                    add_candidate(*lists[pair.query], {evalue, pair.score, ordinal}, candidates_per_query());
                   });
     });
 
     const Stopwatch watch;
     rank.merger.keep_best(scanned->candidates, candidates_per_query(), std::identity{});
     deal_candidates(scanned->candidates, rank.world);
+    if (stage_.masks_softly()) {
+      rank.merger.keep_best(scanned->unmasked, candidates_per_query(), std::identity{});
+      deal_candidates(scanned->unmasked, rank.world);
+      for (std::size_t number = 0; number < batch->size(); ++number)
+        add_unmasked(scanned->candidates[number], std::exchange(scanned->unmasked[number], {}));
+    }
     rank.record.seconds.first_merge += watch.seconds();
     for (const auto& keys : scanned->candidates) rank.record.survivors.first_merge += keys.size();
     return [this, scanned] { return align(*scanned); };
@@ -116,13 +137,8 @@ class ProteinEngine final : public Engine {
 
  private:
   [[nodiscard]] std::size_t candidates_per_query() const {
-    const bool is_final = !scoring_.adjuster && !masks_softly_ && options_.culling_limit == 0;
+    const bool is_final = !scoring_.adjuster && !stage_.masks_softly() && options_.culling_limit == 0;
     return is_final ? options_.max_target_seqs : stage_.candidates_per_query();
-  }
-
-  /// Softly masked letters count in the alignment but not in the scan, whose score then says little.
-  [[nodiscard]] double candidate_evalue() const {
-    return masks_softly_ ? std::max(1000.0, scoring_.first_pass_evalue) : scoring_.first_pass_evalue;
   }
 
   [[nodiscard]] BatchHits align(const ScannedBatch& batch) const {
@@ -133,8 +149,8 @@ class ProteinEngine final : public Engine {
           const std::vector<RankKey>& candidates = batch.candidates[number];
           if (candidates.empty()) return;
           const MaskedQuery& query = batch.queries[number];
-          const ProteinAligner aligner(scoring_,
-                                       {query.real, masks_softly_ ? query.real : query.masked, query.masked});
+          const ProteinAligner aligner(
+              scoring_, {query.real, stage_.masks_softly() ? query.real : query.masked, query.masked});
           hits[number].resize(candidates.size());
           tbb::parallel_for(
               std::size_t{0}, candidates.size(),
@@ -157,7 +173,6 @@ class ProteinEngine final : public Engine {
   const Database& database_;
   ProteinScoring scoring_;
   ProteinScanStage stage_;
-  bool masks_softly_;
 };
 
 }  // namespace

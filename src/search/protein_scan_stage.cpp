@@ -6,6 +6,8 @@
 #include <numbers>
 
 #include "kernels/block_filter.hpp"
+#include "kernels/protein_seeds.hpp"
+#include "search/protein_setup.hpp"
 #include "search/results_merge.hpp"
 
 namespace shardblast {
@@ -44,6 +46,7 @@ ProteinScanStage::ProteinScanStage(const SearchOptions& options, const Substitut
       gaps_(gaps),
       slope_(as_term(std::numbers::ln2, matrix.lambda)),
       candidates_(wide_cut(options.max_target_seqs)),
+      masks_softly_(options.soft_masking.value_or(false) && (seg_of(options) || options.lcase_masking)),
       is_default_(options.sensitivity == Sensitivity::kDefault &&
                   (!options.task || options.task == traits_of(options.program).name)) {
   if (options.sensitivity == Sensitivity::kExhaustive) return;
@@ -53,14 +56,16 @@ ProteinScanStage::ProteinScanStage(const SearchOptions& options, const Substitut
   if (!is_fast_task(options)) return;
   seed_shapes_ = kShapeCount.at(sensitivity);
   const std::size_t k = options.max_target_seqs;
-  // Culling and soft masks make the scan's order say little of the final one.
-  if (options.culling_limit == 0 && !options.soft_masking.value_or(false))
-    candidates_ = k + std::clamp<std::size_t>(k / 4, 8, 50);
+  // With culling or soft masks, the scan's order says little of the final one.
+  if (options.culling_limit == 0 && !masks_softly_) candidates_ = k + std::clamp<std::size_t>(k / 4, 8, 50);
 }
 
+/// A profile; and for each shape an entry and up to four buckets.
+std::uint64_t ProteinScanStage::bytes_per_residue() const { return 32 + std::uint64_t{32} * seed_shapes_; }
+
 ScanNeeds ProteinScanStage::needs() const {
-  // A profile; and for each shape an entry and up to four buckets.
-  return {.bytes_per_query_letter = 40 + std::uint64_t{32} * seed_shapes_, .lists_pairs = seed_shapes_ > 0};
+  // With room for a batch's last query and its tiles' overlaps, so that one scan takes it.
+  return {.bytes_per_query_letter = bytes_per_residue() * 5 / 4, .lists_pairs = seed_shapes_ > 0};
 }
 
 BatchLimits ProteinScanStage::batch_limits(const Workplace& workplace) const {
@@ -94,12 +99,15 @@ kernels::ScanQuery ProteinScanStage::query(Letters letters, std::int32_t lowest_
 
 std::size_t ProteinScanStage::queries_at_once(std::span<const kernels::ScanQuery> queries,
                                               std::uint64_t subjects, const MemoryPlan& memory) const {
-  if (seed_shapes_ == 0) return std::clamp<std::uint64_t>(memory.most_pairs / subjects, 1, queries.size());
-  // Only the tiles of a very long query are more than a batch, and need splitting.
-  const std::uint64_t most_letters = std::min<std::uint64_t>(4 * memory.batch_letters, 1 << 23);
-  std::size_t count = 0;
-  for (std::uint64_t letters = 0; count < queries.size() && letters <= most_letters; ++count)
+  if (seed_shapes_ == 0)
+    queries = queries.first(std::clamp<std::uint64_t>(memory.most_pairs / subjects, 1, queries.size()));
+  const std::uint64_t most_letters =
+      std::min(memory.query_bytes / bytes_per_residue(), kernels::kMostSeededLetters);
+  std::size_t count = 1;
+  for (std::uint64_t letters = queries.front().letters.size(); count < queries.size(); ++count) {
     letters += queries[count].letters.size();
+    if (letters > most_letters) break;
+  }
   return count;
 }
 

@@ -32,6 +32,10 @@ class ProteinScanStage {
   /// How many subjects go on to be aligned, where that may reorder them.
   [[nodiscard]] std::size_t candidates_per_query() const { return candidates_; }
 
+  /// Then a query with masks is scanned twice, and each scan has its own cut. Masked, a strong hit may show
+  /// too little of its score; unmasked, hits to the masked letters alone may crowd out the real ones.
+  [[nodiscard]] bool masks_softly() const { return masks_softly_; }
+
   [[nodiscard]] bool wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const;
 
   [[nodiscard]] kernels::ScanQuery query(Letters letters, std::int32_t lowest_score) const;
@@ -39,6 +43,7 @@ class ProteinScanStage {
             const std::function<void(const kernels::ScoredPair&)>& take) const;
 
  private:
+  [[nodiscard]] std::uint64_t bytes_per_residue() const;
   [[nodiscard]] std::size_t queries_at_once(std::span<const kernels::ScanQuery> queries,
                                             std::uint64_t subjects, const MemoryPlan& memory) const;
 
@@ -48,6 +53,7 @@ class ProteinScanStage {
   std::optional<std::int32_t> level_;
   std::uint32_t seed_shapes_ = 0;
   std::size_t candidates_;
+  bool masks_softly_;
   bool is_default_;
 };
 

@@ -20,8 +20,14 @@ struct Prospect {
 
 RankKey key_of(const TileHit& hit) { return {hit.evalue, hit.region.score, hit.record}; }
 
-/// Visits each run of hits whose tiles overlap, one after another, on a strand of one sequence.
-void for_each_chain(std::span<const TileHit*> hits, FrameRange Region::* side,
+/// How far apart tiles may lie, on a protein or on DNA, for sum statistics to join their HSPs.
+std::uint64_t reach_of(const TranslatedScoring& scoring, bool has_introns) {
+  if (scoring.linking == Linking::kEven) return UINT64_MAX / 2;
+  return scoring.linking == Linking::kUneven && has_introns ? scoring.longest_intron : 0;
+}
+
+/// Visits each run of hits whose tiles are within reach, one after another, on a strand of one sequence.
+void for_each_chain(std::span<const TileHit*> hits, FrameRange Region::* side, std::uint64_t reach,
                     const std::function<void(std::span<const TileHit*>)>& visit) {
   const auto place = [&](const TileHit* hit) {
     return std::pair((hit->region.*side).frame < 0, (hit->region.*side).begin);
@@ -32,7 +38,7 @@ void for_each_chain(std::span<const TileHit*> hits, FrameRange Region::* side,
     std::size_t size = 0;
     for (std::uint64_t end = place(hits.front()).second;
          size < hits.size() && place(hits[size]) <= std::pair(is_reverse, end); ++size) {
-      end = std::max(end, (hits[size]->region.*side).end);
+      end = std::max(end, (hits[size]->region.*side).end + reach);
     }
     visit(hits.first(size));
     hits = hits.subspan(size);
@@ -50,8 +56,10 @@ Prospect prospect_of(std::span<const TileHit> hits, const TranslatedScoring& sco
     frame_residues = std::min(frame_residues, hit.frame_residues);
   }
   std::int64_t most = 0;
-  for_each_chain(all, &Region::subject, [&](std::span<const TileHit*> along_subject) {
-    for_each_chain(along_subject, &Region::query, [&](std::span<const TileHit*> chain) {
+  const std::uint64_t subject_reach = reach_of(scoring, scoring.translates_subject);
+  const std::uint64_t query_reach = reach_of(scoring, !scoring.translates_subject);
+  for_each_chain(all, &Region::subject, subject_reach, [&](std::span<const TileHit*> along_subject) {
+    for_each_chain(along_subject, &Region::query, query_reach, [&](std::span<const TileHit*> chain) {
       std::int64_t sum = 0;
       for (const TileHit* hit : chain) sum += hit->region.score;
       most = std::max(most, sum);

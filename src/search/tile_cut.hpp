@@ -2,8 +2,8 @@
 // tiles.
 //
 // A tile's score is only what a subject is sure of. An alignment may cross a tile's edge, and sum statistics
-// join those of neighbouring frames, so a subject may hope for the sum over tiles that overlap. The cut keeps
-// the k surest subjects, and those whose hope beats the last of them.
+// join those of other frames and exons, so a subject may hope for the sum over tiles that could be joined.
+// The cut keeps the k surest subjects, and those whose hope beats the last of them.
 #pragma once
 
 #include <cstdint>

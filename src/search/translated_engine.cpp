@@ -3,6 +3,7 @@
 #include <tbb/parallel_for_each.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
 #include "align/hit_filters.hpp"
@@ -26,6 +27,18 @@ struct QueryTile {
   std::uint64_t number;
   std::uint64_t frame_residues;
   FrameRange range;
+  bool is_unmasked;
+};
+
+/// Soft masks are scanned both ways, with a cut for each: see ProteinScanStage.
+struct Cuts {
+  TileCut masked;
+  TileCut unmasked;
+
+  void prune(std::optional<std::uint64_t> unfinished) {
+    masked.prune(unfinished);
+    unmasked.prune(unfinished);
+  }
 };
 
 /// A batch between its scan and its alignment.
@@ -58,6 +71,7 @@ class TranslatedEngine final : public Engine {
     ScanNeeds needs = stage_.needs();
     if (translates_queries_) needs.bytes_per_query_letter *= kResiduesPerBase;
     needs.translates_subjects = translates_subjects_;
+    needs.tiles_queries = translates_queries_;
     return needs;
   }
 
@@ -89,16 +103,21 @@ class TranslatedEngine final : public Engine {
     });
     const QueryTiles tiles = cut_queries(*batch);
 
-    TileCut cut(scoring_, queries->size(), stage_.candidates_per_query());
+    const TileCut empty(scoring_, queries->size(), stage_.candidates_per_query());
+    Cuts cuts{empty, empty};
     rank.for_each_slab([&](const LoadedSlab& slab) {
       if (translates_subjects_) {
-        scan_bases(tiles, slab, rank, cut);
+        scan_bases(tiles, slab, rank, cuts);
       } else {
-        scan_proteins(tiles, slab, rank, cut);
+        scan_proteins(tiles, slab, rank, cuts);
       }
     });
     const Stopwatch watch;
-    batch->hits = cut.finish(rank.world, rank.merger, rank.record.survivors);
+    batch->hits = cuts.masked.finish(rank.world, rank.merger, rank.record.survivors);
+    if (stage_.masks_softly()) {
+      std::ranges::copy(cuts.unmasked.finish(rank.world, rank.merger, rank.record.survivors),
+                        std::back_inserter(batch->hits));
+    }
     rank.record.seconds.first_merge += watch.seconds();
     return [this, batch] { return align(*batch); };
   }
@@ -107,19 +126,27 @@ class TranslatedEngine final : public Engine {
   /// Sum statistics may make a hit of HSPs that are each too weak.
   [[nodiscard]] double region_evalue() const { return std::max(10.0, scoring_.protein.first_pass_evalue); }
 
+  void cut_frame(std::uint64_t number, const QueryFrame& frame, bool is_unmasked, QueryTiles& tiles) const {
+    const Letters letters = is_unmasked ? frame.scored : frame.masked;
+    const auto length = static_cast<std::uint32_t>(letters.size());
+    if (length < scoring_.protein.seeds.word_size) return;  // BLAST+ finds nothing without a word
+    const kernels::Windows windows(length, translates_queries_ ? kernels::kQueryWindow : length);
+    for (std::uint32_t window = 0; window < windows.count(); ++window) {
+      const std::uint64_t start = windows.start(window);
+      tiles.places.push_back(
+          {number, length, {frame.frame, start, start + windows.size(window)}, is_unmasked});
+      tiles.scanned.push_back(stage_.query(windows.of(letters, window), 0));
+    }
+  }
+
   [[nodiscard]] QueryTiles cut_queries(const TiledBatch& batch) const {
     QueryTiles tiles;
     for (std::size_t number = 0; number < batch.frames.size(); ++number) {
-      for (const QueryFrame& frame : batch.frames[number]) {
-        const auto length = static_cast<std::uint32_t>(frame.masked.size());
-        if (length < scoring_.protein.seeds.word_size) continue;  // BLAST+ finds nothing without a word
-        const kernels::Windows windows(length, translates_queries_ ? kernels::kQueryWindow : length);
-        for (std::uint32_t window = 0; window < windows.count(); ++window) {
-          const std::uint64_t start = windows.start(window);
-          tiles.places.push_back({number, length, {frame.frame, start, start + windows.size(window)}});
-          tiles.scanned.push_back(stage_.query(windows.of(frame.masked, window), 0));
-        }
-      }
+      const std::vector<QueryFrame>& frames = batch.frames[number];
+      for (const QueryFrame& frame : frames) cut_frame(number, frame, false, tiles);
+      if (std::ranges::all_of(frames, [](const QueryFrame& frame) { return frame.scored == frame.masked; }))
+        continue;
+      for (const QueryFrame& frame : frames) cut_frame(number, frame, true, tiles);
     }
     // Reads, and the tiles of a contig, have few lengths between them.
     std::map<std::uint64_t, std::int32_t> lowest_scores;
@@ -133,29 +160,29 @@ class TranslatedEngine final : public Engine {
   }
 
   void offer(const QueryTile& query, const SubjectTile& subject, std::int32_t score, const Rank& rank,
-             TileCut& cut) const {
+             Cuts& cuts) const {
     const double evalue = scoring_.evalue(score, query.frame_residues, subject.record_length);
     if (evalue > region_evalue()) return;
     ++rank.record.survivors.score;
+    TileCut& cut = query.is_unmasked ? cuts.unmasked : cuts.masked;
     cut.add({query.number, subject.ordinal, subject.record_length, query.frame_residues,
              Region{query.range, subject.range, score}, evalue},
             subject.spans_pieces);
   }
 
-  void scan_proteins(const QueryTiles& queries, const LoadedSlab& slab, const Rank& rank,
-                     TileCut& cut) const {
+  void scan_proteins(const QueryTiles& queries, const LoadedSlab& slab, const Rank& rank, Cuts& cuts) const {
     stage_.scan(queries.scanned, {*slab.content, slab.size(), slab.plan->bytes()}, rank,
                 [&](const kernels::ScoredPair& pair) {
                   const std::uint64_t ordinal = slab.ordinal(pair.subject);
                   const std::uint64_t length = slab.length(pair.subject);
                   if (!database_.selection().contains(ordinal)) return;
                   offer(queries.places[pair.query], {ordinal, length, {0, 0, length}, false}, pair.score,
-                        rank, cut);
+                        rank, cuts);
                 });
-    cut.prune(std::nullopt);
+    cuts.prune(std::nullopt);
   }
 
-  void scan_bases(const QueryTiles& queries, const LoadedSlab& slab, const Rank& rank, TileCut& cut) const {
+  void scan_bases(const QueryTiles& queries, const LoadedSlab& slab, const Rank& rank, Cuts& cuts) const {
     kernels::Slab& proteins = rank.shard.translated_slab(rank.backend);
     SubjectTiles::for_each_part(slab, rank.memory.translated_letters, [&](const SubjectTiles& subjects) {
       const Stopwatch watch;
@@ -163,9 +190,9 @@ class TranslatedEngine final : public Engine {
       rank.record.seconds.filter += watch.seconds();
       stage_.scan(queries.scanned, {proteins, subjects.size(), subjects.letters()}, rank,
                   [&](const kernels::ScoredPair& pair) {
-                    offer(queries.places[pair.query], subjects[pair.subject], pair.score, rank, cut);
+                    offer(queries.places[pair.query], subjects[pair.subject], pair.score, rank, cuts);
                   });
-      cut.prune(subjects.last_ordinal());
+      cuts.prune(subjects.last_ordinal());
     });
   }
 

@@ -67,6 +67,8 @@ TEST_P(OneAnswer, GivesTheSameBytes) {
   EXPECT_EQ(subjects_of_first_query(expect_same("-max_target_seqs 5 -culling_limit 9 -comp_based_stats 0")),
             5);
   EXPECT_EQ(subjects_of_first_query(expect_same("-max_target_seqs 50 -task blastp-fast")), 50);
+  // Here two first cuts are joined.
+  EXPECT_EQ(subjects_of_first_query(expect_same("-seg '12 3.2 3.3' -soft_masking true")), 500);
 }
 
 std::vector<Layout> layouts() {

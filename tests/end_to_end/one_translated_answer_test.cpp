@@ -83,6 +83,7 @@ std::vector<Search> searches() {
           {"BlastxFast", "blastx -query genes.fa -task blastx-fast", proteins},
           {"Tblastn", "tblastn -query probes.fa", contigs},
           {"TblastnFast", "tblastn -query probes.fa -task tblastn-fast", contigs},
+          {"TblastnSoftMasks", "tblastn -query probes.fa -seg '12 3 3.1' -soft_masking true", contigs},
           {"Tblastx", "tblastx -query genes.fa", contigs}};
 }
 

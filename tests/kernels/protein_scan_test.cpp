@@ -155,6 +155,7 @@ TEST_P(ProteinScan, TranslatesRunsAsTheReferenceDoes) {
   ScoreMatrix identity{};
   for (int letter = 0; letter < kProteinLetters; ++letter) identity[letter][letter] = 1;
   std::vector<kernels::ScanQuery> queries;
+  queries.reserve(expected.size());
   for (std::uint32_t index = 0; index < expected.size(); ++index)
     queries.push_back({expected[index], std::nullopt, static_cast<std::int32_t>(expected[index].size())});
   std::ptrdiff_t equal = 0;
@@ -262,6 +263,17 @@ TEST_P(ProteinScan, SeedsPassAPairAtItsScoreAndNotOneAbove) {
   const Pairs found = scan(backend(), problem).pairs;
   EXPECT_EQ(2 * found.size(), problem.queries.size());
   for (const auto& pair : found) EXPECT_EQ(std::get<0>(pair) % 2, 0);
+}
+
+TEST_P(ProteinScan, SeedsFindTheFramesOfShortReads) {
+  Sequence peptide;
+  for (const char symbol : std::string_view("WDVKFLGGYQIVGAVWLLHRC")) peptide.push_back(residue(symbol));
+  // The flanks agree with nothing outside a query.
+  const Sequence flank(30, residue('E'));
+  Problem problem{.subjects = {concatenate({flank, peptide, flank})}, .thresholds = {40}, .seed_shapes = 2};
+  for (auto end = peptide.begin() + 10; end != peptide.end(); ++end)
+    problem.queries.emplace_back(peptide.begin(), end);
+  EXPECT_EQ(expect_as_reference(problem), problem.queries.size());
 }
 
 TEST_P(ProteinScan, SeedsLoseNoPairWhenRepeatsFloodThem) {

@@ -10,6 +10,7 @@ add_test_program(
   search_test.cpp
   seg_test.cpp
   sequence_reader_test.cpp
+  soft_masks_test.cpp
   statistics_test.cpp
   subject_tiles_test.cpp
   tile_cut_test.cpp

@@ -116,9 +116,13 @@ TEST(Culling, DropsAnHspThatAsManyAsTheLimitDominate) {
   EXPECT_THAT(survive_culling(hsps, 3), ElementsAre(0, 1, 2, 3));
 }
 
-TEST(Culling, NeedsHalfOfTheWeakerCovered) {
-  EXPECT_THAT(survive_culling({on_query(100, 1, 100), on_query(50, 51, 150)}, 1), ElementsAre(0));
-  EXPECT_THAT(survive_culling({on_query(100, 1, 100), on_query(50, 52, 151)}, 1), ElementsAre(0, 1));
+TEST(Culling, NeedsHalfOfTheWeakerCoveredWhereverItLies) {
+  for (std::uint64_t at = 100; at < 2200; ++at) {
+    const Hsp strong = on_query(100, at + 1, at + 100);
+    ASSERT_THAT(survive_culling({strong, on_query(50, at + 51, at + 150)}, 1), ElementsAre(0));
+    ASSERT_THAT(survive_culling({strong, on_query(50, at - 49, at + 50)}, 1), ElementsAre(0));
+    ASSERT_THAT(survive_culling({strong, on_query(50, at + 52, at + 151)}, 1), ElementsAre(0, 1));
+  }
 }
 
 TEST(Culling, WeighsLengthAgainstScore) {

@@ -66,6 +66,15 @@ TEST_F(TileCutTest, AddsUpNeitherDistantTilesNorStrands) {
               ElementsAre(0, 1));
 }
 
+TEST_F(TileCutTest, AddsUpTilesThatAnIntronMayJoin) {
+  const std::vector hits{hit(0, 0, 150), hit(1, 0, 150), hit(2, 3, 80),
+                         hit(2, 7, 80),  hit(3, 3, 80),  hit(3, 8, 80)};
+  scoring.longest_intron = 3000;
+  EXPECT_THAT(best_two(hits), ElementsAre(0, 1, 2, 2));
+  scoring.linking = Linking::kEven;
+  EXPECT_THAT(best_two(hits), ElementsAre(0, 1, 2, 2, 3, 3));
+}
+
 TEST_F(TileCutTest, KeepsTheSameHoweverItIsPruned) {
   RandomSequences random(3);
   for (int round = 0; round < 50; ++round) {

@@ -4,6 +4,7 @@
 #include "database/writer.hpp"
 #include "scoring/substitution.hpp"
 #include "search/program.hpp"
+#include "sequence/translation.hpp"
 #include "shardblast/shardblast.hpp"
 #include "tests/support/coding_dna.hpp"
 #include "tests/support/errors.hpp"
@@ -69,11 +70,12 @@ class TranslatedSearch : public ::testing::TestWithParam<Program> {
   }
 
   /// The HSPs of each contig.
-  [[nodiscard]] std::vector<std::vector<Hsp>> hsps_of_contigs(SearchOptions options) const {
+  [[nodiscard]] std::vector<std::vector<Hsp>> hsps_of_contigs(SearchOptions options,
+                                                              const RunOptions& run = {}) const {
     options.program = GetParam();
     options.aligned_rows = true;
     std::vector<std::vector<Hsp>> found(queries.size() * subjects.size());
-    search(folder / "queries.fa", folder / "DB", options, {}, [&](const QueryResult& result) {
+    search(folder / "queries.fa", folder / "DB", options, run, [&](const QueryResult& result) {
       for (const Hit& hit : result.hits) found.at(result.ordinal + hit.ordinal) = hit.hsps;
     });
     return found;
@@ -160,6 +162,16 @@ TEST_P(TranslatedSearch, AGeneAlignsAlikeWhereverItLies) {
     for (std::size_t contig = 1; contig < found.size(); ++contig)
       EXPECT_EQ(rows_of(contig), rows_of(0)) << residues << " residues in contig " << contig;
   }
+}
+
+TEST_P(TranslatedSearch, AContigLargerThanABatchFitsInLittleMemory) {
+  const std::string protein = random.protein(100);
+  const std::string gene = random.gene(protein, 20);
+  use(protein, {gene + random.spacer(400'000) + other_strand(gene)});
+  const auto found = hsps_of_contigs({.evalue = 1e-20}, {.device = Device::kCpu, .host_memory = 64 << 20});
+  std::set<int> strands;
+  for (const Hsp& hsp : found.at(0)) strands.insert(strand_of(contigs_frame(hsp)));
+  EXPECT_EQ(strands.size(), 2);
 }
 
 TEST_P(TranslatedSearch, SequencesTooShortForAWordHaveNoHits) {
