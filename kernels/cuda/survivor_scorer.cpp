@@ -28,14 +28,12 @@ std::int64_t largest_packed_score(ScoreForm form) {
   return (form == ScoreForm::kHalf ? kLargestHalfBits : INT16_MAX) - kLargestBias;
 }
 
-/// The group of lanes with the least work for a run: padding, wavefront and idle groups included.
-std::uint16_t choose_lanes(ScoreRun run, std::uint32_t rows, std::uint32_t fewest_with_carry) {
+/// The group of lanes with the least work for a query of this length, padding and wavefront included.
+std::uint16_t choose_lanes(std::uint32_t query_length, std::uint32_t rows, std::uint32_t fewest_with_carry) {
   constexpr std::uint32_t kTypicalRows = 400;
-  const std::uint32_t columns = divide_up(run.query_length, kThreadColumns);
+  const std::uint32_t columns = divide_up(query_length, kThreadColumns);
   const auto work = [&](std::uint32_t lanes) {
-    run.lanes = static_cast<std::uint16_t>(lanes);
-    return std::uint64_t{divide_up(run.survivors.count, run.pairs_per_task())} * divide_up(columns, lanes) *
-           (kTypicalRows + lanes);
+    return std::uint64_t{round_up(columns, lanes)} * (kTypicalRows + lanes);
   };
   std::uint32_t best = std::min(std::bit_ceil(columns), kLanes);
   for (std::uint32_t lanes = best / 2; lanes >= fewest_with_carry && columns <= lanes * (kMostSteps / rows);
@@ -114,17 +112,16 @@ SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<con
       const auto length = static_cast<std::uint32_t>(letters.size());
       const std::uint64_t passes = divide_up(length, kLanes * kThreadColumns);
       const bool needs_team = kind + 1 < kLengthClasses && passes > 1 && passes * rows > kMostSteps;
-      ScoreRun scored{
-          .survivors = run,
-          .first_entry = 0,
-          .first_task = 0,
-          .first_column = first_columns[q],
-          .query_length = length,
-          .lowest_score = scan.queries[q].lowest_score,
-          .lanes = kLanes,
-          .packed = may_pack && std::min(query_bound, best_pair * rows) <= largest_packed_score(form_)};
-      scored.lanes = choose_lanes(scored, rows, kLanes / groups);
-      (needs_team ? plan.runs : single).push_back(scored);
+      (needs_team ? plan.runs : single)
+          .push_back(
+              {.survivors = run,
+               .first_entry = 0,
+               .first_task = 0,
+               .first_column = first_columns[q],
+               .query_length = length,
+               .lowest_score = scan.queries[q].lowest_score,
+               .lanes = choose_lanes(length, rows, kLanes / groups),
+               .packed = may_pack && std::min(query_bound, best_pair * rows) <= largest_packed_score(form_)});
     }
     if (kind == 0) plan.long_runs = single.size();
   }
