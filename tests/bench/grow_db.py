@@ -8,8 +8,8 @@ so lengths and local composition stay real. The same arguments and version of Nu
 import gzip
 import os
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import Pool
 from pathlib import Path
 from typing import BinaryIO
 
@@ -59,5 +59,6 @@ def grow(records: Sequence[Record], letters: float, out: BinaryIO) -> None:
     """Writes the whole number of copies that comes nearest to so many letters, and one at least."""
     copies = round(letters / sum(len(body) for _, body in records))
     write_fasta(records, out)
-    with Pool(len(os.sched_getaffinity(0))) as pool:
-        out.writelines(pool.imap(partial(derive, records), range(1, copies)))
+    # Not multiprocessing.Pool: it ends workers with SIGTERM, and can hang if they inherit a handler.
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        out.writelines(pool.map(partial(derive, records), range(1, copies)))
