@@ -2,7 +2,6 @@
 // stretch of rows runs without a branch that is hard to predict. Between stretches it moves to the live
 // cells.
 #include <algorithm>
-
 #include <bit>
 #include <memory>
 #include <vector>

@@ -19,8 +19,9 @@ void AlignmentSet::add(Alignment alignment) {
 
 bool AlignmentSet::contains(const Alignment& inner) const {
   const auto near = [&](const std::multimap<Diagonal, std::size_t>& edges, Diagonal diagonal) {
-    return std::any_of(edges.upper_bound(diagonal - separation_), edges.lower_bound(diagonal + separation_),
-                       [&](const auto& edge) { return is_contained(inner, {&alignments_[edge.second], 1}); });
+    return std::any_of(
+        edges.upper_bound(diagonal - separation_), edges.lower_bound(diagonal + separation_),
+        [&](const auto& edge) { return shardblast::contains(alignments_[edge.second], inner); });
   };
   return near(begins_, inner.begin.diagonal()) || near(ends_, inner.end.diagonal());
 }

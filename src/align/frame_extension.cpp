@@ -55,16 +55,12 @@ Alignments without_redundant(Alignments alignments) {
   return kept;
 }
 
-bool lies_in_any(const Alignment& inner, std::span<const FramedAlignment> others) {
-  return std::ranges::any_of(others, [&](const Alignment& outer) { return contains(outer, inner); });
-}
-
 Alignments without_contained_in_strand(Alignments alignments) {
   Alignments kept;
   for (Window& window : windows_of(std::move(alignments), Scope::kStrand)) {
     const std::size_t first = kept.size();
     for (FramedAlignment& a : window.alignments) {
-      if (!lies_in_any(a, std::span(kept).subspan(first))) kept.push_back(std::move(a));
+      if (!is_contained(a, std::span(kept).subspan(first))) kept.push_back(std::move(a));
     }
   }
   return kept;
@@ -111,7 +107,7 @@ Alignments extend_all_plainly(Alignments starts, SubjectFrames& subject, const P
   for (Window& window : windows_of(std::move(starts), is_by_frame ? Scope::kFrame : Scope::kStrand)) {
     Alignments found;
     for (FramedAlignment& start : window.alignments) {
-      if (lies_in_any(start, found)) continue;
+      if (is_contained(start, found)) continue;
       SubjectWindow& frame = subject.scored(start.subject_frame);
       if (detail == Detail::kScore) place_seed(start, frame, scoring.matrix.scores);
       found.push_back(extend_plainly(start, frame, scoring, detail));

@@ -2,10 +2,6 @@
 
 namespace shardblast {
 
-bool is_contained(const Alignment& inner, std::span<const Alignment> others) {
-  return std::ranges::any_of(others, [&](const Alignment& outer) { return contains(outer, inner); });
-}
-
 bool share_a_pair(const Alignment& first, const Alignment& second) {
   if (first.end.query <= second.begin.query || second.end.query <= first.begin.query ||
       first.end.subject <= second.begin.subject || second.end.subject <= first.begin.subject) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
 #include <tuple>
 #include <vector>
 
@@ -26,7 +25,10 @@ inline bool contains(const Alignment& outer, const Alignment& inner) {
          inner.end.query <= outer.end.query && outer.begin.subject <= inner.begin.subject &&
          inner.end.subject <= outer.end.subject;
 }
-bool is_contained(const Alignment& inner, std::span<const Alignment> others);
+template <class Alignments>
+bool is_contained(const Alignment& inner, const Alignments& others) {
+  return std::ranges::any_of(others, [&](const Alignment& outer) { return contains(outer, inner); });
+}
 
 /// Sorts, and drops each alignment that shares an end with a better one or is contained in it.
 template <class A>

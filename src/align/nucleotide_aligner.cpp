@@ -69,7 +69,7 @@ class StrandAligner {
     const IsKnown runs_into_another = [&](const Alignment& so_far, bool left_open, bool right_open) {
       const auto joins = [&](Point pair) {
         const Alignment* other = found.through(pair);
-        return other != nullptr && is_contained(so_far, {other, 1});
+        return other != nullptr && contains(*other, so_far);
       };
       return (!left_open || joins(so_far.begin)) &&
              (!right_open || joins({so_far.end.query - 1, so_far.end.subject - 1}));

@@ -153,10 +153,9 @@ FlagGroup translation_flags(SearchOptions& options) {
   };
   const ProgramTraits& program = traits_of(options.program);
   std::vector<Flag> flags;
-  if (program.queries == Molecule::kNucleotide)
+  if (program.translates_queries())
     flags = {strand_flag(options), code_flag("query_gencode", "queries", options.query_gencode)};
-  if (program.subjects == Molecule::kNucleotide)
-    flags.push_back(code_flag("db_gencode", "subjects", options.db_gencode));
+  if (program.translates_subjects()) flags.push_back(code_flag("db_gencode", "subjects", options.db_gencode));
   flags.push_back({"sum_stats", "true|false", "HSPs in a row share one E-value",
                    boolean_into(options.sum_stats), "true"});
   flags.push_back({"max_intron_length", "N",

@@ -39,7 +39,6 @@ MaskedQuery mask_query(const Query& query, const SearchOptions& options) {
 struct ScannedBatch {
   std::vector<MaskedQuery> queries;
   std::vector<std::vector<RankKey>> candidates;
-  std::vector<std::vector<RankKey>> unmasked;  ///< from the second scan of a softly masked query
 };
 
 /// Adds the subjects that only the unmasked scan kept. Their masked scores are not known.
@@ -92,7 +91,7 @@ class ProteinEngine final : public Engine {
     auto scanned = std::make_shared<ScannedBatch>();
     scanned->queries.resize(batch->size());
     scanned->candidates.resize(batch->size());
-    scanned->unmasked.resize(batch->size());
+    std::vector<std::vector<RankKey>> unmasked(batch->size());  // from a softly masked query's second scan
     std::vector<kernels::ScanQuery> queries;
     std::vector<std::vector<RankKey>*> lists;
     const auto add_query = [&](Letters letters, std::vector<RankKey>& list) {
@@ -104,8 +103,7 @@ class ProteinEngine final : public Engine {
     for (std::size_t number = 0; number < batch->size(); ++number) {
       const MaskedQuery& query = scanned->queries[number] = mask_query((*batch)[number], options_);
       add_query(query.masked, scanned->candidates[number]);
-      if (stage_.masks_softly() && query.real != query.masked)
-        add_query(query.real, scanned->unmasked[number]);
+      if (stage_.masks_softly() && query.real != query.masked) add_query(query.real, unmasked[number]);
     }
 
     rank.for_each_slab([&](const LoadedSlab& slab) {
@@ -125,10 +123,10 @@ class ProteinEngine final : public Engine {
     rank.merger.keep_best(scanned->candidates, candidates_per_query(), std::identity{});
     deal_candidates(scanned->candidates, rank.world);
     if (stage_.masks_softly()) {
-      rank.merger.keep_best(scanned->unmasked, candidates_per_query(), std::identity{});
-      deal_candidates(scanned->unmasked, rank.world);
+      rank.merger.keep_best(unmasked, candidates_per_query(), std::identity{});
+      deal_candidates(unmasked, rank.world);
       for (std::size_t number = 0; number < batch->size(); ++number)
-        add_unmasked(scanned->candidates[number], std::exchange(scanned->unmasked[number], {}));
+        add_unmasked(scanned->candidates[number], unmasked[number]);
     }
     rank.record.seconds.first_merge += watch.seconds();
     for (const auto& keys : scanned->candidates) rank.record.survivors.first_merge += keys.size();

@@ -40,8 +40,8 @@ std::optional<SegOptions> seg_of(const SearchOptions& options) {
 }
 
 SearchSpace residue_space(const SearchOptions& options, std::uint64_t database_letters) {
-  const std::uint64_t residues = options.dbsize.value_or(database_letters) /
-                                 (traits_of(options.program).subjects == Molecule::kNucleotide ? 3 : 1);
+  const std::uint64_t residues =
+      options.dbsize.value_or(database_letters) / (traits_of(options.program).translates_subjects() ? 3 : 1);
   SearchSpace space{.letters = static_cast<double>(std::max<std::uint64_t>(residues, 1))};
   if (options.searchsp) space.fixed = static_cast<double>(*options.searchsp);
   return space;

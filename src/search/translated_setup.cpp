@@ -84,7 +84,7 @@ std::vector<QueryFrame> prepare_frames(const Query& query, const SearchOptions& 
         options.lcase_masking ? lower_case_residues(query.letters, frame) : std::vector<Interval>{},
         options));
   };
-  if (traits_of(options.program).queries == Molecule::kProtein) {
+  if (!traits_of(options.program).translates_queries()) {
     add(0, std::move(letters));
     return frames;
   }
