@@ -5,7 +5,6 @@ add_library(
   block_filter.cpp
   host_slab.cpp
   packed_queries.cpp
-  panel.cpp
   seed_index.cpp
   cpu/backend.cpp
   cpu/protein_scan.cpp
@@ -36,6 +35,7 @@ if(SHARDBLAST_HAS_CUDA)
             cuda/filter_shared_memory.cu
             cuda/filter_warp.cu
             cuda/filter_warpgroup.cu
+            cuda/interleaved_rows.cu
             cuda/prefix_sum.cu
             cuda/protein_scanner.cpp
             cuda/protein_seeds.cu

@@ -95,7 +95,7 @@ PanelProfile::PanelProfile(const Panel& source, const FilterMatrix& matrix) : pa
   for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
     const std::uint32_t column = lane * kBlock;
     const bool starts_window =
-        column % kSegmentColumns == 0 && (source.window_starts >> (column / kSegmentColumns) & 1) != 0;
+        column % kSegmentColumns == 0 && source.starts_window(column / kSegmentColumns);
     carry_limit[lane] = starts_window ? INT8_MIN : INT8_MAX;
     for (std::uint32_t shift = 0; shift < kShifts; ++shift) {
       for (int letter = 0; letter <= kFilterLetters; ++letter) {

@@ -40,7 +40,7 @@ class Survivors {
 Survivors run_filter(const ProteinScan& scan, const HostSlab& subjects) {
   constexpr std::uint32_t kSubjectsPerTask = 256;
   const FilterMatrix matrix = make_filter_matrix(*scan.matrix);
-  const std::vector<Panel> panels = pack_panels(scan.queries);
+  const std::vector<Panel> panels = pack_panels<Panel>(scan.queries);
   Survivors survivors(scan.queries.size(), subjects.size());
   tbb::parallel_for(std::size_t{0}, panels.size(), [&](std::size_t index) {
     const Panel& panel = panels[index];

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "kernels/cuda/interleaved_rows.hpp"
 #include "kernels/cuda/runtime.hpp"
 #include "kernels/cuda/subject_order.hpp"
 #include "kernels/panel.hpp"
@@ -16,9 +17,10 @@ struct SurvivorBits {
 };
 
 /// Pointers are to device memory.
+template <class P>
 struct FilterJob {
   OrderedSubjects subjects;
-  const Panel* panels;
+  const P* panels;
   std::uint32_t panel_count;
   std::uint32_t* claimed;  ///< for each panel, the work that has been taken; starts at zero
   SurvivorBits survivors;
@@ -26,33 +28,24 @@ struct FilterJob {
 };
 
 /// For any GPU.
-void filter_in_shared_memory(const FilterJob& job, const Gpu& gpu, const Stream& stream);
+void filter_in_shared_memory(const FilterJob<Panel>& job, const Gpu& gpu, const Stream& stream);
+
+/// Memory for the columns that a kernel passes on to itself. With too little, fewer multiprocessors work.
+struct CarryRoom {
+  DeviceArray<std::uint8_t>& memory;
+  std::uint64_t most_bytes;
+};
 
 /// For the sparse integer tensor cores of Ampere and later GPUs.
-class WarpFilter {
- public:
-  static bool runs_on(const Gpu& gpu);
-  /// With too little room for the columns that sweeps pass on, fewer multiprocessors work.
-  explicit WarpFilter(std::uint64_t carry_bytes) : carry_bytes_(carry_bytes) {}
-  void run(const FilterJob& job, const Gpu& gpu, DeviceArray<std::uint8_t>& scratch,
-           const Stream& stream) const;
+using WarpPanel = BasicPanel<kPanelColumns, 16>;
+bool can_filter_with_warps(const Gpu& gpu);
+void filter_with_warps(const FilterJob<WarpPanel>& job, InterleavedRows rows, CarryRoom room, const Gpu& gpu,
+                       const Stream& stream);
 
- private:
-  std::uint64_t carry_bytes_;
-};
-
-/// For Hopper's sparse FP8 tensor cores.
-class WarpgroupFilter {
- public:
-  static bool runs_on(const Gpu& gpu);
-  /// With too little room for the rows that tiles pass on, fewer multiprocessors work.
-  explicit WarpgroupFilter(std::uint64_t carry_bytes) : carry_bytes_(carry_bytes) {}
-  void run(const FilterJob& job, const Gpu& gpu, DeviceArray<std::uint8_t>& scratch, const Stream& stream);
-
- private:
-  std::uint64_t carry_bytes_;
-  DeviceArray<std::uint32_t> first_blocks_;
-  DeviceArray<std::uint8_t> codes_;
-};
+/// For Hopper's sparse FP8 tensor cores. The profile fills its shared memory.
+using WarpgroupPanel = BasicPanel<4096, 16>;
+bool can_filter_with_warpgroups(const Gpu& gpu);
+void filter_with_warpgroups(const FilterJob<WarpgroupPanel>& job, InterleavedRows rows, CarryRoom room,
+                            const Gpu& gpu, const Stream& stream);
 
 }  // namespace shardblast::kernels::cuda

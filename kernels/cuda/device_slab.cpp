@@ -56,6 +56,8 @@ std::uint8_t* DeviceSlab::reshape(std::span<const std::uint32_t> bounds, const S
 }
 
 void DeviceSlab::measure(std::span<const std::uint32_t> bounds, std::size_t bytes) {
+  static std::atomic<std::uint64_t> contents = 0;
+  content_ = ++contents;
   byte_count_ = bytes;
   size_ = static_cast<std::uint32_t>(bounds.size() - 1);
   std::uint32_t longest = 0;

@@ -35,6 +35,8 @@ class DeviceSlab final : public Slab {
   [[nodiscard]] const std::uint32_t* bounds() const { return bounds_.get(); }
   [[nodiscard]] std::uint32_t size() const { return size_; }
   [[nodiscard]] std::uint32_t longest() const { return longest_; }
+  /// Differs for each content that any slab has held, and is never 0.
+  [[nodiscard]] std::uint64_t content() const { return content_; }
 
  private:
   void measure(std::span<const std::uint32_t> bounds, std::size_t bytes);
@@ -45,6 +47,7 @@ class DeviceSlab final : public Slab {
   std::size_t byte_count_ = 0;
   std::uint32_t size_ = 0;
   std::uint32_t longest_ = 0;
+  std::uint64_t content_ = 0;
 };
 
 }  // namespace shardblast::kernels::cuda

@@ -9,14 +9,14 @@ namespace {
 constexpr unsigned kThreads = 512;
 constexpr unsigned kShifts = 2 * kBlock - 1;
 constexpr unsigned kChain = kSegmentColumns / kBlock;
-constexpr unsigned kLetterWords = kShifts * kPanelSegments;
+constexpr unsigned kLetterWords = kShifts * Panel::kSegments;
 constexpr unsigned kProfileWords = (kFilterLetters + 1) * kLetterWords;
 constexpr unsigned kRowsPerClaim = 8;
 constexpr int kBlockBias = kBlock * kLargestFilterScore;
 
-__device__ void build_profile(const FilterJob& job, const Panel& panel, std::uint32_t* profile) {
+__device__ void build_profile(const FilterJob<Panel>& job, const Panel& panel, std::uint32_t* profile) {
   for (unsigned word = threadIdx.x; word < kProfileWords; word += kThreads) {
-    const unsigned first = word % kPanelSegments * kSegmentColumns + word % kLetterWords / kPanelSegments;
+    const unsigned first = word % Panel::kSegments * kSegmentColumns + word % kLetterWords / Panel::kSegments;
     std::uint32_t scores = 0;
     for (unsigned k = 0; k < kChain; ++k) {
       const int score = job.matrix.scores[panel.letters[first + k * kBlock]][word / kLetterWords];
@@ -35,7 +35,7 @@ __device__ __forceinline__ void add_block(const std::uint32_t* const (&scores)[k
   for (unsigned c = 0; c < kBlock; ++c) {
     std::uint32_t sums = 0;
 #pragma unroll
-    for (unsigned p = 0; p < kBlock; ++p) sums += scores[p][(c + p) * kPanelSegments];
+    for (unsigned p = 0; p < kBlock; ++p) sums += scores[p][(c + p) * Panel::kSegments];
     const int from_left = __shfl_up_sync(kAllLanes, h[c][kChain - 1], 1);
     int before = carries_in ? from_left : 0;
 #pragma unroll
@@ -69,18 +69,16 @@ __device__ int scan_row(const Letter* letters, unsigned length, const std::uint3
   return top;
 }
 
-__global__ void __launch_bounds__(kThreads) filter_kernel(const __grid_constant__ FilterJob job) {
+__global__ void __launch_bounds__(kThreads) filter_kernel(const __grid_constant__ FilterJob<Panel> job) {
   extern __shared__ std::uint32_t byte_profile[];
   __shared__ Panel panel;
   const unsigned lane = threadIdx.x % kWarp;
   const std::uint32_t units = job.subjects.groups * (kGroupRows / kRowsPerClaim);
 
-  for_each_open_panel(job, units, [&](std::uint32_t index) {
-    copy_panel(job.panels[index], panel);
-    __syncthreads();
+  for_each_open_panel(job, units, panel, [&](std::uint32_t index) {
     build_profile(job, panel, byte_profile);
     __syncthreads();
-    const bool carries_in = (panel.window_starts >> lane & 1) == 0;
+    const bool carries_in = !panel.starts_window(lane);
     while (true) {
       const std::uint32_t unit = __shfl_sync(kAllLanes, lane == 0 ? atomicAdd(&job.claimed[index], 1) : 0, 0);
       if (unit >= units) break;
@@ -95,7 +93,7 @@ __global__ void __launch_bounds__(kThreads) filter_kernel(const __grid_constant_
 
 }  // namespace
 
-void filter_in_shared_memory(const FilterJob& job, const Gpu& gpu, const Stream& stream) {
+void filter_in_shared_memory(const FilterJob<Panel>& job, const Gpu& gpu, const Stream& stream) {
   launch(filter_kernel, resident_grid(filter_kernel, gpu, kThreads, kProfileWords * sizeof(std::uint32_t)),
          stream, job);
 }

@@ -7,16 +7,16 @@ namespace shardblast::kernels::cuda {
 namespace {
 
 FilterForm choose_filter(const Gpu& gpu, FilterForm wanted) {
-  const bool has_warpgroups = WarpgroupFilter::runs_on(gpu);
+  const bool has_warpgroups = can_filter_with_warpgroups(gpu);
   if (wanted == FilterForm::kWarpgroup && !has_warpgroups) {
     throw Error(Fault::kInput, "the warpgroup filter needs a Hopper GPU and a build for sm_90a");
   }
-  if (wanted == FilterForm::kWarp && !WarpFilter::runs_on(gpu)) {
+  if (wanted == FilterForm::kWarp && !can_filter_with_warps(gpu)) {
     throw Error(Fault::kInput, "the mma filter needs a GPU and a build for sm_80 or later");
   }
   if (wanted != FilterForm::kAuto) return wanted;
-  // kWarp suits every other GPU that it runs on, but has yet to run on one.
-  return has_warpgroups ? FilterForm::kWarpgroup : FilterForm::kSharedMemory;
+  if (has_warpgroups) return FilterForm::kWarpgroup;
+  return can_filter_with_warps(gpu) ? FilterForm::kWarp : FilterForm::kSharedMemory;
 }
 
 }  // namespace
@@ -24,10 +24,21 @@ FilterForm choose_filter(const Gpu& gpu, FilterForm wanted) {
 ProteinScanner::ProteinScanner(const Gpu& gpu, const GpuSettings& settings)
     : gpu_(gpu),
       form_(choose_filter(gpu, settings.filter)),
-      warp_filter_(settings.scratch_bytes * 3 / 4),
-      warpgroup_filter_(settings.scratch_bytes * 3 / 4),
+      carry_bytes_(settings.scratch_bytes * 3 / 4),
       seeded_filter_(gpu, settings.scratch_bytes),
       scorer_(gpu, settings.score, settings.scratch_bytes) {}
+
+template <class P>
+FilterJob<P> ProteinScanner::make_job(const ProteinScan& scan, const OrderedSubjects& subjects,
+                                      SurvivorBits bits) {
+  const std::vector<P> panels = pack_panels<P>(scan.queries);
+  return {.subjects = subjects,
+          .panels = reinterpret_cast<const P*>(panels_.upload(std::as_bytes(std::span(panels)), stream_)),
+          .panel_count = static_cast<std::uint32_t>(panels.size()),
+          .claimed = claimed_.zeroed(panels.size(), stream_),
+          .survivors = bits,
+          .matrix = make_filter_matrix(*scan.matrix)};
+}
 
 SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjects& subjects) {
   const std::uint32_t words = divide_up(subjects.count, 32U);
@@ -37,21 +48,20 @@ SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjec
     check(cudaMemsetAsync(bits.words + query * words, 0xff, words * sizeof(std::uint32_t), stream_.get()),
           "set memory");
   }
-  const std::vector<Panel> panels = pack_panels(scan.queries);
-  if (panels.empty()) return bits;
+  if (std::ranges::none_of(scan.queries,
+                           [](const ScanQuery& query) { return query.filter_term.has_value(); }))
+    return bits;
 
-  const FilterJob job{.subjects = subjects,
-                      .panels = panels_.upload(panels, stream_),
-                      .panel_count = static_cast<std::uint32_t>(panels.size()),
-                      .claimed = claimed_.zeroed(panels.size(), stream_),
-                      .survivors = bits,
-                      .matrix = make_filter_matrix(*scan.matrix)};
+  if (form_ == FilterForm::kSharedMemory) {
+    filter_in_shared_memory(make_job<Panel>(scan, subjects, bits), gpu_, stream_);
+    return bits;
+  }
+  const InterleavedRows rows = interleaver_.interleave(subjects, scratch_, stream_);
+  const CarryRoom room{scratch_, carry_bytes_};
   if (form_ == FilterForm::kWarpgroup) {
-    warpgroup_filter_.run(job, gpu_, scratch_, stream_);
-  } else if (form_ == FilterForm::kWarp) {
-    warp_filter_.run(job, gpu_, scratch_, stream_);
+    filter_with_warpgroups(make_job<WarpgroupPanel>(scan, subjects, bits), rows, room, gpu_, stream_);
   } else {
-    filter_in_shared_memory(job, gpu_, stream_);
+    filter_with_warps(make_job<WarpPanel>(scan, subjects, bits), rows, room, gpu_, stream_);
   }
   return bits;
 }

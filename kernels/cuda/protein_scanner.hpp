@@ -15,18 +15,20 @@ class ProteinScanner {
   ScanCounts scan(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
 
  private:
+  template <class P>
+  FilterJob<P> make_job(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits);
   SurvivorBits filter(const ProteinScan& scan, const OrderedSubjects& subjects);
   ScanCounts scan_seeded(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
 
   Gpu gpu_;
   FilterForm form_;
+  std::uint64_t carry_bytes_;
   Stream stream_;
   SubjectOrder order_;
-  WarpFilter warp_filter_;
-  WarpgroupFilter warpgroup_filter_;
+  RowInterleaver interleaver_;
   SeededFilter seeded_filter_;
   SurvivorScorer scorer_;
-  DeviceArray<Panel> panels_;
+  DeviceArray<std::byte> panels_;
   DeviceArray<std::uint32_t> claimed_;
   DeviceArray<std::uint32_t> survivor_words_;
   DeviceArray<std::uint8_t> scratch_;

@@ -1,5 +1,5 @@
-// Smith-Waterman with affine gaps. A group of lanes holds a tile of the query, 16 columns a thread, with the
-// tile's profile in shared memory; subject letters pass through the group as a wavefront.
+// Smith-Waterman with affine gaps. A group of lanes holds a tile of the query, 16 to 32 columns a thread,
+// with the tile's profile in shared memory; subject letters pass through the group as a wavefront.
 //
 // Cells are held plus a bias, and H is kept less the cost of opening a gap:
 //
@@ -21,23 +21,22 @@ constexpr unsigned kRowsPerMeeting = kWarp;
 constexpr unsigned kMeetingsBehind = 2;
 constexpr std::size_t kSharedBytes = std::size_t{kWarpsPerBlock} * kProfileRows * kWarp * sizeof(uint4);
 
-/// Bit 3 of a selector's nibble gives the sign of the chosen byte, which __byte_perm() does not offer.
-__device__ __forceinline__ std::uint32_t permute(std::uint32_t a, std::uint32_t b, std::uint32_t selector) {
-  std::uint32_t result = 0;
-  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(selector));
-  return result;
-}
-
 struct PackedCells {
   static constexpr unsigned kSubjects = 2;
-  static __device__ std::uint32_t all(int value) {
+  static __host__ __device__ std::uint32_t all(int value) {
     return (static_cast<std::uint32_t>(value) & 0xffff) * 0x10001;
   }
   static __device__ int part(std::uint32_t cells, unsigned index) {
     return static_cast<int>(cells >> 16 * index & 0xffff);
   }
-  static __device__ std::uint32_t score(const std::uint32_t (&words)[kSubjects], unsigned byte) {
-    return permute(words[0], words[1], 0xc480 + byte * 0x1111);
+  static __device__ std::uint32_t add_scores(std::uint32_t cells, const std::uint32_t (&words)[kSubjects],
+                                             unsigned byte) {
+    // Bit 3 of a selector's nibble gives the sign of the chosen byte, which __byte_perm() does not offer.
+    std::uint32_t scores = 0;
+    asm("prmt.b32 %0, %1, %2, %3;"
+        : "=r"(scores)
+        : "r"(words[0]), "r"(words[1]), "r"(0xc480 + byte * 0x1111));
+    return cells + scores;
   }
   static __device__ std::uint32_t max3(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
     return __vimax3_s16x2(a, b, c);
@@ -51,7 +50,9 @@ struct PackedCells {
 /// only the maxima are floating point.
 struct HalfCells : PackedCells {
   /// A negative value borrows from the upper cell, as a 32-bit addition needs.
-  static __device__ std::uint32_t all(int value) { return static_cast<std::uint32_t>(value) * 0x10001; }
+  static __host__ __device__ std::uint32_t all(int value) {
+    return static_cast<std::uint32_t>(value) * 0x10001;
+  }
   static __device__ std::uint32_t max2(std::uint32_t a, std::uint32_t b) {
 #if __CUDA_ARCH__ >= 800
     std::uint32_t result = 0;
@@ -71,10 +72,11 @@ struct HalfCells : PackedCells {
 
 struct WideCells {
   static constexpr unsigned kSubjects = 1;
-  static __device__ std::uint32_t all(int value) { return static_cast<std::uint32_t>(value); }
+  static __host__ __device__ std::uint32_t all(int value) { return static_cast<std::uint32_t>(value); }
   static __device__ int part(std::uint32_t cells, unsigned /*index*/) { return static_cast<int>(cells); }
-  static __device__ std::uint32_t score(const std::uint32_t (&words)[kSubjects], unsigned byte) {
-    return permute(words[0], 0, 0x8880 + byte * 0x1111);
+  static __device__ std::uint32_t add_scores(std::uint32_t cells, const std::uint32_t (&words)[kSubjects],
+                                             unsigned byte) {
+    return all(__dp4a(part(words[0], 0), 1 << 8 * byte, part(cells, 0)));
   }
   static __device__ std::uint32_t max3(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
     return all(__vimax3_s32(part(a, 0), part(b, 0), part(c, 0)));
@@ -84,18 +86,41 @@ struct WideCells {
   }
 };
 
+/// Made on the host, so that they reach the loop as constants and not through registers.
+struct GapCells {
+  template <class Cells>
+  static GapCells of(GapCosts gaps) {
+    return {Cells::all(gaps.first()), Cells::all(gaps.extend), Cells::all(-gaps.extend),
+            Cells::all(gaps.first() + gaps.extend)};
+  }
+
+  std::uint32_t first;
+  std::uint32_t extend;
+  std::uint32_t less_extend;
+  std::uint32_t bias;
+};
+
+struct Job : ScoreJob {
+  GapCells cells[2];  ///< for one subject in a register, and for two
+};
+
+/// The shuffle tells the compiler that whole warps branch on it, which spares every later shuffle a test.
+__device__ __forceinline__ unsigned warp_in_block() { return __shfl_sync(kAllLanes, threadIdx.x / kWarp, 0); }
+
+/// Hides a value's range from the compiler, which would otherwise mask a letter again at each use.
+__device__ __forceinline__ std::uint32_t kept(std::uint32_t value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 struct Subject {
   const Letter* letters = nullptr;
   unsigned length = 0;
   std::uint32_t index = 0;
-
-  [[nodiscard]] __device__ unsigned at(unsigned row) const {
-    return row < length ? __ldg(letters + row) : kPadding;
-  }
 };
 
 struct Tile {
-  const uint4* profile;  ///< this thread's, with letters kWarp apart
+  const uint4* profile;  ///< this thread's first four quads, with letters kWarp apart
   uint2* carry;          ///< this group's
   unsigned lanes;
   unsigned rows;
@@ -108,130 +133,164 @@ __device__ __forceinline__ void meet(unsigned times = 1) {
   for (; times > 0; --times) __barrier_sync(0);  // unlike __syncthreads(), from different places
 }
 
-__device__ __forceinline__ std::uint32_t word_of(const uint4& words, unsigned index) {
-  return index < 2 ? (index == 0 ? words.x : words.y) : (index == 2 ? words.z : words.w);
-}
-
 /// A thread's columns, at the last row that it has scored.
-template <class Cells>
+template <class Cells, unsigned Quads>
 struct Columns {
-  __device__ explicit Columns(GapCosts gaps)
-      : first(Cells::all(gaps.first())),
-        extend(Cells::all(gaps.extend)),
-        less_extend(Cells::all(-gaps.extend)),
-        f(extend) {
+  static constexpr unsigned kCount = Quads * kQuadLetters;
+
+  __device__ explicit Columns(const GapCells& costs) : gaps(costs), f(gaps.extend) {
 #pragma unroll
-    for (unsigned c = 0; c < kThreadColumns; ++c) g[c] = extend, e[c] = first + extend;
+    for (unsigned c = 0; c < kCount; ++c) g[c] = gaps.extend, e[c] = gaps.bias;
   }
 
   /// F must be that of the thread to the left, and leaves as this thread's.
-  __device__ __forceinline__ void next_row(const uint4 (&scores)[Cells::kSubjects], std::uint32_t diagonal,
-                                           std::uint32_t& best) {
-    const std::uint32_t bias = first + extend;
-    std::uint32_t previous = 0;
+  __device__ __forceinline__ void next_row(const std::uint32_t (&scores)[kMostQuads][Cells::kSubjects],
+                                           std::uint32_t diagonal, std::uint32_t& best) {
+    std::uint32_t paired = Cells::add_scores(diagonal, scores[0], 0);
 #pragma unroll
-    for (unsigned c = 0; c < kThreadColumns; ++c) {
-      std::uint32_t words[Cells::kSubjects];
-#pragma unroll
-      for (unsigned s = 0; s < Cells::kSubjects; ++s) words[s] = word_of(scores[s], c / 4);
-      const std::uint32_t paired = diagonal + Cells::score(words, c % 4);
-      diagonal = g[c];
-      e[c] = Cells::max3(e[c] - extend, g[c], bias);
+    for (unsigned c = 0; c < kCount; ++c) {
+      e[c] = Cells::max3(e[c] - gaps.extend, g[c], gaps.bias);
       const std::uint32_t h = Cells::max3(paired, e[c], f);
-      g[c] = h - first;
-      f = Cells::add_max(f, less_extend, g[c]);
-      if (c % 2 == 1) best = Cells::max3(best, previous, h);
-      previous = h;
+      if (c + 1 < kCount)
+        paired = Cells::add_scores(g[c], scores[(c + 1) / kQuadLetters], (c + 1) % kQuadLetters);
+      g[c] = h - gaps.first;
+      f = Cells::add_max(f, gaps.less_extend, g[c]);
+      if (c % 2 == 1) best = Cells::max3(best, g[c - 1], g[c]);
     }
   }
 
-  std::uint32_t first;
-  std::uint32_t extend;
-  std::uint32_t less_extend;
+  const GapCells& gaps;
   std::uint32_t f;
-  std::uint32_t g[kThreadColumns];
-  std::uint32_t e[kThreadColumns];
+  std::uint32_t g[kCount];
+  std::uint32_t e[kCount];
 };
 
-template <class Cells>
+template <class Cells, unsigned Quads>
 __device__ __forceinline__ void score_tile(const Tile& tile, const Subject (&subjects)[Cells::kSubjects],
-                                           GapCosts gaps, std::uint32_t& best) {
+                                           const GapCells& gaps, std::uint32_t& best) {
   const unsigned member = threadIdx.x & (tile.lanes - 1);
   const unsigned loaded_rows = member == 0 && tile.carries_in ? tile.rows : 0;
   const unsigned stored_rows = member + 1 == tile.lanes && tile.carries_out ? tile.rows : 0;
-  Columns<Cells> own(gaps);
-  const uint2 edge{own.extend, own.extend};  // G and F where H is zero
-  std::uint32_t corner = own.extend;
+  Columns<Cells, Quads> own(gaps);
+  std::uint32_t& last = own.g[own.kCount - 1];
+  std::uint32_t corner = gaps.extend;
+  uint2 incoming{gaps.extend, gaps.extend};  // G and F where H is zero
 
   // Rows before the first wrap round, and so read as padding.
   unsigned row = 0 - member;
-  unsigned letters[Cells::kSubjects];
+  uint2* carry = tile.carry - member;
+  const Letter* next[Cells::kSubjects];
 #pragma unroll
-  for (unsigned s = 0; s < Cells::kSubjects; ++s) letters[s] = subjects[s].at(row);
-  uint2 incoming = row < loaded_rows ? tile.carry[row] : edge;
-
-  const auto step = [&] {
-    uint4 scores[Cells::kSubjects];
+  for (unsigned s = 0; s < Cells::kSubjects; ++s) next[s] = subjects[s].letters - member;
+  unsigned letters[Cells::kSubjects];
+  // The shuffle keeps the compiler from working this address out again for each row.
+  const std::uint32_t profile = __shfl_sync(
+      kAllLanes, static_cast<std::uint32_t>(__cvta_generic_to_shared(tile.profile)), threadIdx.x % kWarp);
+  const auto read_row = [&] {
 #pragma unroll
     for (unsigned s = 0; s < Cells::kSubjects; ++s) {
-      scores[s] = tile.profile[letters[s] * kWarp];
-      letters[s] = subjects[s].at(row + 1);
+      letters[s] = kept(row < subjects[s].length ? __ldg(next[s]) : unsigned{kPadding});
+      ++next[s];
+    }
+    if (row < loaded_rows) incoming = *carry;
+  };
+  const auto step = [&] {
+    std::uint32_t scores[kMostQuads][Cells::kSubjects];
+#pragma unroll
+    for (unsigned s = 0; s < Cells::kSubjects; ++s) {
+#pragma unroll
+      for (unsigned quad = 0; quad < Quads; quad += 4) {
+        const uint4 words = static_cast<const uint4*>(
+            __cvta_shared_to_generic(profile + letters[s] * kWarp * sizeof(uint4)))[quad / 4 * kWarp / 2];
+        scores[quad][s] = words.x, scores[quad + 1][s] = words.y;
+        scores[quad + 2][s] = words.z, scores[quad + 3][s] = words.w;
+      }
     }
     const std::uint32_t diagonal = corner;
-    corner = __shfl_up_sync(kAllLanes, own.g[kThreadColumns - 1], 1);
+    corner = __shfl_up_sync(kAllLanes, last, 1);
     own.f = __shfl_up_sync(kAllLanes, own.f, 1);
     if (member == 0) corner = incoming.x, own.f = incoming.y;
-    if (row + 1 < loaded_rows) incoming = tile.carry[row + 1];
+    const bool stores = row < stored_rows;
+    ++row, ++carry;
+    read_row();
     own.next_row(scores, diagonal, best);
-    if (row < stored_rows) tile.carry[row] = {own.g[kThreadColumns - 1], own.f};
-    ++row;
+    if (stores) carry[-1] = {last, own.f};
   };
-  for (unsigned left = tile.rows + tile.lanes - 1; left > 0;) {
+  read_row();
+  for (unsigned left = round_up(tile.rows + tile.lanes - 1, 2U); left > 0;) {
     const unsigned steps = tile.in_team ? min(left, kRowsPerMeeting) : left;
-#pragma unroll 2
-    for (unsigned done = 0; done < steps; ++done) step();
+#pragma unroll 1
+    for (unsigned done = 0; done < steps; done += 2) step(), step();
     left -= steps;
     if (tile.in_team) meet();
   }
 }
 
+template <class Cells, unsigned Quads = kFewestQuads>
+__device__ __forceinline__ void score_tile_of(unsigned quads, const Tile& tile,
+                                              const Subject (&subjects)[Cells::kSubjects],
+                                              const GapCells& gaps, std::uint32_t& best) {
+  if constexpr (Cells::kSubjects > 1 && Quads < kMostQuads) {
+    if (quads > Quads) return score_tile_of<Cells, Quads + 1>(quads, tile, subjects, gaps, best);
+  }
+  score_tile<Cells, Quads>(tile, subjects, gaps, best);
+}
+
+/// Fills one place of a warp's profile with four quads. Those from `end` on are padding.
+__device__ __forceinline__ void load_profile(const ScoreJob& job, unsigned first, unsigned end,
+                                             uint4* profile) {
+  constexpr unsigned kLoads = kProfileRows / 4;
+  const auto* scores = reinterpret_cast<const uint4*>(job.profile) + std::size_t{first} * kLoads;
+#pragma unroll
+  for (unsigned load = 0; load < kLoads; ++load) {
+    uint4 quads[4];
+#pragma unroll
+    for (unsigned quad = 0; quad < 4; ++quad)
+      quads[quad] = first + quad < end ? __ldg(scores + quad * kLoads + load) : uint4{};
+    const auto store = [&](unsigned letter, unsigned uint4::* word) {
+      profile[(4 * load + letter) * kWarp] = {quads[0].*word, quads[1].*word, quads[2].*word, quads[3].*word};
+    };
+    store(0, &uint4::x), store(1, &uint4::y), store(2, &uint4::z), store(3, &uint4::w);
+  }
+}
+
 struct Task {
   std::uint32_t number;
-  uint4* profile;  ///< this thread's
+  uint4* profile;  ///< this thread's place in its warp's
   uint2* carries;
   bool in_team;
 };
 
 /// This thread's best cells over the passes that its warp makes.
 template <class Cells>
-__device__ __forceinline__ std::uint32_t score_passes(const ScoreJob& job, const ScoreRun& run,
-                                                      const Task& task,
+__device__ __forceinline__ std::uint32_t score_passes(const Job& job, const ScoreRun& run, const Task& task,
                                                       const Subject (&subjects)[Cells::kSubjects]) {
   const unsigned lane = threadIdx.x % kWarp;
   const unsigned lanes = run.lanes;
   const unsigned rows = __shfl_sync(kAllLanes, subjects[0].length, 0);  // the list is longest first
-  const unsigned columns = divide_up(run.query_length, kThreadColumns);
+  const Passes passes(run.query_length, lanes, Cells::kSubjects > 1);
+  const unsigned end = run.first_quad + divide_up(run.query_length, kQuadLetters);
+  // Groups of 16 lanes or fewer share the first 16 places, and the rest hold their further quads.
+  const unsigned upper = lanes < kWarp ? lane / (kWarp / 2) : 0;
   const unsigned team = task.in_team ? kWarpsPerBlock : 1;
-  const unsigned place = threadIdx.x / kWarp % team;
+  const unsigned place = warp_in_block() % team;
   std::uint32_t best = 0;
-  for (unsigned first = place * lanes; first < round_up(columns, team * lanes); first += team * lanes) {
-    const unsigned column = first + lane % lanes;
-    const uint4* scores =
-        reinterpret_cast<const uint4*>(job.profile) + std::size_t{run.first_column + column} * kProfileRows;
-#pragma unroll 7
-    for (unsigned letter = 0; letter < kProfileRows; ++letter) {
-      task.profile[letter * kWarp] = column < columns ? __ldg(scores + letter) : uint4{};
-    }
+  for (unsigned pass = place; pass < round_up(passes.count(), team); pass += team) {
+    const unsigned before = passes.quads_before(pass);
+    const unsigned quads = passes.quads_before(pass + 1) - before;
+    load_profile(job, run.first_quad + before * lanes + lane % lanes * quads + 4 * upper, end, task.profile);
+    __syncwarp();
     meet(kMeetingsBehind * place);
-    if (first < columns) {
-      score_tile<Cells>({.profile = task.profile,
-                         .carry = task.carries + std::size_t{lane / lanes} * rows,
-                         .lanes = lanes,
-                         .rows = rows,
-                         .carries_in = first > 0,
-                         .carries_out = first + lanes < columns,
-                         .in_team = task.in_team},
-                        subjects, job.gaps, best);
+    if (pass < passes.count()) {
+      score_tile_of<Cells>(quads,
+                           {.profile = task.profile - upper * (kWarp / 2),
+                            .carry = task.carries + std::size_t{lane / lanes} * rows,
+                            .lanes = lanes,
+                            .rows = rows,
+                            .carries_in = pass > 0,
+                            .carries_out = pass + 1 < passes.count(),
+                            .in_team = task.in_team},
+                           subjects, job.cells[Cells::kSubjects - 1], best);
     } else {
       meet(divide_up(rows + lanes - 1, kRowsPerMeeting));
     }
@@ -242,7 +301,7 @@ __device__ __forceinline__ std::uint32_t score_passes(const ScoreJob& job, const
 }
 
 template <class Cells>
-__device__ void score_task(const ScoreJob& job, const ScoreRun& run, const Task& task) {
+__device__ void score_task(const Job& job, const ScoreRun& run, const Task& task) {
   const unsigned lane = threadIdx.x % kWarp;
   Subject subjects[Cells::kSubjects];
 #pragma unroll
@@ -258,7 +317,7 @@ __device__ void score_task(const ScoreJob& job, const ScoreRun& run, const Task&
   if (task.in_team) {
     task.profile->x = best;
     meet();
-    if (threadIdx.x >= kWarp) return;
+    if (warp_in_block() > 0) return;
     for (unsigned warp = 1; warp < kWarpsPerBlock; ++warp)
       best = Cells::max3(best, best, task.profile[warp * kProfileRows * kWarp].x);
   }
@@ -267,7 +326,7 @@ __device__ void score_task(const ScoreJob& job, const ScoreRun& run, const Task&
   }
 #pragma unroll
   for (unsigned s = 0; s < Cells::kSubjects; ++s) {
-    const int score = Cells::part(best, s) - job.gaps.first() - job.gaps.extend;
+    const int score = Cells::part(best, s) - job.gaps.extend;
     if (lane % run.lanes == 0 && subjects[s].length > 0 && score >= run.lowest_score) {
       job.results[atomicAdd(&job.counters->results, 1)] = {run.survivors.query, subjects[s].index, score};
     }
@@ -284,12 +343,11 @@ __device__ const ScoreRun& run_of(const ScoreJob& job, std::uint32_t task) {
 }
 
 template <class Packed>
-__global__ void __launch_bounds__(kWarpsPerBlock* kWarp, 4)
-    score_kernel(const __grid_constant__ ScoreJob job) {
+__global__ void __launch_bounds__(kWarpsPerBlock* kWarp, 4) score_kernel(const __grid_constant__ Job job) {
   extern __shared__ uint4 tile_profiles[];
   const unsigned lane = threadIdx.x % kWarp;
   // Numbered across blocks first, so that the long warps are spread over the multiprocessors.
-  const std::uint32_t warp = threadIdx.x / kWarp * gridDim.x + blockIdx.x;
+  const std::uint32_t warp = warp_in_block() * gridDim.x + blockIdx.x;
   const auto carries_of = [&](std::uint32_t owner) {
     const std::uint32_t long_before = min(owner, job.long_warps);
     return reinterpret_cast<uint2*>(job.carries) + std::size_t{long_before} * job.long_rows +
@@ -301,7 +359,7 @@ __global__ void __launch_bounds__(kWarpsPerBlock* kWarp, 4)
   const auto claim_as_team = [&] {
     if (threadIdx.x == 0) tile_profiles[0].y = atomicAdd(&job.counters->team_tasks, 1);
     meet();
-    const std::uint32_t number = tile_profiles[0].y;
+    const std::uint32_t number = __shfl_sync(kAllLanes, tile_profiles[0].y, 0);
     meet();
     return number;
   };
@@ -325,18 +383,19 @@ __global__ void __launch_bounds__(kWarpsPerBlock* kWarp, 4)
     } else {
       score_task<WideCells>(job, run, task);
     }
+    __syncwarp();  // or the compiler takes the loop for divergent, and tests before every shuffle
   }
 }
 
-/// For each 16 query letters and each subject letter, their 16 scores.
+/// For each quad and each subject letter, a word of scores.
 __global__ void profile_kernel(const Letter* letters, std::uint32_t count,
                                const __grid_constant__ ShiftedMatrix matrix, std::uint8_t* profile) {
   const std::uint32_t at = item_index();
   if (at >= count) return;
   std::uint8_t* scores =
-      profile + std::size_t{at / kThreadColumns} * kThreadColumns * kProfileRows + at % kThreadColumns;
+      profile + std::size_t{at / kQuadLetters} * kQuadLetters * kProfileRows + at % kQuadLetters;
   for (unsigned letter = 0; letter < kProfileRows; ++letter) {
-    scores[letter * kThreadColumns] = static_cast<std::uint8_t>(matrix.scores[letters[at]][letter]);
+    scores[letter * kQuadLetters] = static_cast<std::uint8_t>(matrix.scores[letters[at]][letter]);
   }
 }
 
@@ -360,7 +419,10 @@ std::uint32_t scoring_warps(const Gpu& gpu, ScoreForm form) {
 }
 
 void score_survivors(const ScoreJob& job, const Gpu& gpu, ScoreForm form, const Stream& stream) {
-  launch(kernel_of(form), score_grid(gpu, form), stream, job);
+  const GapCells packed =
+      form == ScoreForm::kHalf ? GapCells::of<HalfCells>(job.gaps) : GapCells::of<PackedCells>(job.gaps);
+  launch(kernel_of(form), score_grid(gpu, form), stream,
+         Job{job, {GapCells::of<WideCells>(job.gaps), packed}});
 }
 
 }  // namespace shardblast::kernels::cuda

@@ -10,8 +10,34 @@
 
 namespace shardblast::kernels::cuda {
 
-/// Query letters that one thread holds in registers.
-inline constexpr std::uint32_t kThreadColumns = 16;
+/// A quad is four query letters, whose scores against a subject letter fill a word.
+inline constexpr std::uint32_t kQuadLetters = 4;
+/// The quads that a thread holds in registers. Wide passes spread the cost of moving on by a row.
+inline constexpr std::uint32_t kFewestQuads = 4;
+inline constexpr std::uint32_t kMostQuads = 8;
+
+/// How a group of lanes covers a query: in passes of nearly equal width.
+class Passes {
+ public:
+  /// A warp's profile has room for kFewestQuads on each of 32 lanes, or kMostQuads on 16.
+  SHARDBLAST_HOST_DEVICE Passes(std::uint32_t query_length, std::uint32_t lanes, bool packed) {
+    const std::uint32_t needed = divide_up(query_length, kQuadLetters * lanes);
+    count_ = divide_up(needed, packed && lanes < 32 ? kMostQuads : kFewestQuads);
+    narrow_ = needed / count_ < kFewestQuads ? kFewestQuads : needed / count_;
+    wider_ = needed > narrow_ * count_ ? needed - narrow_ * count_ : 0;
+  }
+
+  [[nodiscard]] SHARDBLAST_HOST_DEVICE std::uint32_t count() const { return count_; }
+  /// A thread's quads in the passes before this one.
+  [[nodiscard]] SHARDBLAST_HOST_DEVICE std::uint32_t quads_before(std::uint32_t pass) const {
+    return narrow_ * pass + (pass < wider_ ? pass : wider_);
+  }
+
+ private:
+  std::uint32_t count_;
+  std::uint32_t narrow_;
+  std::uint32_t wider_;  ///< passes that have a quad more
+};
 
 /// Survivors of one query whose subjects are of one class of length.
 struct SurvivorRun {
@@ -25,9 +51,9 @@ struct SurvivorRun {
 /// A run, and how warps work through it.
 struct ScoreRun {
   SurvivorRun survivors;
-  std::uint32_t first_entry;   ///< in the list of survivors
-  std::uint32_t first_task;    ///< a task is what one warp scores at once
-  std::uint32_t first_column;  ///< of the query's profile, in units of kThreadColumns
+  std::uint32_t first_entry;  ///< in the list of survivors
+  std::uint32_t first_task;   ///< a task is what one warp scores at once
+  std::uint32_t first_quad;   ///< of the query's profile
   std::uint32_t query_length;
   std::int32_t lowest_score;
   std::uint16_t lanes;  ///< threads that share a pair: a power of two
@@ -76,7 +102,7 @@ struct ShiftedMatrix {
   std::int8_t scores[kProteinLetters + 1][kProteinLetters + 1];
 };
 
-/// `letters` holds the queries, each padded to a multiple of kThreadColumns.
+/// `letters` holds the queries, each padded to whole quads.
 void build_score_profile(const Letter* letters, std::uint32_t count, const ShiftedMatrix& matrix,
                          std::uint8_t* profile, const Stream& stream);
 

@@ -40,6 +40,8 @@ __global__ void list_rows(OrderedSubjects subjects, const std::uint32_t* first_r
 
 OrderedSubjects SubjectOrder::arrange(const DeviceSlab& slab, std::int32_t threshold_slope,
                                       const Stream& stream) {
+  if (last_.content == slab.content() && last_slope_ == threshold_slope) return last_;
+  last_ = {};
   const std::uint32_t count = slab.size();
   const std::size_t stride = std::size_t{count} + 1;
   std::uint32_t* numbers = numbers_.reserve(4 * stride);
@@ -65,8 +67,11 @@ OrderedSubjects SubjectOrder::arrange(const DeviceSlab& slab, std::int32_t thres
                                  .rows = rows_.zeroed(std::size_t{groups} * kGroupRows, stream),
                                  .count = count,
                                  .groups = groups,
-                                 .longest = slab.longest()};
+                                 .longest = slab.longest(),
+                                 .content = slab.content()};
   launch(list_rows, grid_for(count), stream, subjects, first_rows, threshold_slope, rows_.get());
+  last_ = subjects;
+  last_slope_ = threshold_slope;
   return subjects;
 }
 

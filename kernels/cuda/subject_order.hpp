@@ -17,7 +17,7 @@ struct SubjectRow {
 };
 
 /// Rows come in whole groups; those that fill the last one are empty.
-inline constexpr std::uint32_t kGroupRows = 64;
+inline constexpr std::uint32_t kGroupRows = 128;
 
 /// Device pointers.
 struct OrderedSubjects {
@@ -29,13 +29,17 @@ struct OrderedSubjects {
   std::uint32_t count;
   std::uint32_t groups;
   std::uint32_t longest;
+  std::uint64_t content;  ///< the slab's
 };
 
 class SubjectOrder {
  public:
+  /// Does nothing again for the same content and slope.
   OrderedSubjects arrange(const DeviceSlab& slab, std::int32_t threshold_slope, const Stream& stream);
 
  private:
+  OrderedSubjects last_{};
+  std::int32_t last_slope_ = 0;
   DeviceArray<std::uint32_t> numbers_;
   DeviceArray<SubjectRow> rows_;
   DeviceArray<std::uint8_t> scratch_;

@@ -10,16 +10,11 @@ namespace {
 
 constexpr std::uint32_t kLanes = 32;
 
-/// Rows times passes. A warp takes 0.15 to 0.35 microseconds for each on an H100, and a launch ends with its
-/// longest task.
-constexpr std::uint32_t kMostSteps = 10'000;
-
 /// Packed integer maxima are one instruction from Hopper on, and eight or nine before it.
 ScoreForm choose_form(const Gpu& gpu, ScoreForm wanted) {
   if (wanted != ScoreForm::kAuto) return wanted;
   if (gpu.capability >= 90) return ScoreForm::kPacked;
-  // kHalf suits capability 80 and later, but has yet to run on a GPU.
-  return ScoreForm::kWide;
+  return gpu.capability >= 80 ? ScoreForm::kHalf : ScoreForm::kWide;
 }
 
 std::int64_t largest_packed_score(ScoreForm form) {
@@ -28,19 +23,45 @@ std::int64_t largest_packed_score(ScoreForm form) {
   return (form == ScoreForm::kHalf ? kLargestHalfBits : INT16_MAX) - kLargestBias;
 }
 
-/// The group of lanes with the least work for a query of this length, padding and wavefront included.
-std::uint16_t choose_lanes(std::uint32_t query_length, std::uint32_t rows, std::uint32_t fewest_with_carry) {
-  constexpr std::uint32_t kTypicalRows = 400;
-  const std::uint32_t columns = divide_up(query_length, kThreadColumns);
-  const auto work = [&](std::uint32_t lanes) {
-    return std::uint64_t{round_up(columns, lanes)} * (kTypicalRows + lanes);
-  };
-  std::uint32_t best = std::min(std::bit_ceil(columns), kLanes);
-  for (std::uint32_t lanes = best / 2; lanes >= fewest_with_carry && columns <= lanes * (kMostSteps / rows);
-       lanes /= 2) {
-    if (work(lanes) < work(best)) best = lanes;
+std::uint64_t steps_of(const Passes& passes, std::uint32_t rows) {
+  return std::uint64_t{passes.quads_before(passes.count())} * rows;
+}
+
+/// The most rows times quads for one task: a launch ends with its longest. An H100's warp takes 40 to 80 ns
+/// for each, so the least is about 3 ms; a launch with much work for each warp can hide longer ones.
+std::uint64_t most_steps(const ProteinScan& scan, std::span<const SurvivorRun> survivors, std::uint32_t warps,
+                         std::uint64_t list_entries) {
+  constexpr double kLeast = 40'000;
+  constexpr double kShareOfLaunch = 0.25;
+  double pairs = 1;
+  double cells = 0;
+  for (const SurvivorRun& run : survivors) {
+    pairs += run.count;
+    cells += static_cast<double>(run.letters) * static_cast<double>(scan.queries[run.query].letters.size());
   }
-  return static_cast<std::uint16_t>(best);
+  cells *= std::min(1.0, static_cast<double>(list_entries) / pairs);
+  return static_cast<std::uint64_t>(
+      std::max(kLeast, kShareOfLaunch * cells / (2 * kLanes * kQuadLetters) / warps));
+}
+
+/// The group of lanes with the least work for a run: padding, wavefront and idle groups included. A task's
+/// carries have room for `most_groups` subjects of `longest` rows.
+std::uint16_t choose_lanes(ScoreRun run, std::uint32_t longest, std::uint32_t most_groups,
+                           std::uint64_t step_limit) {
+  const std::uint64_t typical_rows = run.survivors.letters / run.survivors.count;
+  std::uint16_t best = kLanes;
+  std::uint64_t least_work = UINT64_MAX;
+  for (run.lanes = kLanes; run.lanes > 0; run.lanes /= 2) {
+    const Passes passes(run.query_length, run.lanes, run.packed);
+    if (passes.count() > 1 && (kLanes / run.lanes > most_groups || steps_of(passes, longest) > step_limit))
+      break;
+    // Moving on by a row costs about as much as a quad.
+    const std::uint64_t work = (passes.quads_before(passes.count()) + passes.count()) *
+                               (typical_rows + run.lanes) *
+                               divide_up(run.survivors.count, run.pairs_per_task());
+    if (work < least_work) least_work = work, best = run.lanes;
+  }
+  return best;
 }
 
 std::int64_t highest_score(Letters query, const std::array<int, kProteinLetters>& row_best) {
@@ -61,14 +82,14 @@ SurvivorScorer::SurvivorScorer(const Gpu& gpu, ScoreForm wanted, std::uint64_t s
       top_edge_(std::min(short_rows_, 4096U)),
       list_entries_(scratch_bytes / 4 / (sizeof(std::uint32_t) + sizeof(ScoredPair))) {}
 
-/// Returns each query's first column.
+/// Returns each query's first quad.
 std::vector<std::uint32_t> SurvivorScorer::upload_profile(const ProteinScan& scan, const Stream& stream) {
-  std::vector<std::uint32_t> first_columns;
+  std::vector<std::uint32_t> first_quads;
   std::vector<Letter> letters;
   for (const ScanQuery& query : scan.queries) {
-    first_columns.push_back(static_cast<std::uint32_t>(letters.size() / kThreadColumns));
+    first_quads.push_back(static_cast<std::uint32_t>(letters.size() / kQuadLetters));
     letters.insert(letters.end(), query.letters.begin(), query.letters.end());
-    letters.resize(round_up<std::size_t>(letters.size(), kThreadColumns), kPadding);
+    letters.resize(round_up<std::size_t>(letters.size(), kQuadLetters), kPadding);
   }
   ShiftedMatrix matrix{};
   for (int a = 0; a < kProteinLetters; ++a) {
@@ -78,11 +99,11 @@ std::vector<std::uint32_t> SurvivorScorer::upload_profile(const ProteinScan& sca
   }
   build_score_profile(letters_.upload(letters, stream), static_cast<std::uint32_t>(letters.size()), matrix,
                       profile_.reserve(letters.size() * kProfileBytesPerLetter), stream);
-  return first_columns;
+  return first_quads;
 }
 
 SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<const SurvivorRun> survivors,
-                                          std::span<const std::uint32_t> first_columns,
+                                          std::span<const std::uint32_t> first_quads,
                                           std::uint32_t longest) const {
   std::array<int, kProteinLetters> row_best{};
   bool may_pack = form_ != ScoreForm::kWide;
@@ -99,10 +120,11 @@ SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<con
 
   // The longest tasks first, so that the last to finish are short.
   Plan plan;
+  const std::uint64_t step_limit = most_steps(scan, survivors, warps_, list_entries_);
   std::vector<ScoreRun> single;
   for (std::uint32_t kind = 0; kind < kLengthClasses; ++kind) {
     const std::uint32_t rows = kind == 0 ? longest : std::min(longest, top_edge_ >> (kind - 1));
-    // Fewer than 8 lanes would spend more on carries than they save on padding.
+    // On an H100, 8 groups were 6% slower than 4, and 2 were 2% slower.
     const std::uint32_t groups = std::clamp(std::bit_floor(short_rows_ / rows), 1U, 4U);
     for (const std::uint32_t q : order) {
       const SurvivorRun& run = survivors[std::size_t{q} * kLengthClasses + kind];
@@ -110,18 +132,20 @@ SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<con
       const Letters letters = scan.queries[q].letters;
       const std::int64_t query_bound = highest_score(letters, row_best);
       const auto length = static_cast<std::uint32_t>(letters.size());
-      const std::uint64_t passes = divide_up(length, kLanes * kThreadColumns);
-      const bool needs_team = kind + 1 < kLengthClasses && passes > 1 && passes * rows > kMostSteps;
-      (needs_team ? plan.runs : single)
-          .push_back(
-              {.survivors = run,
-               .first_entry = 0,
-               .first_task = 0,
-               .first_column = first_columns[q],
-               .query_length = length,
-               .lowest_score = scan.queries[q].lowest_score,
-               .lanes = choose_lanes(length, rows, kLanes / groups),
-               .packed = may_pack && std::min(query_bound, best_pair * rows) <= largest_packed_score(form_)});
+      ScoreRun planned{
+          .survivors = run,
+          .first_entry = 0,
+          .first_task = 0,
+          .first_quad = first_quads[q],
+          .query_length = length,
+          .lowest_score = scan.queries[q].lowest_score,
+          .lanes = kLanes,
+          .packed = may_pack && std::min(query_bound, best_pair * rows) <= largest_packed_score(form_)};
+      const Passes passes(length, kLanes, planned.packed);
+      const bool needs_team =
+          kind + 1 < kLengthClasses && passes.count() > 1 && steps_of(passes, rows) > step_limit;
+      if (!needs_team) planned.lanes = choose_lanes(planned, rows, groups, step_limit);
+      (needs_team ? plan.runs : single).push_back(planned);
     }
     if (kind == 0) plan.long_runs = single.size();
   }
@@ -148,9 +172,9 @@ void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subje
   std::vector<SurvivorRun> survivors(scan.queries.size() * kLengthClasses);
   passed.count(subjects, static_cast<std::uint32_t>(scan.queries.size()), top_edge_,
                survivors_.reserve(survivors.size()), stream);
-  const std::vector<std::uint32_t> first_columns = upload_profile(scan, stream);
+  const std::vector<std::uint32_t> first_quads = upload_profile(scan, stream);
   survivors_.download(survivors, stream);
-  auto [runs, team_runs, long_runs] = plan(scan, survivors, first_columns, subjects.longest);
+  auto [runs, team_runs, long_runs] = plan(scan, survivors, first_quads, subjects.longest);
 
   ScoreJob job{};
   job.subjects = subjects;

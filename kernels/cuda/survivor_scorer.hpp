@@ -27,7 +27,7 @@ class SurvivorScorer {
 
   std::vector<std::uint32_t> upload_profile(const ProteinScan& scan, const Stream& stream);
   [[nodiscard]] Plan plan(const ProteinScan& scan, std::span<const SurvivorRun> survivors,
-                          std::span<const std::uint32_t> first_columns, std::uint32_t longest) const;
+                          std::span<const std::uint32_t> first_quads, std::uint32_t longest) const;
   void deliver(const Stream& stream, const PairSink& sink) const;
 
   Gpu gpu_;

@@ -45,10 +45,11 @@ void BatchLoop::run(std::optional<QueryReader>& reader, RunRecord& run) {
 /// A batch for each group. Batches shrink toward the end, because nothing hides the last one's alignment.
 QueryBatch BatchLoop::read_round(QueryReader& reader) {
   const BatchLimits& limits = pace_.limits;
-  const std::uint64_t share = reader.bytes_left().value_or(UINT64_MAX) / 3 / groups_.count();
-  QueryBatch round =
-      reader.next(groups_.count() * std::clamp(share, limits.least_letters, limits.most_letters),
-                  groups_.count() * limits.queries);
+  const std::uint64_t left = reader.bytes_left().value_or(UINT64_MAX) / groups_.count();
+  const bool would_leave_a_scrap = left / 3 < limits.least_letters / 2;
+  const std::uint64_t letters =
+      std::clamp(would_leave_a_scrap ? left : left / 3, limits.least_letters, limits.most_letters);
+  QueryBatch round = reader.next(groups_.count() * letters, groups_.count() * limits.queries);
   before_round_ = after_round_;
   after_round_.share = reader.share_read();
   for (const Query& query : round) after_round_.letters += query.letters.size();

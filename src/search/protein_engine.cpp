@@ -1,5 +1,6 @@
 // blastp: filter and score every subject, keep the best of all ranks, and align those.
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <functional>
@@ -108,14 +109,14 @@ class ProteinEngine final : public Engine {
 
     rank.for_each_slab([&](const LoadedSlab& slab) {
       stage_.scan(queries, {*slab.content, slab.size(), slab.plan->bytes()}, rank,
-                  [&](const kernels::ScoredPair& pair) {
-                    const double evalue = scoring_.statistics.evalue(
-                        pair.score, queries[pair.query].letters.size(), slab.length(pair.subject));
-                    const std::uint64_t ordinal = slab.ordinal(pair.subject);
-                    if (evalue > scoring_.first_pass_evalue || !database_.selection().contains(ordinal))
-                      return;
-                    ++rank.record.survivors.score;
-                    add_candidate(*lists[pair.query], {evalue, pair.score, ordinal}, candidates_per_query());
+                  [&](std::span<const kernels::ScoredPair> pairs) {
+                    const std::vector<std::optional<RankKey>> keys = keys_of(pairs, queries, slab);
+                    for (std::size_t at = 0; at < pairs.size(); ++at) {
+                      if (const std::optional<RankKey>& key = keys[at]) {
+                        ++rank.record.survivors.score;
+                        add_candidate(*lists[pairs[at].query], *key, candidates_per_query());
+                      }
+                    }
                   });
     });
 
@@ -137,6 +138,29 @@ class ProteinEngine final : public Engine {
   [[nodiscard]] std::size_t candidates_per_query() const {
     const bool is_final = !scoring_.adjuster && !stage_.masks_softly() && options_.culling_limit == 0;
     return is_final ? options_.max_target_seqs : stage_.candidates_per_query();
+  }
+
+  /// Nothing for a pair that is no candidate. In parallel, because a GPU waits for it.
+  [[nodiscard]] std::vector<std::optional<RankKey>> keys_of(std::span<const kernels::ScoredPair> pairs,
+                                                            std::span<const kernels::ScanQuery> queries,
+                                                            const LoadedSlab& slab) const {
+    constexpr std::size_t kPairsPerTask = 1024;
+    std::vector<std::optional<RankKey>> keys(pairs.size());
+    const auto find_keys = [&](const tbb::blocked_range<std::size_t>& range) {
+      for (std::size_t at = range.begin(); at < range.end(); ++at) {
+        const auto [query, subject, score] = pairs[at];
+        const double evalue =
+            scoring_.statistics.evalue(score, queries[query].letters.size(), slab.length(subject));
+        const std::uint64_t ordinal = slab.ordinal(subject);
+        if (evalue <= scoring_.first_pass_evalue && database_.selection().contains(ordinal))
+          keys[at].emplace(evalue, score, ordinal);
+      }
+    };
+    // The CPU back end calls with a lock held, so this thread must not take up its other tasks.
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_for(tbb::blocked_range<std::size_t>(0, pairs.size(), kPairsPerTask), find_keys);
+    });
+    return keys;
   }
 
   [[nodiscard]] BatchHits align(const ScannedBatch& batch) const {

@@ -112,17 +112,21 @@ std::size_t ProteinScanStage::queries_at_once(std::span<const kernels::ScanQuery
 }
 
 void ProteinScanStage::scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects,
-                            const Rank& rank,
-                            const std::function<void(const kernels::ScoredPair&)>& take) const {
+                            const Rank& rank, const kernels::PairSink& take) const {
   RankRecord& record = rank.record;
   for (std::size_t first = 0, count = 0; first < queries.size(); first += count) {
     count = queries_at_once(queries.subspan(first), subjects.count, rank.memory);
-    const kernels::ScanCounts counts =
-        rank.backend.scan_proteins({queries.subspan(first, count), &matrix_, gaps_, slope_, seed_shapes_},
-                                   subjects.slab, [&](std::span<const kernels::ScoredPair> pairs) {
-                                     for (const auto& [query, subject, score] : pairs)
-                                       take({static_cast<std::uint32_t>(first + query), subject, score});
-                                   });
+    const auto renumber = [&](std::span<const kernels::ScoredPair> pairs) {
+      constexpr std::size_t kPairsAtOnce = 1 << 16;
+      for (std::size_t done = 0; done < pairs.size(); done += kPairsAtOnce) {
+        const auto piece = pairs.subspan(done, std::min(kPairsAtOnce, pairs.size() - done));
+        std::vector<kernels::ScoredPair> renumbered(piece.begin(), piece.end());
+        for (kernels::ScoredPair& pair : renumbered) pair.query += first;
+        take(renumbered);
+      }
+    };
+    const kernels::ScanCounts counts = rank.backend.scan_proteins(
+        {queries.subspan(first, count), &matrix_, gaps_, slope_, seed_shapes_}, subjects.slab, renumber);
     record.seconds.filter += counts.filter_seconds;
     record.seconds.score += counts.score_seconds;
     record.survivors.filter += counts.survivors;

@@ -39,8 +39,9 @@ class ProteinScanStage {
   [[nodiscard]] bool wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const;
 
   [[nodiscard]] kernels::ScanQuery query(Letters letters, std::int32_t lowest_score) const;
+  /// `take` gets a few megabytes of pairs at most.
   void scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects, const Rank& rank,
-            const std::function<void(const kernels::ScoredPair&)>& take) const;
+            const kernels::PairSink& take) const;
 
  private:
   [[nodiscard]] std::uint64_t bytes_per_residue() const;

@@ -172,12 +172,14 @@ class TranslatedEngine final : public Engine {
 
   void scan_proteins(const QueryTiles& queries, const LoadedSlab& slab, const Rank& rank, Cuts& cuts) const {
     stage_.scan(queries.scanned, {*slab.content, slab.size(), slab.plan->bytes()}, rank,
-                [&](const kernels::ScoredPair& pair) {
-                  const std::uint64_t ordinal = slab.ordinal(pair.subject);
-                  const std::uint64_t length = slab.length(pair.subject);
-                  if (!database_.selection().contains(ordinal)) return;
-                  offer(queries.places[pair.query], {ordinal, length, {0, 0, length}, false}, pair.score,
-                        rank, cuts);
+                [&](std::span<const kernels::ScoredPair> pairs) {
+                  for (const kernels::ScoredPair& pair : pairs) {
+                    const std::uint64_t ordinal = slab.ordinal(pair.subject);
+                    const std::uint64_t length = slab.length(pair.subject);
+                    if (!database_.selection().contains(ordinal)) continue;
+                    offer(queries.places[pair.query], {ordinal, length, {0, 0, length}, false}, pair.score,
+                          rank, cuts);
+                  }
                 });
     cuts.prune(std::nullopt);
   }
@@ -189,8 +191,9 @@ class TranslatedEngine final : public Engine {
       rank.backend.translate(subjects.translation(code_), *slab.content, proteins);
       rank.record.seconds.filter += watch.seconds();
       stage_.scan(queries.scanned, {proteins, subjects.size(), subjects.letters()}, rank,
-                  [&](const kernels::ScoredPair& pair) {
-                    offer(queries.places[pair.query], subjects[pair.subject], pair.score, rank, cuts);
+                  [&](std::span<const kernels::ScoredPair> pairs) {
+                    for (const kernels::ScoredPair& pair : pairs)
+                      offer(queries.places[pair.query], subjects[pair.subject], pair.score, rank, cuts);
                   });
       cuts.prune(subjects.last_ordinal());
     });

@@ -82,6 +82,8 @@ std::vector<Layout> layouts() {
       {"Gpu", 0, 5000, "-device gpu", "none"},
       {"GpuPortableKernels", 0, 12000,
        "-device gpu -filter_kernel shared -score_kernel int32 -batch_letters 1", "none"},
+      {"GpuAmpereKernels", 0, 12000, "-device gpu -filter_kernel mma -score_kernel half2 -batch_letters 150",
+       "none"},
       {"GpuTwoRanksMpi", 2, 5000, "-device gpu -merge mpi", "mpi"},
       {"GpuFourRanksNccl", 4, 12000, "-device gpu -merge nccl -batch_letters 150", "nccl"},
       {"GpuMoreRanksThanChunksNccl", 3, 150000, "-device gpu -merge nccl", "nccl"},

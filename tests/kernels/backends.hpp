@@ -65,12 +65,16 @@ class BackendTest : public ::testing::TestWithParam<BackendCase> {
   std::unique_ptr<kernels::Backend> backend_;
 };
 
+inline void load_letters(kernels::Slab& slab, Letters bytes, std::vector<std::uint32_t> bounds) {
+  slab.load({bytes.size(), std::move(bounds), [&](std::uint64_t offset, std::span<std::uint8_t> piece) {
+               std::ranges::copy(bytes.subspan(offset, piece.size()), piece.begin());
+             }});
+}
+
 inline std::unique_ptr<kernels::Slab> load_slab(kernels::Backend& backend, Letters bytes,
                                                 std::vector<std::uint32_t> bounds) {
   auto slab = backend.make_slab();
-  slab->load({bytes.size(), std::move(bounds), [&](std::uint64_t offset, std::span<std::uint8_t> piece) {
-                std::ranges::copy(bytes.subspan(offset, piece.size()), piece.begin());
-              }});
+  load_letters(*slab, bytes, std::move(bounds));
   return slab;
 }
 

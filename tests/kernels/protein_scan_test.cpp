@@ -33,7 +33,18 @@ struct Outcome {
   kernels::ScanCounts counts;
 };
 
-Outcome scan(kernels::Backend& backend, const Problem& problem) {
+void load_subjects(kernels::Slab& slab, const std::vector<Sequence>& subjects) {
+  Sequence letters;
+  std::vector<std::uint32_t> bounds{0};
+  for (const Sequence& subject : subjects) {
+    letters.insert(letters.end(), subject.begin(), subject.end());
+    bounds.push_back(static_cast<std::uint32_t>(letters.size()));
+  }
+  load_letters(slab, letters, bounds);
+}
+
+/// `slab` holds the problem's subjects.
+Outcome scan(kernels::Backend& backend, const Problem& problem, const kernels::Slab& slab) {
   const ScoreMatrix matrix = load_substitution(problem.matrix).scores;
   std::vector<kernels::ScanQuery> queries;
   for (const Sequence& query : problem.queries) {
@@ -41,21 +52,20 @@ Outcome scan(kernels::Backend& backend, const Problem& problem) {
     if (term) *term *= 1 << kernels::kTermBits;
     queries.push_back({query, term, problem.lowest_score});
   }
-  Sequence letters;
-  std::vector<std::uint32_t> bounds{0};
-  for (const Sequence& subject : problem.subjects) {
-    letters.insert(letters.end(), subject.begin(), subject.end());
-    bounds.push_back(static_cast<std::uint32_t>(letters.size()));
-  }
   Outcome outcome;
   outcome.counts = backend.scan_proteins({queries, &matrix, problem.gaps, problem.slope, problem.seed_shapes},
-                                         *load_slab(backend, letters, bounds),
-                                         [&](std::span<const kernels::ScoredPair> pairs) {
+                                         slab, [&](std::span<const kernels::ScoredPair> pairs) {
                                            for (const auto& pair : pairs)
                                              outcome.pairs.emplace_back(pair.query, pair.subject, pair.score);
                                          });
   std::ranges::sort(outcome.pairs);
   return outcome;
+}
+
+Outcome scan(kernels::Backend& backend, const Problem& problem) {
+  const auto slab = backend.make_slab();
+  load_subjects(*slab, problem.subjects);
+  return scan(backend, problem, *slab);
 }
 
 class ProteinScan : public BackendTest {
@@ -103,10 +113,12 @@ TEST_P(ProteinScan, AgreesAtTheEdgesOfBlocksTilesWarpsAndWindows) {
 
 TEST_P(ProteinScan, PassesAPairAtItsFilterScoreAndNotOneAbove) {
   const kernels::FilterMatrix matrix = kernels::make_filter_matrix(load_substitution("BLOSUM62").scores);
-  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
     RandomSequences random(seed, kProteinLetters);
-    Problem problem{.subjects = {random.make(random.between(30, seed % 4 == 0 ? 2300 : 300))},
-                    .thresholds = {}};
+    // Each number of blocks that a sweep of twelve can leave, and then several windows.
+    const std::size_t length =
+        seed < 12 ? (12 + seed) * kernels::kBlock - random.below(8) : random.between(900, 2300);
+    Problem problem{.subjects = {random.make(length)}, .thresholds = {}};
     for (int copy = 0; copy < 8; ++copy) {
       const Letters piece =
           Letters(problem.subjects[0]).subspan(random.below(problem.subjects[0].size() - 29), 30);
@@ -131,6 +143,42 @@ TEST_P(ProteinScan, AgreesOnManySubjectsWithThresholdsByLength) {
                                               : random.make(random.between(1, 140)));
   }
   EXPECT_GT(expect_as_reference(problem), 500);
+}
+
+TEST_P(ProteinScan, AgreesWhenASlabIsScannedAgainOrReloaded) {
+  RandomSequences random(10);
+  Problem problem{.thresholds = {5}};
+  const auto slab = backend().make_slab();
+  const auto expect_agreement = [&] {
+    const Pairs expected = scan(*kernels::make_reference_backend(), problem).pairs;
+    EXPECT_FALSE(expected.empty());
+    EXPECT_EQ(scan(backend(), problem, *slab).pairs, expected);
+  };
+  for (int content = 0; content < 2; ++content) {
+    problem.subjects = of_lengths(random, {40, 90, 60, 200, 75, 120});
+    load_subjects(*slab, problem.subjects);
+    for (const std::int32_t slope : {400, 400, 300, 400}) {
+      problem.queries = of_lengths(random, {50, 150, 80, 300});
+      problem.slope = slope;
+      expect_agreement();
+    }
+  }
+}
+
+// A GPU gives each pair fewer threads when there are more pairs, and a thread from 16 to 32 columns.
+TEST_P(ProteinScan, AgreesForEachShareOfAQueryAmongThreads) {
+  RandomSequences random(11);
+  const Sequence source = random.make(560);
+  Problem problem;
+  for (const std::size_t length :
+       {17, 23, 26, 32, 37, 63, 70, 100, 130, 161, 200, 225, 257, 330, 420, 500, 560})
+    problem.queries.emplace_back(source.begin(), source.begin() + static_cast<std::ptrdiff_t>(length));
+  for (const std::size_t subjects : {4, 7, 64}) {
+    while (problem.subjects.size() < subjects)
+      problem.subjects.push_back(
+          random.mutate(Letters(source).first(problem.subjects.size() < 7 ? 560 : 70), 40, 5));
+    EXPECT_EQ(expect_as_reference(problem), problem.queries.size() * subjects);
+  }
 }
 
 TEST_P(ProteinScan, TranslatesRunsAsTheReferenceDoes) {
