@@ -16,12 +16,15 @@ using Job = FilterJob<WarpgroupPanel>;
 using Profile = PairedProfile<WarpgroupPanel>;
 
 constexpr unsigned kMostBlocks = kSubjectWindow / kBlock;
+constexpr unsigned kTileColumns = 256;
+/// compute-sanitizer takes a tile's operand to span four entries for each column, as it would if columns
+/// shared none. The spare room keeps that span in bounds.
+constexpr std::size_t kSharedBytes = (Profile::kEntries + 3 * kTileColumns) * sizeof(uint4);
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
 static_assert(kLargestThreshold <= UINT8_MAX);
 
-constexpr unsigned kTileColumns = 256;
 constexpr unsigned kTileSegments = kTileColumns / WarpgroupPanel::kSegmentColumns;
 /// The products use all of the shared memory's bandwidth, so every load and store delays them. Two tiles at
 /// once halve those, and fill the registers of two warpgroups: on an H100, 2% faster than three with one
@@ -266,8 +269,7 @@ bool can_filter_with_warpgroups(const Gpu& gpu) {
 
 void filter_with_warpgroups(const Job& job, InterleavedRows rows, CarryRoom room, const Gpu& gpu,
                             const Stream& stream) {
-  launch_with_carries(filter_kernel,
-                      resident_grid(filter_kernel, gpu, kGroupThreads, Profile::kEntries * sizeof(uint4)),
+  launch_with_carries(filter_kernel, resident_grid(filter_kernel, gpu, kGroupThreads, kSharedBytes),
                       kGroupThreads * kMostBlocks, job, rows, room, stream);
 }
 

@@ -60,7 +60,10 @@ FORMS = {"filter": ("wgmma", "mma", "shared"), "score": ("dpx", "half2", "int32"
 WORKLOADS: Mapping[str, Search | MakeDb] = {
     "P300": P300,
     "P300-4threads": replace(P300, peers=(DIAMOND, MMSEQS), threads=4),
-    "P300-exhaustive": replace(P300, peers=(), own_flags=("-sensitivity", "exhaustive")),
+    **{
+        f"P300-{name}": replace(P300, peers=(), own_flags=("-sensitivity", level))
+        for name, level in (("low", "fast"), ("high", "high"), ("exhaustive", "exhaustive"))
+    },
     "P300-fast": replace(P300, peers=(), task="blastp-fast"),
     **{
         f"P300-{form}": replace(
