@@ -9,6 +9,7 @@
 // So no value is ever negative, and the additions on two packed 16-bit cells are plain 32-bit ones, which run
 // beside the maxima on another pipe. The host packs only pairs that cannot overflow.
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/score_cells.cuh"
 #include "kernels/cuda/smith_waterman.hpp"
 
 namespace shardblast::kernels::cuda {
@@ -20,85 +21,12 @@ constexpr unsigned kProfileRows = kProteinLetters + 1;
 constexpr unsigned kRowsPerMeeting = kWarp;
 constexpr unsigned kMeetingsBehind = 2;
 constexpr std::size_t kSharedBytes = std::size_t{kWarpsPerBlock} * kProfileRows * kWarp * sizeof(uint4);
-
-struct PackedCells {
-  static constexpr unsigned kSubjects = 2;
-  static __host__ __device__ std::uint32_t all(int value) {
-    return (static_cast<std::uint32_t>(value) & 0xffff) * 0x10001;
-  }
-  static __device__ int part(std::uint32_t cells, unsigned index) {
-    return static_cast<int>(cells >> 16 * index & 0xffff);
-  }
-  static __device__ std::uint32_t add_scores(std::uint32_t cells, const std::uint32_t (&words)[kSubjects],
-                                             unsigned byte) {
-    // Bit 3 of a selector's nibble gives the sign of the chosen byte, which __byte_perm() does not offer.
-    std::uint32_t scores = 0;
-    asm("prmt.b32 %0, %1, %2, %3;"
-        : "=r"(scores)
-        : "r"(words[0]), "r"(words[1]), "r"(0xc480 + byte * 0x1111));
-    return cells + scores;
-  }
-  static __device__ std::uint32_t max3(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-    return __vimax3_s16x2(a, b, c);
-  }
-  static __device__ std::uint32_t add_max(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-    return __viaddmax_s16x2(a, b, c);
-  }
-};
-
-/// For GPUs without DPX. Halves that are not negative order like 16-bit integers, subnormals included, so
-/// only the maxima are floating point.
-struct HalfCells : PackedCells {
-  /// A negative value borrows from the upper cell, as a 32-bit addition needs.
-  static __host__ __device__ std::uint32_t all(int value) {
-    return static_cast<std::uint32_t>(value) * 0x10001;
-  }
-  static __device__ std::uint32_t max2(std::uint32_t a, std::uint32_t b) {
-#if __CUDA_ARCH__ >= 800
-    std::uint32_t result = 0;
-    asm("max.f16x2 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
-    return result;
+/// Where fewer profiles fit in shared memory, threads may take more registers. On an H100, 3 were 5% slower.
+#if __CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1200
+constexpr unsigned kResidentBlocks = 4;
 #else
-    return __vmaxs2(a, b);
+constexpr unsigned kResidentBlocks = 2;
 #endif
-  }
-  static __device__ std::uint32_t max3(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-    return max2(max2(a, b), c);
-  }
-  static __device__ std::uint32_t add_max(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-    return max2(a + b, c);
-  }
-};
-
-struct WideCells {
-  static constexpr unsigned kSubjects = 1;
-  static __host__ __device__ std::uint32_t all(int value) { return static_cast<std::uint32_t>(value); }
-  static __device__ int part(std::uint32_t cells, unsigned /*index*/) { return static_cast<int>(cells); }
-  static __device__ std::uint32_t add_scores(std::uint32_t cells, const std::uint32_t (&words)[kSubjects],
-                                             unsigned byte) {
-    return all(__dp4a(part(words[0], 0), 1 << 8 * byte, part(cells, 0)));
-  }
-  static __device__ std::uint32_t max3(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-    return all(__vimax3_s32(part(a, 0), part(b, 0), part(c, 0)));
-  }
-  static __device__ std::uint32_t add_max(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-    return all(__viaddmax_s32(part(a, 0), part(b, 0), part(c, 0)));
-  }
-};
-
-/// Made on the host, so that they reach the loop as constants and not through registers.
-struct GapCells {
-  template <class Cells>
-  static GapCells of(GapCosts gaps) {
-    return {Cells::all(gaps.first()), Cells::all(gaps.extend), Cells::all(-gaps.extend),
-            Cells::all(gaps.first() + gaps.extend)};
-  }
-
-  std::uint32_t first;
-  std::uint32_t extend;
-  std::uint32_t less_extend;
-  std::uint32_t bias;
-};
 
 struct Job : ScoreJob {
   GapCells cells[2];  ///< for one subject in a register, and for two
@@ -165,6 +93,22 @@ struct Columns {
   std::uint32_t e[kCount];
 };
 
+/// `profile` is the shared address of Tile::profile.
+template <unsigned Quads, unsigned Subjects>
+__device__ __forceinline__ void read_scores(std::uint32_t profile, const unsigned (&letters)[Subjects],
+                                            std::uint32_t (&scores)[kMostQuads][Subjects]) {
+#pragma unroll
+  for (unsigned s = 0; s < Subjects; ++s) {
+#pragma unroll
+    for (unsigned quad = 0; quad < Quads; quad += 4) {
+      const uint4 words = static_cast<const uint4*>(
+          __cvta_shared_to_generic(profile + letters[s] * kWarp * sizeof(uint4)))[quad / 4 * kWarp / 2];
+      scores[quad][s] = words.x, scores[quad + 1][s] = words.y;
+      scores[quad + 2][s] = words.z, scores[quad + 3][s] = words.w;
+    }
+  }
+}
+
 template <class Cells, unsigned Quads>
 __device__ __forceinline__ void score_tile(const Tile& tile, const Subject (&subjects)[Cells::kSubjects],
                                            const GapCells& gaps, std::uint32_t& best) {
@@ -184,8 +128,9 @@ __device__ __forceinline__ void score_tile(const Tile& tile, const Subject (&sub
   for (unsigned s = 0; s < Cells::kSubjects; ++s) next[s] = subjects[s].letters - member;
   unsigned letters[Cells::kSubjects];
   // The shuffle keeps the compiler from working this address out again for each row.
-  const std::uint32_t profile = __shfl_sync(
-      kAllLanes, static_cast<std::uint32_t>(__cvta_generic_to_shared(tile.profile)), threadIdx.x % kWarp);
+  const std::uint32_t profile =
+      __shfl_sync(kAllLanes, static_cast<std::uint32_t>(__cvta_generic_to_shared(tile.profile)),
+                  static_cast<int>(threadIdx.x % kWarp));
   const auto read_row = [&] {
 #pragma unroll
     for (unsigned s = 0; s < Cells::kSubjects; ++s) {
@@ -196,16 +141,7 @@ __device__ __forceinline__ void score_tile(const Tile& tile, const Subject (&sub
   };
   const auto step = [&] {
     std::uint32_t scores[kMostQuads][Cells::kSubjects];
-#pragma unroll
-    for (unsigned s = 0; s < Cells::kSubjects; ++s) {
-#pragma unroll
-      for (unsigned quad = 0; quad < Quads; quad += 4) {
-        const uint4 words = static_cast<const uint4*>(
-            __cvta_shared_to_generic(profile + letters[s] * kWarp * sizeof(uint4)))[quad / 4 * kWarp / 2];
-        scores[quad][s] = words.x, scores[quad + 1][s] = words.y;
-        scores[quad + 2][s] = words.z, scores[quad + 3][s] = words.w;
-      }
-    }
+    read_scores<Quads>(profile, letters, scores);
     const std::uint32_t diagonal = corner;
     corner = __shfl_up_sync(kAllLanes, last, 1);
     own.f = __shfl_up_sync(kAllLanes, own.f, 1);
@@ -343,7 +279,8 @@ __device__ const ScoreRun& run_of(const ScoreJob& job, std::uint32_t task) {
 }
 
 template <class Packed>
-__global__ void __launch_bounds__(kWarpsPerBlock* kWarp, 4) score_kernel(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(kWarpsPerBlock* kWarp, kResidentBlocks)
+    score_kernel(const __grid_constant__ Job job) {
   extern __shared__ uint4 tile_profiles[];
   const unsigned lane = threadIdx.x % kWarp;
   // Numbered across blocks first, so that the long warps are spread over the multiprocessors.
