@@ -13,7 +13,7 @@
 namespace shardblast::kernels {
 
 struct ScanQuery {
-  Letters letters;
+  Letters letters;  ///< never empty
   /// The query's share of the filter threshold. Without it every subject is scored.
   std::optional<std::int32_t> filter_term;
   /// Pairs that score less are not returned.

@@ -70,7 +70,8 @@ __device__ __forceinline__ std::uint32_t pack(const Cells& h) {
 /// As floats, negative cells are NaNs, which saturate to 0, and the others are subnormal. So the clamp leaves
 /// the integer pipe to the maxima: 4% faster on an H100.
 __device__ __forceinline__ int clamp_at_zero(int cell) {
-  return __float_as_int(__saturatef(__int_as_float(cell)));
+  asm("cvt.sat.f32.f32 %0, %0;" : "+r"(cell));  // __saturatef() flushes subnormals under --use_fast_math
+  return cell;
 }
 
 /// Moves every block on by a tile. `carry` comes as the previous sweep's H here, and leaves as this one's.

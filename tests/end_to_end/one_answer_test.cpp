@@ -23,6 +23,11 @@ class OneAnswer : public ProgramTest, public ::testing::WithParamInterface<Layou
     if (GetParam().flags.starts_with("-device gpu")) {
       if (const auto reason = why_no_gpu()) GTEST_SKIP() << *reason;
     }
+    if (GetParam().flags.find("-filter_kernel mma") != std::string::npos) {
+      const Outcome probe =
+          run(fmt::format("blastp -filter_kernel mma -subject '{}'", data_file("peptides.fa").string()));
+      if (probe.err.find("the mma filter needs") != std::string::npos) GTEST_SKIP() << probe.err;
+    }
     // The first family overfills the list of candidates, and the last query has no relatives.
     const Families families = make_families(1, {1100, 40, 3, 0});
     folder.write("queries.fa", to_fasta(families.queries));

@@ -154,8 +154,10 @@ TEST_P(ProteinScan, AgreesWhenASlabIsScannedAgainOrReloaded) {
     EXPECT_FALSE(expected.empty());
     EXPECT_EQ(scan(backend(), problem, *slab).pairs, expected);
   };
-  for (int content = 0; content < 2; ++content) {
-    problem.subjects = of_lengths(random, {40, 90, 60, 200, 75, 120});
+  for (const auto& subjects :
+       {of_lengths(random, {40, 90, 60, 200, 75, 120}), of_lengths(random, {40, 90, 60, 200, 75, 120}),
+        of_lengths(random, {150, 30, 260, 55, 80, 45, 100})}) {
+    problem.subjects = subjects;
     load_subjects(*slab, problem.subjects);
     for (const std::int32_t slope : {400, 400, 300, 400}) {
       problem.queries = of_lengths(random, {50, 150, 80, 300});
