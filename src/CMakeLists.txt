@@ -82,6 +82,7 @@ add_library(
   search/protein_setup.cpp
   search/query_batch.cpp
   search/query_groups.cpp
+  search/query_masks.cpp
   search/results_merge.cpp
   search/shard.cpp
   search/slab_layout.cpp

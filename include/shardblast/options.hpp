@@ -91,6 +91,9 @@ struct SearchOptions {
   bool sum_stats = true;
   std::uint32_t max_intron_length = 0;  ///< 0 for BLAST+'s default
   bool seg_by_default = true;           ///< they mask even if `seg` is unset; false is -seg no
+
+  /// Fills QueryResult::masks.
+  bool query_masks = false;
 };
 
 enum class Device { kAuto, kGpu, kCpu };

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "shardblast/options.hpp"
+
 namespace shardblast {
 
 /// How the score matrix was fitted to the composition of a pair.
@@ -40,12 +42,20 @@ struct Hit {
   std::vector<Hsp> hsps;
 };
 
+/// What SEG, DUST and -lcase_masking mask in one frame of a query, softly or not.
+struct FrameMasks {
+  int frame = 0;  ///< 0 unless the query is translated
+  std::vector<Range>
+      ranges;  ///< ascending in every frame, and without overlaps; in a translation, whole codons
+};
+
 /// A query and its hits, best first.
 struct QueryResult {
   std::uint64_t ordinal = 0;  ///< its place in the query file, from 0
   std::uint64_t length = 0;
   std::string title;
   std::vector<Hit> hits;
+  std::vector<FrameMasks> masks;  ///< only if it has hits; see SearchOptions::query_masks
 };
 
 }  // namespace shardblast

@@ -66,6 +66,7 @@ std::unique_ptr<Format> open_format(SearchRequest& request, const Database& data
   auto format =
       make_format(request.outfmt, summarize_search(request.options, database, inputs), layout, notify);
   request.options.aligned_rows = format->needs_aligned_rows();
+  request.options.query_masks = format->shows_masks();
   return format;
 }
 

@@ -14,6 +14,7 @@ class Format {
   virtual ~Format() = default;
 
   [[nodiscard]] virtual bool needs_aligned_rows() const = 0;
+  [[nodiscard]] virtual bool shows_masks() const { return false; }
   [[nodiscard]] virtual std::string header() const { return {}; }
   [[nodiscard]] virtual std::string format(const QueryResult& result) const = 0;
   [[nodiscard]] virtual std::string footer(std::uint64_t /*queries*/) const { return {}; }

@@ -17,11 +17,23 @@ using Json = nlohmann::ordered_json;
 
 double six_digits(double value) { return to_number<double>(fmt::format("{:g}", value)).value_or(0); }
 
+/// As in BLAST+: from 0, without the minus frames, and up to the first base of the last codon.
+Json describe_masks(const QueryResult& result) {
+  Json json = Json::array();
+  for (const auto& [frame, ranges] : result.masks) {
+    if (frame < 0) continue;
+    for (const Range& range : ranges)
+      json.push_back({{"from", range.first - 1}, {"to", range.last - (frame == 0 ? 1 : 3)}});
+  }
+  return json;
+}
+
 class JsonFormat final : public Format {
  public:
   explicit JsonFormat(SearchSummary search) : search_(std::move(search)) {}
 
   [[nodiscard]] bool needs_aligned_rows() const override { return true; }
+  [[nodiscard]] bool shows_masks() const override { return true; }
 
   [[nodiscard]] std::string header() const override { return "{\n\"BlastOutput2\": [\n"; }
 
@@ -74,8 +86,9 @@ class JsonFormat final : public Format {
     Json json{{"query_id", numbered_query(result.ordinal)}};
     if (!result.title.empty()) json["query_title"] = query_title(result);
     json["query_len"] = search_.searched_length(result);
+    if (!result.masks.empty()) json["query_masking"] = describe_masks(result);
     Json& hits = json["hits"] = Json::array();
-    for (const Hit& hit : result.hits) hits.push_back(describe_hit(hit, hits.size() + 1));
+    for (const Hit& hit : result.hits) hits.push_back(describe_hit(result, hit, hits.size() + 1));
     const EffectiveSpace space = search_.effective_space(result);
     constexpr double kLargestInteger = 1.8e19;
     json["stat"] = {{"db_num", search_.database->index().records()},
@@ -89,18 +102,18 @@ class JsonFormat final : public Format {
     return json;
   }
 
-  [[nodiscard]] Json describe_hit(const Hit& hit, std::size_t number) const {
+  [[nodiscard]] Json describe_hit(const QueryResult& result, const Hit& hit, std::size_t number) const {
     const SubjectNames names = name_subject(search_, hit);
     Json description{{"id", names.hit_id}};
     if (!search_.inputs.subjects_are_a_file) description["accession"] = names.hit_accession;
     description["title"] = names.hit_def;
     Json json{{"num", number}, {"description", Json::array({description})}, {"len", hit.length}};
     Json& hsps = json["hsps"];
-    for (const Hsp& hsp : hit.hsps) hsps.push_back(describe_hsp(hsp, hsps.size() + 1));
+    for (const Hsp& hsp : hit.hsps) hsps.push_back(describe_hsp(result, hsp, hsps.size() + 1));
     return json;
   }
 
-  [[nodiscard]] Json describe_hsp(const Hsp& hsp, std::size_t number) const {
+  [[nodiscard]] Json describe_hsp(const QueryResult& result, const Hsp& hsp, std::size_t number) const {
     Json json{{"num", number},
               {"bit_score", six_digits(hsp.bit_score)},
               {"score", hsp.score},
@@ -118,7 +131,7 @@ class JsonFormat final : public Format {
     add_side("hit", hsp.subject_start, hsp.subject_end, hsp.subject_frame, search_.translates_subject);
     json["align_len"] = hsp.length;
     json["gaps"] = hsp.gaps;
-    json["qseq"] = hsp.query_row;
+    json["qseq"] = search_.masked_row(result, hsp, MaskedAs::kLower);
     json["hseq"] = hsp.subject_row;
     json["midline"] = search_.midline(hsp);
     return json;

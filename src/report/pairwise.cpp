@@ -104,6 +104,7 @@ class PairwiseFormat final : public Format {
   PairwiseFormat(SearchSummary search, PairwiseLayout layout) : search_(std::move(search)), layout_(layout) {}
 
   [[nodiscard]] bool needs_aligned_rows() const override { return layout_.alignments > 0; }
+  [[nodiscard]] bool shows_masks() const override { return needs_aligned_rows(); }
 
   [[nodiscard]] std::string header() const override {
     const Index& index = search_.database->index();
@@ -123,7 +124,7 @@ class PairwiseFormat final : public Format {
       text += "\n\n***** No hits found *****\n\n\n";
     } else {
       text += descriptions(best(layout_.descriptions)) + "\n\n";
-      for (const Hit& hit : best(layout_.alignments)) text += alignments(hit);
+      for (const Hit& hit : best(layout_.alignments)) text += alignments(result, hit);
     }
     return text + statistics(result);
   }
@@ -175,13 +176,13 @@ class PairwiseFormat final : public Format {
     return text;
   }
 
-  [[nodiscard]] std::string alignments(const Hit& hit) const {
+  [[nodiscard]] std::string alignments(const QueryResult& result, const Hit& hit) const {
     const SubjectNames names = name_subject(search_, hit);
     std::string titles = wrap_subject_title(names.defline);
     for (const std::string& defline : names.more_deflines) titles += "\n " + wrap_subject_title(defline);
     std::string text = fmt::format(">{}{}\nLength={}\n\n", search_.inputs.subjects_are_a_file ? " " : "",
                                    titles, hit.length);
-    for (const Hsp& hsp : hit.hsps) text += scores(hsp) + "\n" + rows(hsp) + "\n";
+    for (const Hsp& hsp : hit.hsps) text += scores(hsp) + "\n" + rows(result, hsp) + "\n";
     return text;
   }
 
@@ -202,18 +203,19 @@ class PairwiseFormat final : public Format {
     return text;
   }
 
-  [[nodiscard]] std::string rows(const Hsp& hsp) const {
+  [[nodiscard]] std::string rows(const QueryResult& result, const Hsp& hsp) const {
     // BLAST+ measures positions that count from 0.
     const std::uint64_t highest =
         std::max({hsp.query_start, hsp.query_end, hsp.subject_start, hsp.subject_end}) - 1;
     const std::size_t margin = std::to_string(highest).size() + 2;
     RowPrinter query("Query", hsp.query_start, hsp.query_frame < 0, search_.translates_query);
     RowPrinter subject("Sbjct", hsp.subject_start, hsp.subject_frame < 0, search_.translates_subject);
+    const std::string query_row = search_.masked_row(result, hsp, MaskedAs::kLower);
     const std::string midline = search_.midline(hsp);
     std::string text;
     for (std::size_t at = 0; at < midline.size(); at += layout_.line_length) {
       const auto part = [&](std::string_view row) { return row.substr(at, layout_.line_length); };
-      text += query.line(part(hsp.query_row), margin);
+      text += query.line(part(query_row), margin);
       text += fmt::format("       {:{}}{}\n", "", margin, part(midline));
       text += subject.line(part(hsp.subject_row), margin) + "\n";
     }

@@ -44,6 +44,27 @@ EffectiveSpace SearchSummary::effective_space(const QueryResult& query) const {
   return adjust_lengths(gapped, aligned, searched_length(query) / (translates_query ? 3 : 1));
 }
 
+std::string SearchSummary::masked_row(const QueryResult& query, const Hsp& hsp, MaskedAs style) const {
+  std::string row = hsp.query_row;
+  const auto masks =
+      std::ranges::find(query.masks, translates_query ? hsp.query_frame : 0, &FrameMasks::frame);
+  if (masks == query.masks.end()) return row;
+  // Masks ascend, so a minus frame is walked from its end.
+  if (masks->frame < 0) std::ranges::reverse(row);
+  std::uint64_t position = std::min(hsp.query_start, hsp.query_end);
+  auto range = std::ranges::lower_bound(masks->ranges, position, {}, &Range::last);
+  for (char& letter : row) {
+    if (range == masks->ranges.end()) break;
+    if (letter == '-') continue;
+    if (position >= range->first)
+      letter = style == MaskedAs::kX ? 'X' : static_cast<char>(std::tolower(letter));
+    position += translates_query ? 3 : 1;
+    if (position > range->last) ++range;
+  }
+  if (masks->frame < 0) std::ranges::reverse(row);
+  return row;
+}
+
 std::string SearchSummary::midline(const Hsp& hsp) const {
   std::string line(hsp.query_row.size(), ' ');
   for (std::size_t at = 0; at < line.size(); ++at) {

@@ -25,6 +25,8 @@ struct SearchInputs {
   std::shared_ptr<const TaxonNames> taxon_names;  ///< null if no column needs them
 };
 
+enum class MaskedAs { kLower, kX };
+
 struct SearchSummary {
   SearchInputs inputs;
   const Database* database = nullptr;
@@ -68,6 +70,8 @@ struct SearchSummary {
   /// The letters that -query_loc leaves.
   [[nodiscard]] std::uint64_t searched_length(const QueryResult& query) const;
   [[nodiscard]] EffectiveSpace effective_space(const QueryResult& query) const;
+  /// The HSP's row of this query, with its masks shown.
+  [[nodiscard]] std::string masked_row(const QueryResult& query, const Hsp& hsp, MaskedAs style) const;
   /// The line between an alignment's rows.
   [[nodiscard]] std::string midline(const Hsp& hsp) const;
 };

@@ -57,6 +57,8 @@ class XmlFormat final : public Format {
   explicit XmlFormat(SearchSummary search) : search_(std::move(search)) {}
 
   [[nodiscard]] bool needs_aligned_rows() const override { return true; }
+  /// As in BLAST+, bases print as they are.
+  [[nodiscard]] bool shows_masks() const override { return !search_.aligns_bases; }
 
   [[nodiscard]] std::string format(const QueryResult& result) const override {
     std::string text = result.ordinal == 0 ? preamble(result) : "";
@@ -65,7 +67,7 @@ class XmlFormat final : public Format {
     add("iter-num", result.ordinal + 1);
     add_query(add, result);
     text += "<Iteration_hits>\n";
-    for (std::size_t at = 0; at < result.hits.size(); ++at) add_hit(text, result.hits[at], at + 1);
+    for (std::size_t at = 0; at < result.hits.size(); ++at) add_hit(text, result, result.hits[at], at + 1);
     text += "</Iteration_hits>\n";
     add_statistics(text, result);
     if (result.hits.empty()) add("message", "No hits found");
@@ -108,7 +110,7 @@ class XmlFormat final : public Format {
     add("query-len", search_.searched_length(query));
   }
 
-  void add_hit(std::string& text, const Hit& hit, std::size_t number) const {
+  void add_hit(std::string& text, const QueryResult& result, const Hit& hit, std::size_t number) const {
     const SubjectNames names = name_subject(search_, hit);
     text += "<Hit>\n";
     const Children add{text, "Hit", 2};
@@ -118,11 +120,11 @@ class XmlFormat final : public Format {
     add("accession", escaped(names.hit_accession));
     add("len", hit.length);
     text += "  <Hit_hsps>\n";
-    for (std::size_t at = 0; at < hit.hsps.size(); ++at) add_hsp(text, hit.hsps[at], at + 1);
+    for (std::size_t at = 0; at < hit.hsps.size(); ++at) add_hsp(text, result, hit.hsps[at], at + 1);
     text += "  </Hit_hsps>\n</Hit>\n";
   }
 
-  void add_hsp(std::string& text, const Hsp& hsp, std::size_t number) const {
+  void add_hsp(std::string& text, const QueryResult& result, const Hsp& hsp, std::size_t number) const {
     text += "    <Hsp>\n";
     const Children add{text, "Hsp", 6};
     add("num", number);
@@ -141,7 +143,7 @@ class XmlFormat final : public Format {
     add("positive", hsp.positives);
     add("gaps", hsp.gaps);
     add("align-len", hsp.length);
-    add("qseq", hsp.query_row);
+    add("qseq", search_.masked_row(result, hsp, MaskedAs::kX));
     add("hseq", hsp.subject_row);
     add("midline", search_.midline(hsp));
     text += "    </Hsp>\n";

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sequence/dust.hpp"
+#include "search/query_masks.hpp"
 #include "support/choice.hpp"
 
 namespace shardblast {
@@ -125,13 +125,9 @@ kernels::SeedScoring NucleotideSetup::seed_scoring() const {
 PreparedQuery NucleotideSetup::prepare(const Query& query) const {
   PreparedQuery prepared;
   auto& [plus, minus] = prepared.aligned.strands;
-  plus.real = query.letters;
-  std::vector<Letter> masked = query.letters;
-  for (std::size_t at = 0; at < masked.size(); ++at) {
-    plus.real[at] &= ~kLowerCase;
-    masked[at] = masked[at] == plus.real[at] ? masked[at] : kAnyBase;
-  }
-  if (options_.dust) mask(masked, find_dust_regions(plus.real, *options_.dust), kAnyBase);
+  plus.real = without_case(query);
+  std::vector<Letter> masked = plus.real;
+  mask(masked, find_masks(query, 0, plus.real, options_), kAnyBase);
   if (!options_.soft_masking.value_or(true)) plus.hard_masked = masked;
   minus = {reverse_complement(plus.real), reverse_complement(plus.hard_masked)};
 

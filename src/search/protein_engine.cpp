@@ -14,31 +14,15 @@
 #include "search/engine.hpp"
 #include "search/protein_scan_stage.hpp"
 #include "search/protein_setup.hpp"
-#include "sequence/alphabet.hpp"
-#include "sequence/seg.hpp"
+#include "search/query_masks.hpp"
 
 namespace shardblast {
 namespace {
 
-struct MaskedQuery {
-  std::vector<Letter> real;
-  std::vector<Letter> masked;
-};
-
-MaskedQuery mask_query(const Query& query, const SearchOptions& options) {
-  MaskedQuery result{query.letters, query.letters};
-  for (std::size_t at = 0; at < query.letters.size(); ++at) {
-    result.real[at] &= ~kLowerCase;
-    if (result.real[at] != query.letters[at]) result.masked[at] = residue('X');
-  }
-  if (options.seg) mask(result.masked, find_seg_regions(result.real, *options.seg), residue('X'));
-  return result;
-}
-
 /// A batch between its scan and its alignment. A candidate is just its key, which holds its score and
 /// ordinal.
 struct ScannedBatch {
-  std::vector<MaskedQuery> queries;
+  std::vector<QueryFrame> queries;
   std::vector<std::vector<RankKey>> candidates;
 };
 
@@ -102,7 +86,7 @@ class ProteinEngine final : public Engine {
       lists.push_back(&list);
     };
     for (std::size_t number = 0; number < batch->size(); ++number) {
-      const MaskedQuery& query = scanned->queries[number] = mask_query((*batch)[number], options_);
+      const QueryFrame& query = scanned->queries[number] = prepare_protein((*batch)[number], options_);
       add_query(query.masked, scanned->candidates[number]);
       if (stage_.masks_softly() && query.real != query.masked) add_query(query.real, unmasked[number]);
     }
@@ -170,9 +154,8 @@ class ProteinEngine final : public Engine {
         [&](std::size_t number) {
           const std::vector<RankKey>& candidates = batch.candidates[number];
           if (candidates.empty()) return;
-          const MaskedQuery& query = batch.queries[number];
-          const ProteinAligner aligner(
-              scoring_, {query.real, stage_.masks_softly() ? query.real : query.masked, query.masked});
+          const QueryFrame& query = batch.queries[number];
+          const ProteinAligner aligner(scoring_, {query.real, query.scored, query.masked});
           hits[number].resize(candidates.size());
           tbb::parallel_for(
               std::size_t{0}, candidates.size(),

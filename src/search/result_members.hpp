@@ -13,8 +13,10 @@ void members(Hsp& hsp, auto& visit) {
 
 void members(Hit& hit, auto& visit) { visit(hit.ordinal, hit.length, hit.title, hit.hsps); }
 
+void members(FrameMasks& masks, auto& visit) { visit(masks.frame, masks.ranges); }
+
 void members(QueryResult& result, auto& visit) {
-  visit(result.ordinal, result.length, result.title, result.hits);
+  visit(result.ordinal, result.length, result.title, result.hits, result.masks);
 }
 
 }  // namespace shardblast

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "align/hit_filters.hpp"
+#include "search/query_masks.hpp"
 #include "search/result_members.hpp"
 #include "support/archive.hpp"
 
@@ -16,13 +17,24 @@ namespace {
 RankKey key_of(const Hit& hit) { return {hit.hsps.front().evalue, hit.hsps.front().score, hit.ordinal}; }
 
 /// Frames have counted from the ends of -query_loc so far; reports count them from the query's own.
-void number_frames(std::vector<Hit>& hits, std::uint64_t query_length) {
-  for (Hit& hit : hits) {
-    for (Hsp& hsp : hit.hsps) {
-      hsp.query_frame = hsp.query_frame > 0 ? 1 + static_cast<int>((hsp.query_start - 1) % 3)
-                                            : -1 - static_cast<int>((query_length - hsp.query_start) % 3);
-    }
+void number_frames(QueryResult& result) {
+  const auto renumber = [&](int& frame, std::uint64_t codon_start) {
+    frame = frame > 0 ? 1 + static_cast<int>((codon_start - 1) % 3)
+                      : -1 - static_cast<int>((result.length - codon_start) % 3);
+  };
+  for (Hit& hit : result.hits) {
+    for (Hsp& hsp : hit.hsps) renumber(hsp.query_frame, hsp.query_start);
   }
+  for (auto& [frame, ranges] : result.masks)
+    renumber(frame, frame > 0 ? ranges.front().first : ranges.front().last);
+}
+
+/// Found again, so that only the queries with hits pay for them, and no scan has to keep them.
+void add_masks(std::vector<QueryResult>& results, const QueryBatch& batch, const SearchOptions& options) {
+  const GeneticCode code(traits_of(options.program).translates_queries() ? options.query_gencode : 1);
+  tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t number) {
+    if (!results[number].hits.empty()) results[number].masks = list_masks(batch[number], options, code);
+  });
 }
 
 }  // namespace
@@ -77,10 +89,11 @@ std::vector<QueryResult> merge_results(BatchHits hits, const QueryBatch& batch, 
     keep_best_hits(hits[number], options.max_target_seqs);
     filter_by_cover(hits[number], batch[number].letters.size(), options.qcov_hsp_perc,
                     traits_of(options.program).translates_queries());
-    if (traits_of(options.program).translates_queries()) number_frames(hits[number], batch[number].length);
     results.push_back(
         {batch[number].ordinal, batch[number].length, batch[number].title, std::move(hits[number])});
   }
+  if (options.query_masks) add_masks(results, batch, options);
+  if (traits_of(options.program).translates_queries()) std::ranges::for_each(results, number_frames);
   return results;
 }
 

@@ -10,8 +10,8 @@
 namespace shardblast {
 namespace {
 
-void add_protein_scoring(SearchSummary& summary, const SearchOptions& options) {
-  const ProteinScoring scoring = make_protein_scoring(options, summary.database->selection().letters());
+void add_protein_scoring(SearchSummary& summary, const SearchOptions& options,
+                         const ProteinScoring& scoring) {
   summary.matrix = scoring.matrix.name;
   summary.scores = scoring.matrix.scores;
   summary.gaps = scoring.statistics.gaps();
@@ -26,6 +26,7 @@ void add_protein_scoring(SearchSummary& summary, const SearchOptions& options) {
 
 void add_translated_scoring(SearchSummary& summary, const SearchOptions& options) {
   const TranslatedScoring scoring = make_translated_scoring(options, summary.database->selection());
+  add_protein_scoring(summary, options, scoring.protein);
   summary.has_gaps = scoring.has_gaps;
   if (!scoring.has_gaps) summary.gapped = summary.ungapped = scoring.ideal;
   summary.counts_linked = !scoring.has_gaps && scoring.linking != Linking::kNone;
@@ -65,8 +66,13 @@ SearchSummary summarize_search(const SearchOptions& options, const Database& dat
       .space = {.letters = static_cast<double>(options.dbsize.value_or(database.selection().letters())),
                 .sequences = static_cast<double>(database.selection().records())}};
   if (options.searchsp) summary.space.fixed = static_cast<double>(*options.searchsp);
-  (is_blastn ? add_nucleotide_scoring : add_protein_scoring)(summary, options);
-  if (summary.translates_query || summary.translates_subject) add_translated_scoring(summary, options);
+  if (is_blastn) {
+    add_nucleotide_scoring(summary, options);
+  } else if (options.program == Program::kBlastp) {
+    add_protein_scoring(summary, options, make_protein_scoring(options, database.selection().letters()));
+  } else {
+    add_translated_scoring(summary, options);
+  }
   return summary;
 }
 

@@ -11,6 +11,7 @@
 #include "kernels/stopwatch.hpp"
 #include "search/engine.hpp"
 #include "search/protein_scan_stage.hpp"
+#include "search/query_masks.hpp"
 #include "search/subject_tiles.hpp"
 #include "search/tile_cut.hpp"
 #include "search/translated_setup.hpp"

@@ -1,5 +1,6 @@
 // Output formats, and the flags of BLAST+ that pipelines pass.
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "tests/end_to_end/program.hpp"
 
@@ -8,6 +9,7 @@ namespace {
 
 using ::testing::AllOf;
 using ::testing::Contains;
+using ::testing::ContainsRegex;
 using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::Not;
@@ -17,7 +19,7 @@ class Formats : public ProgramTest {
  protected:
   void SetUp() override {
     for (const char* name : {"titled_queries.fa", "titled_subjects.fa", "planted_queries.fa",
-                             "planted_subjects.fa", "frameshift.fa"})
+                             "planted_subjects.fa", "frameshift.fa", "masked_protein.fa", "masked_dna.fa"})
       folder.write(name, read_file(data_file(name)));
     output_of("makedb -in titled_subjects.fa -dbtype prot -out P");
     output_of("makedb -in planted_subjects.fa -dbtype nucl -out N -chunk_letters 1000");
@@ -91,6 +93,36 @@ TEST_F(Formats, RanksAndBatchesChangeNoByte) {
     const std::string search = "blastp -query titled_queries.fa -db P -outfmt " + format;
     EXPECT_EQ(output_of(search + " -batch_letters 1", 3), output_of(search));
   }
+}
+
+// BLAST+ cannot be the reference here: see docs/output.md.
+TEST_F(Formats, MasksShowAlikeInEveryFrameAndOnEveryRank) {
+  const std::string gene = lines_of(read_file(folder / "masked_dna.fa")).at(1);
+  std::string other(gene.rbegin(), gene.rend());
+  for (char& base : other) base = std::string_view("TGCAtgca").at(std::string_view("ACGTacgt").find(base));
+  std::vector<Record> queries;
+  for (const std::string& strand : {gene, other}) {
+    for (const std::string pad : {"GC", "GCC", "GCCG"}) queries.push_back({"", pad + strand + pad});
+  }
+  folder.write("frames.fa", to_fasta(queries));
+  const std::string search = "blastx -query frames.fa -db P -lcase_masking -outfmt 15";
+  for (const std::string range : {"", " -query_loc 2-154"}) {
+    const std::string report = output_of(search + range);
+    const auto json = nlohmann::json::parse(report);
+    std::set<int> frames;
+    for (const auto& query : json.at("BlastOutput2")) {
+      const auto& hsp = query.at("/report/results/search/hits/0/hsps/0"_json_pointer);
+      frames.insert(hsp.at("query_frame").get<int>());
+      EXPECT_THAT(hsp.at("qseq").get<std::string>(), ContainsRegex("QGrvvsDKM[-A-Z]+AIk{7}ERF")) << range;
+    }
+    EXPECT_EQ(frames.size(), 6);
+    EXPECT_EQ(output_of(search + range + " -query_groups 2 -batch_letters 200", 2), report);
+  }
+}
+
+TEST_F(Formats, TablesShowNoMasks) {
+  EXPECT_THAT(output_of("blastx -query masked_dna.fa -db P -lcase_masking -outfmt '6 qseq'"),
+              ContainsRegex("QGRVVSDKM[-A-Z]+AIK{7}ERF"));
 }
 
 TEST_F(Formats, NoQueriesGiveAWholeDocument) {

@@ -7,6 +7,7 @@
 
 #include "align/best_chains.hpp"
 #include "scoring/sum_statistics.hpp"
+#include "search/query_masks.hpp"
 #include "search/translated_setup.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/random_sequences.hpp"
