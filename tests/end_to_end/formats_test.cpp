@@ -102,7 +102,7 @@ TEST_F(Formats, MasksShowAlikeInEveryFrameAndOnEveryRank) {
   for (char& base : other) base = std::string_view("TGCAtgca").at(std::string_view("ACGTacgt").find(base));
   std::vector<Record> queries;
   for (const std::string& strand : {gene, other}) {
-    for (const std::string pad : {"GC", "GCC", "GCCG"}) queries.push_back({"", pad + strand + pad});
+    for (const char* pad : {"GC", "GCC", "GCCG"}) queries.push_back({"", pad + strand + pad});
   }
   folder.write("frames.fa", to_fasta(queries));
   const std::string search = "blastx -query frames.fa -db P -lcase_masking -outfmt 15";
