@@ -42,22 +42,13 @@ void BatchLoop::run(std::optional<QueryReader>& reader, RunRecord& run) {
   if (reader) run.queries_in_file = reader->queries_read();
 }
 
-/// Nothing hides the last batch's alignment, so batches shrink toward the end. The cores wait for the first
-/// one's scan, so they also start small, unless each costs a reading of the shard.
-std::uint64_t BatchLoop::next_batch_letters(const QueryReader& reader) const {
-  const BatchLimits& limits = pace_.limits;
-  const std::uint64_t left = reader.bytes_left().value_or(UINT64_MAX) / groups_.count();
-  const bool would_leave_a_scrap = left < limits.least_letters * 3 / 2;
-  std::uint64_t letters = would_leave_a_scrap ? left : left / 2;
-  if (rank_.memory.resident && !would_leave_a_scrap)
-    letters = std::min(letters, limits.least_letters + 2 * after_round_.letters / groups_.count());
-  return std::clamp(letters, limits.least_letters, limits.most_letters);
-}
-
 /// A batch for each group.
 QueryBatch BatchLoop::read_round(QueryReader& reader) {
-  QueryBatch round =
-      reader.next(groups_.count() * next_batch_letters(reader), groups_.count() * pace_.limits.queries);
+  const std::uint64_t groups = groups_.count();
+  const std::uint64_t letters =
+      pace_.limits.next_letters(after_round_.letters / groups,
+                                reader.bytes_left().value_or(UINT64_MAX) / groups, rank_.memory.resident);
+  QueryBatch round = reader.next(groups * letters, groups * pace_.limits.queries);
   before_round_ = after_round_;
   after_round_.share = reader.share_read();
   for (const Query& query : round) after_round_.letters += query.letters.size();

@@ -43,7 +43,6 @@ class BatchLoop {
     std::uint64_t letters = 0;
   };
 
-  [[nodiscard]] std::uint64_t next_batch_letters(const QueryReader& reader) const;
   QueryBatch read_round(QueryReader& reader);
   void mention_fast_task(const QueryReader& reader);
   void after_slab(double share_of_shard);

@@ -6,6 +6,14 @@
 
 namespace shardblast {
 
+std::uint64_t BatchLimits::next_letters(std::uint64_t done, std::uint64_t left,
+                                        bool shard_is_resident) const {
+  const bool would_leave_a_scrap = left < least_letters * 3 / 2;
+  std::uint64_t letters = would_leave_a_scrap ? left : left / 2;
+  if (shard_is_resident && !would_leave_a_scrap) letters = std::min(letters, least_letters + 2 * done);
+  return std::clamp(letters, least_letters, most_letters);
+}
+
 std::unique_ptr<Engine> make_engine(const SearchOptions& options, const Database& database) {
   const ProgramTraits& program = traits_of(options.program);
   const Molecule molecule = database.index().molecule;

@@ -37,6 +37,11 @@ struct BatchLimits {
   std::uint64_t most_letters = 0;
   std::uint64_t queries = 0;
   std::uint64_t longest_query = 0;
+
+  /// Nothing hides the last batch's alignment, so batches shrink toward the end. The cores wait for the first
+  /// one's scan, so they also start small, unless each costs a reading of the shard.
+  [[nodiscard]] std::uint64_t next_letters(std::uint64_t done, std::uint64_t left,
+                                           bool shard_is_resident) const;
 };
 
 struct Workplace {

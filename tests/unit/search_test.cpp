@@ -6,6 +6,7 @@
 #include "database/writer.hpp"
 #include "kernels/alignment.hpp"
 #include "scoring/composition.hpp"
+#include "search/engine.hpp"
 #include "sequence/alphabet.hpp"
 #include "sequence/seg.hpp"
 #include "shardblast/shardblast.hpp"
@@ -223,6 +224,20 @@ TEST_F(Search, HigherSensitivityOnlyAddsHits) {
     before = found;
   }
   EXPECT_EQ(before.size(), families.subjects.size());
+}
+
+TEST(BatchLimits, GrowFromASmallStartAndShrinkWithoutLeavingAScrap) {
+  const BatchLimits limits{.least_letters = 10, .most_letters = 50};
+  const auto sizes = [&](std::uint64_t total, bool resident) {
+    std::vector<std::uint64_t> found;
+    for (std::uint64_t done = 0; done < total; done += found.back())
+      found.push_back(limits.next_letters(done, total - done, resident));
+    return found;
+  };
+  EXPECT_THAT(sizes(192, true), ElementsAre(10, 30, 50, 50, 26, 13, 13));
+  EXPECT_THAT(sizes(192, false), ElementsAre(50, 50, 46, 23, 11, 12));
+  EXPECT_THAT(sizes(14, true), ElementsAre(14));
+  EXPECT_EQ(limits.next_letters(1000, UINT64_MAX, true), 50) << "from a pipe";
 }
 
 }  // namespace
