@@ -12,6 +12,7 @@
 #include "align/frame_extension.hpp"
 #include "align/hsp_rules.hpp"
 #include "align/linking.hpp"
+#include "scoring/least_evalue.hpp"
 
 namespace shardblast {
 namespace {
@@ -115,11 +116,10 @@ void TranslatedAligner::advance(Strands& strands, QueryWords& words, const Trans
   strands.seeder.seed(words, subject);
   if (!is_last) return;
   for (FramedAlignment& alignment : extend(strands.seeder.release(), subject)) {
-    constexpr double kAllTie = 1e-180;
     Hsp hsp = report(alignment, subject);
     alignment.score = hsp.score;
     strands.hsps.push_back(
-        {{std::max(kAllTie, hsp.evalue), rank_of(alignment), {-hsp.query_frame, -hsp.subject_frame}},
+        {{std::max(kLeastEvalue, hsp.evalue), rank_of(alignment), {-hsp.query_frame, -hsp.subject_frame}},
          std::move(hsp)});
   }
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "scoring/least_evalue.hpp"
+
 namespace shardblast {
 namespace {
 
@@ -28,12 +30,12 @@ bool narrow(OpenCut& cut, std::span<const RankKey> keys, int byte, std::span<con
 }  // namespace
 
 RankKey::RankKey(double evalue, std::int64_t score, std::uint64_t ordinal)
-    : evalue_(evalue < 1e-180 ? 0 : std::bit_cast<std::uint64_t>(evalue)),
+    : evalue_(evalue < kLeastEvalue ? 0 : std::bit_cast<std::uint64_t>(evalue)),
       score_(~static_cast<std::uint64_t>(score)),
       ordinal_(~ordinal) {}
 
 std::uint64_t RankKey::badness() const {
-  constexpr std::int64_t kAboveAnyScore = std::int64_t{1} << 56;  // and below the bits of 1e-180
+  constexpr std::int64_t kAboveAnyScore = std::int64_t{1} << 56;  // and below the bits of kLeastEvalue
   return evalue_ != 0 ? evalue_ : static_cast<std::uint64_t>(kAboveAnyScore - score());
 }
 

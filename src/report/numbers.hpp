@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <string>
 
+#include "scoring/least_evalue.hpp"
+
 namespace shardblast {
 
-inline double reported_evalue(double evalue) { return evalue < 1e-180 ? 0 : evalue; }
+inline double reported_evalue(double evalue) { return evalue < kLeastEvalue ? 0 : evalue; }
 
 std::string format_evalue(double evalue);
 /// With one digit in place of three, for the pairwise report.

@@ -26,12 +26,25 @@ std::vector<Interval> lower_case_runs(Letters letters, int frame) {
   return found;
 }
 
-bool is_searched(int frame, Strand strand) { return strand != (frame < 0 ? Strand::kPlus : Strand::kMinus); }
+/// Calls `visit(frame, its letters)` for each frame that -strand asks for; untranslated, only for frame 0.
+void for_each_frame(const Query& query, const SearchOptions& options, const GeneticCode& code,
+                    const auto& visit) {
+  std::vector<Letter> letters = without_case(query);
+  if (!traits_of(options.program).translates_queries()) return visit(0, std::move(letters));
+  for (const int frame : kFrames) {
+    if (options.strand != (frame < 0 ? Strand::kPlus : Strand::kMinus))
+      visit(frame, code.translate(letters, frame));
+  }
+}
+
+std::vector<Letter> scored_letters(int frame, const std::vector<Letter>& real) {
+  return frame == 0 ? real : as_scored(real);
+}
 
 QueryFrame make_frame(const Query& query, int number, std::vector<Letter> real,
                       const SearchOptions& options) {
   QueryFrame frame{.frame = number, .real = std::move(real)};
-  frame.scored = number == 0 ? frame.real : as_scored(frame.real);
+  frame.scored = scored_letters(number, frame.real);
   frame.masked = frame.scored;
   mask(frame.masked, find_masks(query, number, frame.scored, options), residue('X'));
   if (!options.soft_masking.value_or(false)) frame.scored = frame.masked;
@@ -80,31 +93,20 @@ QueryFrame prepare_protein(const Query& query, const SearchOptions& options) {
 
 std::vector<QueryFrame> prepare_frames(const Query& query, const SearchOptions& options,
                                        const GeneticCode& code) {
-  if (!traits_of(options.program).translates_queries()) return {prepare_protein(query, options)};
-  const std::vector<Letter> bases = without_case(query);
   std::vector<QueryFrame> frames;
-  for (const int frame : kFrames) {
-    if (is_searched(frame, options.strand))
-      frames.push_back(make_frame(query, frame, code.translate(bases, frame), options));
-  }
+  for_each_frame(query, options, code, [&](int frame, std::vector<Letter> real) {
+    frames.push_back(make_frame(query, frame, std::move(real), options));
+  });
   return frames;
 }
 
 std::vector<FrameMasks> list_masks(const Query& query, const SearchOptions& options,
                                    const GeneticCode& code) {
   std::vector<FrameMasks> list;
-  const auto add = [&](int frame, Letters letters) {
-    std::vector<Interval> masks = find_masks(query, frame, letters, options);
+  for_each_frame(query, options, code, [&](int frame, const std::vector<Letter>& real) {
+    std::vector<Interval> masks = find_masks(query, frame, scored_letters(frame, real), options);
     if (!masks.empty()) list.push_back({frame, joined_ranges(query, frame, std::move(masks), options)});
-  };
-  const std::vector<Letter> letters = without_case(query);
-  if (!traits_of(options.program).translates_queries()) {
-    add(0, letters);
-    return list;
-  }
-  for (const int frame : kFrames) {
-    if (is_searched(frame, options.strand)) add(frame, as_scored(code.translate(letters, frame)));
-  }
+  });
   return list;
 }
 
