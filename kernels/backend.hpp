@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "kernels/protein_scan.hpp"
-#include "kernels/seed_scan.hpp"
-#include "kernels/translation.hpp"
+#include "kernels/dna_words/contract.hpp"
+#include "kernels/protein_scan/contract.hpp"
+#include "kernels/translate/contract.hpp"
 
 namespace shardblast::kernels {
 

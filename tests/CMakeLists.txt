@@ -1,9 +1,10 @@
 find_package(GTest 1.12 REQUIRED)
 include(GoogleTest)
 
-# add_test_program(NAME SOURCE...) builds NAME_tests and gives its tests to CTest as NAME.Suite.Test.
+# add_test_program(NAME) builds NAME_tests from a folder's *_test.cpp, and gives its tests to CTest as NAME.Suite.Test.
 function(add_test_program name)
-  add_executable(${name}_tests ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+  add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE shardblast_core GTest::gmock GTest::gtest_main)
   target_compile_options(${name}_tests PRIVATE -O1) # compiles in half the time
   target_compile_definitions(${name}_tests PRIVATE SHARDBLAST_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")

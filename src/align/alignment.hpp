@@ -3,7 +3,7 @@
 #include <compare>
 #include <cstdint>
 
-#include "kernels/alignment.hpp"
+#include "kernels/extend/contract.hpp"
 
 namespace shardblast {
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/alignment.hpp"
+#include "kernels/extend/contract.hpp"
 
 namespace shardblast {
 

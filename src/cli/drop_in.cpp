@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "cli/commands.hpp"
-#include "report/search_summary.hpp"
+#include "cli/commands/commands.hpp"
+#include "output/search_summary.hpp"
 #include "shardblast/shardblast.hpp"
 #include "support/file.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cluster/together.hpp"
 #include "support/pending_file.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/drop_in.hpp"
 #include "cli/failure.hpp"
 #include "cluster/together.hpp"

@@ -2,7 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "database/record_filter.hpp"
 
 namespace shardblast::cli {

@@ -3,10 +3,10 @@
 #include <optional>
 #include <span>
 
-#include "cli/search_flags.hpp"
+#include "cli/flags/search_flags.hpp"
 #include "database/database.hpp"
-#include "report/format.hpp"
-#include "search/checkpoint.hpp"
+#include "output/checkpoint.hpp"
+#include "output/format.hpp"
 
 namespace shardblast::cli {
 

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <thread>
 
-#include "kernels/stopwatch.hpp"
+#include "kernels/common/stopwatch.hpp"
 
 namespace shardblast {
 

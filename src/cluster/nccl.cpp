@@ -4,8 +4,8 @@
 #include <nccl.h>
 
 #include "cluster/backoff.hpp"
-#include "kernels/cuda/runtime.hpp"
-#include "support/archive.hpp"
+#include "cluster/message.hpp"
+#include "kernels/common/cuda/runtime.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast {

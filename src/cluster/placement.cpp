@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "cluster/affinity.hpp"
+#include "cluster/message.hpp"
 #include "cluster/together.hpp"
 #include "kernels/gpu.hpp"
-#include "support/archive.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "support/archive.hpp"
+#include "cluster/message.hpp"
 
 namespace shardblast {
 namespace {

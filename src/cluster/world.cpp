@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "cluster/backoff.hpp"
-#include "support/archive.hpp"
+#include "cluster/message.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast {

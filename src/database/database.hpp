@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "database/format.hpp"
-#include "database/index.hpp"
+#include "database/hdf5/format.hpp"
+#include "database/hdf5/index.hpp"
 #include "database/selection.hpp"
-#include "kernels/scoring.hpp"
+#include "kernels/alphabet.hpp"
 #include "support/file.hpp"
 
 namespace shardblast {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "database/writer.hpp"
+#include "database/hdf5/writer.hpp"
 
 namespace shardblast {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "database/seq_id.hpp"
-#include "support/archive.hpp"
+#include "cluster/message.hpp"
+#include "database/names/seq_id.hpp"
 
 namespace shardblast {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "database/headers.hpp"
+#include "database/names/headers.hpp"
 
 namespace shardblast {
 

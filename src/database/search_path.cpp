@@ -6,7 +6,7 @@
 #include <optional>
 #include <sstream>
 
-#include "database/format.hpp"
+#include "database/hdf5/format.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <numbers>
 
-#include "kernels/real_math.hpp"
+#include "kernels/composition/contract.hpp"
 #include "scoring/lambda.hpp"
 #include "scoring/target_frequencies.hpp"
 

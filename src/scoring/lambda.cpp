@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/real_math.hpp"
+#include "kernels/composition/contract.hpp"
 
 namespace shardblast {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "kernels/scoring.hpp"
+#include "kernels/alphabet.hpp"
 #include "scoring/score_scale.hpp"
 
 namespace shardblast {

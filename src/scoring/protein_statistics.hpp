@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "kernels/scoring.hpp"
+#include "kernels/alphabet.hpp"
 #include "scoring/score_scale.hpp"
 
 namespace shardblast {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "kernels/scoring.hpp"
+#include "kernels/alphabet.hpp"
 
 namespace shardblast {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/real_math.hpp"
+#include "kernels/composition/contract.hpp"
 
 namespace shardblast {
 namespace {

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/stopwatch.hpp"
-#include "search/results_merge.hpp"
+#include "kernels/common/stopwatch.hpp"
+#include "search/final_cut.hpp"
 
 namespace shardblast {
 

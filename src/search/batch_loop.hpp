@@ -5,9 +5,9 @@
 #include <mutex>
 #include <optional>
 
+#include "cluster/query_groups.hpp"
 #include "search/engine.hpp"
 #include "search/pipeline.hpp"
-#include "search/query_groups.hpp"
 
 namespace shardblast {
 

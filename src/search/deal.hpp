@@ -5,8 +5,8 @@
 #include <iterator>
 #include <vector>
 
+#include "cluster/message.hpp"
 #include "cluster/world.hpp"
-#include "support/archive.hpp"
 
 namespace shardblast {
 

@@ -4,7 +4,7 @@
 
 #include "cluster/placement.hpp"
 #include "kernels/backend.hpp"
-#include "search/memory_plan.hpp"
+#include "shard/memory_plan.hpp"
 
 namespace shardblast {
 

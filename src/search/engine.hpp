@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "cluster/merger.hpp"
-#include "report/run_record.hpp"
+#include "query/reader.hpp"
 #include "search/program.hpp"
-#include "search/query_batch.hpp"
-#include "search/shard.hpp"
+#include "search/run_record.hpp"
+#include "shard/shard.hpp"
 #include "shardblast/results.hpp"
 
 namespace shardblast {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <fstream>
 
+#include "cluster/message.hpp"
 #include "cluster/together.hpp"
-#include "kernels/stopwatch.hpp"
+#include "kernels/common/stopwatch.hpp"
 #include "search/batch_loop.hpp"
 #include "search/devices.hpp"
-#include "support/archive.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast {

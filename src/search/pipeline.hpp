@@ -7,8 +7,8 @@
 
 #include "cluster/world.hpp"
 #include "database/database.hpp"
-#include "report/run_record.hpp"
-#include "search/query_batch.hpp"
+#include "query/reader.hpp"
+#include "search/run_record.hpp"
 #include "shardblast/results.hpp"
 
 namespace shardblast {

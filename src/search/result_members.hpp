@@ -1,4 +1,4 @@
-// How results travel between ranks; see support/archive.hpp.
+// How results travel between ranks; see cluster/message.hpp.
 #pragma once
 
 #include "shardblast/results.hpp"

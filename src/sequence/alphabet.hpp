@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/scoring.hpp"
+#include "kernels/alphabet.hpp"
 #include "sequence/interval.hpp"
 #include "shardblast/options.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/scoring.hpp"
+#include "kernels/alphabet.hpp"
 #include "sequence/interval.hpp"
 #include "shardblast/options.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/scoring.hpp"
+#include "kernels/alphabet.hpp"
 #include "sequence/interval.hpp"
 
 namespace shardblast {

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/block_filter.hpp"
+#include "kernels/block_filter/contract.hpp"
 #include "kernels/gpu.hpp"
 #include "scoring/substitution.hpp"
 #include "shardblast/error.hpp"

@@ -6,7 +6,7 @@
 #include <exception>
 #include <string>
 
-#include "kernels/stopwatch.hpp"
+#include "kernels/common/stopwatch.hpp"
 #include "search/devices.hpp"
 #include "search/engine.hpp"
 

@@ -1,10 +1,10 @@
 // Every back end's scan against the reference's: the same pairs pass, with the same scores.
 #include <tuple>
 
-#include "kernels/block_filter.hpp"
-#include "kernels/host_slab.hpp"
-#include "kernels/reference/block_filter.hpp"
-#include "kernels/reference/protein_seeds.hpp"
+#include "kernels/block_filter/contract.hpp"
+#include "kernels/block_filter/reference.hpp"
+#include "kernels/common/host_slab.hpp"
+#include "kernels/spaced_filter/reference.hpp"
 #include "scoring/substitution.hpp"
 #include "tests/kernels/backends.hpp"
 

@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "kernels/alignment.hpp"
-#include "kernels/reference/block_filter.hpp"
-#include "kernels/reference/protein_seeds.hpp"
+#include "kernels/block_filter/reference.hpp"
+#include "kernels/extend/contract.hpp"
+#include "kernels/spaced_filter/reference.hpp"
 #include "scoring/substitution.hpp"
 #include "sequence/alphabet.hpp"
 

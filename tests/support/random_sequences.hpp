@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "kernels/scoring.hpp"
+#include "kernels/alphabet.hpp"
 
 namespace shardblast::testing {
 

@@ -1,0 +1,69 @@
+#include "kernels/backend.hpp"
+
+#include "kernels/block_filter/reference.hpp"
+#include "kernels/common/host_slab.hpp"
+#include "kernels/dna_words/reference.hpp"
+#include "kernels/extend/contract.hpp"
+#include "kernels/spaced_filter/reference.hpp"
+
+namespace shardblast::kernels {
+namespace {
+
+bool passes(const ProteinScan& scan, const ScanQuery& query, Letters subject, const FilterMatrix& filter) {
+  if (!query.filter_term) return true;
+  const std::optional<int> score =
+      scan.seed_shapes > 0 ? reference::seeded_score(query.letters, subject, *scan.matrix, scan.seed_shapes)
+                           : reference::filter_score(query.letters, subject, filter);
+  return score >= filter_threshold(*query.filter_term, length_term(static_cast<std::uint32_t>(subject.size()),
+                                                                   scan.threshold_slope));
+}
+
+class ReferenceBackend final : public Backend {
+ public:
+  [[nodiscard]] std::string description() const override { return "reference"; }
+
+  std::unique_ptr<Slab> make_slab() override { return std::make_unique<HostSlab>(); }
+
+  ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) override {
+    const auto& subjects = dynamic_cast<const HostSlab&>(slab);
+    const FilterMatrix filter = make_filter_matrix(*scan.matrix);
+    ScanCounts counts;
+    for (std::uint32_t q = 0; q < scan.queries.size(); ++q) {
+      const ScanQuery& query = scan.queries[q];
+      for (std::uint32_t s = 0; s < subjects.size(); ++s) {
+        const Letters subject = subjects[s];
+        if (!passes(scan, query, subject, filter)) continue;
+        ++counts.survivors;
+        counts.scored_cells += query.letters.size() * subject.size();
+        const ScoredPair pair{
+            q, s, reference::find_local_end(query.letters, subject, *scan.matrix, scan.gaps).score};
+        if (pair.score >= query.lowest_score) sink({&pair, 1});
+      }
+    }
+    return counts;
+  }
+
+  ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) override {
+    return reference::find_seeds(scan, dynamic_cast<const HostSlab&>(slab), sink);
+  }
+
+  void translate(const Translation& job, const Slab& bases, Slab& proteins) override {
+    const Letters packed = dynamic_cast<const HostSlab&>(bases).bytes();
+    const auto base = [&](std::size_t at) { return packed[at / 4] >> at % 4 * 2 & 3; };
+    Letter* out = dynamic_cast<HostSlab&>(proteins).reshape(job.bounds, job.bounds.back());
+    for (std::size_t run = 0; run < job.first_bases.size(); ++run) {
+      const std::size_t first = job.first_bases[run];
+      const std::size_t end = first + std::size_t{3} * (job.bounds[2 * run + 1] - job.bounds[2 * run]);
+      for (std::size_t at = first; at < end; at += 3)
+        *out++ = job.code.residues[base(at) + 4 * base(at + 1) + 16 * base(at + 2)];
+      for (std::size_t at = end; at > first; at -= 3)
+        *out++ = job.code.residues[(3 - base(at - 1)) + 4 * (3 - base(at - 2)) + 16 * (3 - base(at - 3))];
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_reference_backend() { return std::make_unique<ReferenceBackend>(); }
+
+}  // namespace shardblast::kernels

@@ -1,0 +1,51 @@
+// What the filter's kernels share.
+#pragma once
+
+#include "kernels/block_filter/cuda/forms.hpp"
+#include "kernels/common/cuda/launch.cuh"
+
+namespace shardblast::kernels::cuda {
+
+/// Calls `work(panel index)` with the whole thread block, for each panel that still has some of its `units`
+/// unclaimed, and copies it to `shared` first. Blocks start spread over the panels and help each other at the
+/// end.
+template <class P, class Work>
+__device__ __forceinline__ void for_each_open_panel(const FilterJob<P>& job, std::uint32_t units, P& shared,
+                                                    const Work& work) {
+  const auto first = static_cast<std::uint32_t>(std::uint64_t{blockIdx.x} * job.panel_count / gridDim.x);
+  for (std::uint32_t visited = 0; visited < job.panel_count; ++visited) {
+    const std::uint32_t panel = (first + visited) % job.panel_count;
+    // Also the barrier that lets the block overwrite its panel and profile.
+    if (__syncthreads_or(static_cast<int>(threadIdx.x == 0 && __ldcg(&job.claimed[panel]) < units)) == 0)
+      continue;
+    for (unsigned word = threadIdx.x; word < sizeof(P) / 4; word += blockDim.x) {
+      reinterpret_cast<std::uint32_t*>(&shared)[word] =
+          reinterpret_cast<const std::uint32_t*>(&job.panels[panel])[word];
+    }
+    __syncthreads();
+    work(panel);
+  }
+}
+
+template <class P>
+__device__ __forceinline__ void keep_if_passing(const FilterJob<P>& job, const P& panel,
+                                                std::uint32_t segment, const SubjectRow& row, int score) {
+  if (score >= filter_threshold(panel.query_term[segment], row.term) && segment < panel.segments &&
+      row.length > 0) {
+    atomicOr(&job.survivors
+                  .words[std::size_t{panel.query[segment]} * job.survivors.words_per_query + row.place / 32],
+             1U << row.place % 32);
+  }
+}
+
+/// Launches as many blocks as run at once and have room for their carries, which the kernel gets last.
+template <class Job, class Carry>
+void launch_with_carries(void (*kernel)(Job, InterleavedRows, Carry*), Grid grid,
+                         std::size_t carries_per_block, const Job& job, InterleavedRows rows, CarryRoom room,
+                         const Stream& stream) {
+  const std::size_t bytes = carries_per_block * sizeof(Carry);
+  grid.blocks = std::clamp<std::size_t>(room.most_bytes / bytes, 1, grid.blocks);
+  launch(kernel, grid, stream, job, rows, reinterpret_cast<Carry*>(room.memory.reserve(grid.blocks * bytes)));
+}
+
+}  // namespace shardblast::kernels::cuda

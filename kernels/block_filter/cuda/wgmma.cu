@@ -1,0 +1,276 @@
+// The block filter on Hopper's sparse FP8 tensor cores.
+//
+// A block's sums W are a matrix product: 64 subject rows of one-hot letters (8 positions of 24 letters, which
+// is 2:4 sparse) times the profile of a tile of 256 query columns in shared memory, as three wgmma.sp of 8
+// letters each. H is the FP16 accumulator, scaled so that its bits are the integer; that is exact to 2,048,
+// far above any threshold. A thread's columns lie 8 apart, so the step along the diagonal stays in its
+// registers. The last 8 columns wait in global memory for the next tiles, in bytes that may wrap: a pair with
+// an H of 255 has passed.
+#include "kernels/block_filter/cuda/common.cuh"
+#include "kernels/block_filter/cuda/one_hot.cuh"
+
+namespace shardblast::kernels::cuda {
+namespace {
+
+using Job = FilterJob<WarpgroupPanel>;
+using Profile = PairedProfile<WarpgroupPanel>;
+
+constexpr unsigned kMostBlocks = kSubjectWindow / kBlock;
+constexpr unsigned kTileColumns = 256;
+/// compute-sanitizer takes a tile's operand to span four entries for each column, as it would if columns
+/// shared none. The spare room keeps that span in bounds.
+constexpr std::size_t kSharedBytes = (Profile::kEntries + 3 * kTileColumns) * sizeof(uint4);
+
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+
+static_assert(kLargestThreshold <= UINT8_MAX);
+
+constexpr unsigned kTileSegments = kTileColumns / WarpgroupPanel::kSegmentColumns;
+/// The products use all of the shared memory's bandwidth, so every load and store delays them. Two tiles at
+/// once halve those, and fill the registers of two warpgroups: on an H100, 2% faster than three with one
+/// each.
+constexpr unsigned kMostTiles = 2;
+constexpr std::uint32_t kHalfOnes = 0x3c003c00;
+/// 2^-15 as an E5M2. Scores count 2^-9, the least E4M3, and so products count the least half.
+constexpr unsigned kOneHot = 0x02;
+
+using Cells = std::uint32_t[64];  // 32 pairs of columns, in 2 rows
+using Maxima = std::uint32_t[kTileSegments][2];
+constexpr unsigned kSegmentCells = 64 / kTileSegments;
+
+__device__ __forceinline__ std::uint32_t scale_and_clamp(std::uint32_t cells, std::uint32_t factor) {
+  std::uint32_t result = 0;
+  asm("fma.rn.relu.f16x2 %0, %1, %2, %3;" : "=r"(result) : "r"(cells), "r"(factor), "r"(0));
+  return result;
+}
+
+__device__ __forceinline__ int larger_half(std::uint32_t cells) {
+  return static_cast<int>(max(cells >> 16, cells & 0xffff));
+}
+
+#define SHARDBLAST_EIGHT(i)                                                                   \
+  "+r"(h[i]), "+r"(h[i + 1]), "+r"(h[i + 2]), "+r"(h[i + 3]), "+r"(h[i + 4]), "+r"(h[i + 5]), \
+      "+r"(h[i + 6]), "+r"(h[i + 7])
+
+__device__ __forceinline__ void multiply_add(Cells& h, const std::uint32_t (&a)[4], std::uint64_t descriptor,
+                                             std::uint32_t sparsity) {
+  asm volatile(
+      "wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e5m2.e4m3 "
+      "{%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,"
+      "%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,"
+      "%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63},"
+      "{%64,%65,%66,%67}, %68, %69, 0, 1, 1, 1;"
+      : SHARDBLAST_EIGHT(0), SHARDBLAST_EIGHT(8), SHARDBLAST_EIGHT(16), SHARDBLAST_EIGHT(24),
+        SHARDBLAST_EIGHT(32), SHARDBLAST_EIGHT(40), SHARDBLAST_EIGHT(48), SHARDBLAST_EIGHT(56)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(descriptor), "r"(sparsity));
+}
+
+/// Keeps the compiler from moving work on these registers across the asynchronous product.
+template <unsigned N>
+__device__ __forceinline__ void pin(std::uint32_t (&registers)[N]) {
+#pragma unroll
+  for (auto& value : registers) asm volatile("" : "+r"(value)::"memory");
+}
+
+/// Starts a block's products, and commits each tile's by itself.
+template <unsigned Tiles>
+__device__ __forceinline__ void start_products(Cells (&h)[Tiles], OneHotBlock& letters,
+                                               std::uint64_t descriptor) {
+#pragma unroll
+  for (auto& plane : letters.planes) pin(plane);
+#pragma unroll
+  for (Cells& cells : h) pin(cells);
+  asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+#pragma unroll
+  for (unsigned tile = 0; tile < Tiles; ++tile) {
+#pragma unroll
+    for (unsigned plane = 0; plane < kPlanes; ++plane) {
+      multiply_add(h[tile], letters.planes[plane],
+                   descriptor + tile * kTileColumns + plane * Profile::kPlaneEntries, letters.sparsity);
+    }
+    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+  }
+}
+
+/// Raises the maxima, and moves H on by 8 columns. Returns what leaves the tile; `incoming` enters it. Bit s
+/// of `window_ends` stops H from leaving segment s.
+__device__ __forceinline__ uint2 step_diagonals(Cells& h, uint2 incoming, std::uint32_t window_ends,
+                                                Maxima& top) {
+  pin(h);
+  // Halves that are not negative order like 16-bit integers, so DPX takes their maximum.
+#pragma unroll
+  for (unsigned i = 0; i < 32; ++i) {
+    const unsigned at = i / 2 * 4 + i % 2;
+    std::uint32_t& best = top[at / kSegmentCells][i % 2];
+    best = __vimax3_s16x2(best, h[at], h[at + 2]);
+  }
+  const auto leaving = [&](unsigned i) {
+    const bool ends_window =
+        i % kSegmentCells + 2 >= kSegmentCells && (window_ends >> i / kSegmentCells & 1) != 0;
+    return scale_and_clamp(h[i], ends_window ? 0 : kHalfOnes);
+  };
+  const uint2 outgoing{leaving(62), leaving(63)};
+#pragma unroll
+  for (unsigned i = 63; i >= 2; --i) h[i] = leaving(i - 2);
+  h[0] = incoming.x;
+  h[1] = incoming.y;
+  pin(h);
+  return outgoing;
+}
+
+/// A group of rows against one panel, as a thread sees it.
+struct Strip {
+  const Job& job;
+  const WarpgroupPanel& panel;
+  std::uint64_t descriptor;
+  const std::uint32_t* codes;
+  std::uint32_t* carries;  ///< blocks are kGroupThreads apart, as for the codes
+  SubjectRow rows[2];
+  unsigned blocks;
+  std::uint32_t first_code = codes[0];
+
+  __device__ __forceinline__ void scan_panel() const {
+    const unsigned tiles = __shfl_sync(kAllLanes, divide_up(panel.segments, kTileSegments), 0);
+    unsigned tile = 0;
+#pragma unroll 1
+    for (; tile + kMostTiles <= tiles; tile += kMostTiles) scan_tiles<kMostTiles>(tile);
+    if (tile < tiles) scan_tiles<1>(tile);
+  }
+
+  template <unsigned Tiles>
+  __device__ __forceinline__ void scan_tiles(unsigned first_tile) const {
+    constexpr unsigned kSegments = Tiles * kTileSegments;
+    const unsigned first = first_tile * kTileSegments;
+    const unsigned lane = threadIdx.x % kWarp;
+    const std::uint32_t window_ends =
+        __ballot_sync(kAllLanes, lane < kSegments && panel.starts_window(first + lane + 1));
+    const bool carries_in = __any_sync(kAllLanes, !panel.starts_window(first));
+    const bool carries_out = (window_ends >> (kSegments - 1) & 1) == 0;
+    Cells h[Tiles] = {};
+    Maxima top[Tiles] = {};
+    std::uint32_t next = first_code;
+#pragma unroll 1
+    for (unsigned block = 0; block < blocks; ++block) {
+      OneHotBlock letters = one_hot_block<kOneHot>(next);
+      next = codes[(block + 1) * kGroupThreads];
+      std::uint32_t& carry = carries[block * kGroupThreads];
+      const std::uint32_t bytes = carries_in ? carry : 0;
+      start_products(h, letters, descriptor + first_tile * kTileColumns);
+      uint2 passed{__byte_perm(bytes, 0, 0x4140), __byte_perm(bytes, 0, 0x4342)};
+      if constexpr (Tiles > 1) {
+        asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
+        passed = step_diagonals(h[0], passed, window_ends, top[0]);
+      }
+      asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+      passed =
+          step_diagonals(h[Tiles - 1], passed, window_ends >> (kSegments - kTileSegments), top[Tiles - 1]);
+      if (carries_out) carry = __byte_perm(passed.x, passed.y, 0x6420);
+    }
+    if (may_pass(first, top)) test_windows(first, window_ends | 1U << (kSegments - 1), top);
+    __syncwarp();
+  }
+
+  /// Whether any of the warp's maxima reaches the lowest of their thresholds. Most do not, which saves 2%.
+  template <unsigned Tiles>
+  [[nodiscard]] __device__ __forceinline__ bool may_pass(unsigned first, const Maxima (&top)[Tiles]) const {
+    const unsigned own = min(first + threadIdx.x % kWarp, panel.segments - 1);
+    const int term = __reduce_min_sync(kAllLanes, panel.query_term[own]);
+    bool reaches = false;
+#pragma unroll
+    for (unsigned half = 0; half < 2; ++half) {
+      std::uint32_t best = 0;
+#pragma unroll
+      for (unsigned segment = 0; segment < Tiles * kTileSegments; ++segment)
+        best = __vmaxs2(best, top[segment / kTileSegments][segment % kTileSegments][half]);
+      reaches = reaches || larger_half(best) >= filter_threshold(term, rows[half].term);
+    }
+    return __any_sync(kAllLanes, static_cast<int>(reaches)) != 0;
+  }
+
+  template <unsigned Tiles>
+  __device__ __forceinline__ void test_windows(unsigned first, std::uint32_t ends,
+                                               const Maxima (&top)[Tiles]) const {
+    std::uint32_t best[2] = {};
+#pragma unroll
+    for (unsigned segment = 0; segment < Tiles * kTileSegments; ++segment) {
+#pragma unroll
+      for (unsigned half = 0; half < 2; ++half)
+        best[half] = __vmaxs2(best[half], top[segment / kTileSegments][segment % kTileSegments][half]);
+      if ((ends >> segment & 1) == 0) continue;
+#pragma unroll
+      for (unsigned half = 0; half < 2; ++half) {
+        keep_if_passing(job, panel, first + segment, rows[half], larger_half(best[half]));
+        best[half] = 0;
+      }
+    }
+  }
+};
+
+__device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows rows, std::uint32_t* carries) {
+  extern __shared__ __align__(128) uint4 fp8_profile[];
+  __shared__ WarpgroupPanel panel;
+  __shared__ Profile::Scores matrix;
+  __shared__ std::uint32_t claims[2];
+  // Up to 15, an E4M3's bits are a sign and a count of its least value.
+  Profile::encode(job.matrix, matrix,
+                  [](int score) { return static_cast<std::uint8_t>(score < 0 ? 0x80 - score : score); });
+  // In entries, and without a swizzle. The core matrices overlap: they lie 2 apart along K, and 8 along N.
+  const std::uint64_t descriptor =
+      __cvta_generic_to_shared(fp8_profile) / sizeof(uint4) | std::uint64_t{2} << 16 | std::uint64_t{8} << 32;
+
+  for_each_open_panel(job, job.subjects.groups, panel, [&](std::uint32_t index) {
+    Profile::build(panel, matrix, fp8_profile);
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    for (unsigned slot = 0;; slot ^= 1) {
+      if (threadIdx.x == 0) claims[slot] = atomicAdd(&job.claimed[index], 1);
+      __syncthreads();
+      // The shuffles tell the compiler that these are uniform, which frees their registers.
+      const std::uint32_t group = __shfl_sync(kAllLanes, claims[slot], 0);
+      if (group >= job.subjects.groups) break;
+      const std::uint32_t first_block = rows.first_blocks[group];
+      const SubjectRow* own = job.subjects.rows + group * kGroupRows;
+      const Strip strip{.job = job,
+                        .panel = panel,
+                        .descriptor = descriptor,
+                        .codes = rows.codes + std::size_t{first_block} * kGroupThreads + threadIdx.x,
+                        .carries = carries + blockIdx.x * kMostBlocks * kGroupThreads + threadIdx.x,
+                        .rows = {own[row_of(threadIdx.x, 0)], own[row_of(threadIdx.x, 1)]},
+                        .blocks = __shfl_sync(kAllLanes, rows.first_blocks[group + 1] - first_block, 0)};
+      strip.scan_panel();
+    }
+  });
+}
+
+__device__ bool built_for_hopper = true;
+
+#else
+
+__device__ void filter_panels(const Job& /*job*/, InterleavedRows /*rows*/, std::uint32_t* /*carries*/) {
+  __trap();
+}
+
+__device__ bool built_for_hopper = false;
+
+#endif
+
+__global__ void __launch_bounds__(kGroupThreads, 1)
+    filter_kernel(const __grid_constant__ Job job, InterleavedRows rows, std::uint32_t* carries) {
+  filter_panels(job, rows, carries);
+}
+
+}  // namespace
+
+bool can_filter_with_warpgroups(const Gpu& gpu) {
+  if (gpu.capability != 90) return false;
+  bool built = false;
+  check(cudaMemcpyFromSymbol(&built, built_for_hopper, sizeof built), "load its kernels");
+  return built;
+}
+
+void filter_with_warpgroups(const Job& job, InterleavedRows rows, CarryRoom room, const Gpu& gpu,
+                            const Stream& stream) {
+  launch_with_carries(filter_kernel, resident_grid(filter_kernel, gpu, kGroupThreads, kSharedBytes),
+                      kGroupThreads * kMostBlocks, job, rows, room, stream);
+}
+
+}  // namespace shardblast::kernels::cuda

@@ -1,0 +1,84 @@
+// Query windows packed side by side, so that one pass over the subjects serves many queries.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "kernels/block_filter/contract.hpp"
+#include "kernels/protein_scan/contract.hpp"
+
+namespace shardblast::kernels {
+
+/// Kernels keep one maximum for each segment of columns, so a segment belongs to one query. Each window
+/// starts a segment with 7 letters of padding: these are its columns -7 to -1, and they end the sums of the
+/// window before it. The wider a panel and the narrower its segments, the less of it is empty.
+template <std::uint32_t Columns, std::uint32_t SegmentColumns>
+struct BasicPanel {
+  static_assert(Columns >= kPanelColumns);
+  static constexpr std::uint32_t kColumns = Columns;
+  static constexpr std::uint32_t kSegmentColumns = SegmentColumns;
+  static constexpr std::uint32_t kSegments = Columns / SegmentColumns;
+
+  /// H is not carried into such a segment.
+  [[nodiscard]] SHARDBLAST_HOST_DEVICE bool starts_window(std::uint32_t segment) const {
+    return segment == 0 || window_end[segment - 1] <= segment;
+  }
+
+  Letter letters[Columns + kBlock];
+  std::uint32_t query[kSegments];
+  std::int32_t query_term[kSegments];
+  std::uint16_t window_end[kSegments];  ///< the segment after the window's last
+  std::uint32_t segments;               ///< those in use
+};
+
+inline constexpr std::uint32_t kSegmentColumns = 32;
+using Panel = BasicPanel<kPanelColumns, kSegmentColumns>;
+
+/// Packs the queries that have a filter term.
+template <class P>
+std::vector<P> pack_panels(std::span<const ScanQuery> queries) {
+  struct Window {
+    Letters letters;
+    std::uint32_t query;
+    std::uint32_t segments;
+  };
+  std::vector<Window> pending;
+  for (std::uint32_t index = 0; index < queries.size(); ++index) {
+    if (!queries[index].filter_term) continue;
+    const Windows windows(static_cast<std::uint32_t>(queries[index].letters.size()), kQueryWindow);
+    for (std::uint32_t window = 0; window < windows.count(); ++window) {
+      pending.push_back({windows.of(queries[index].letters, window), index,
+                         divide_up(windows.size(window) + kBlock - 1, P::kSegmentColumns)});
+    }
+  }
+
+  // Best fit, longest first.
+  std::ranges::stable_sort(pending, std::greater{}, &Window::segments);
+  std::vector<P> panels;
+  std::array<std::vector<std::size_t>, P::kSegments + 1> with_room;
+  for (const auto& [letters, query, segments] : pending) {
+    std::uint32_t room = segments;
+    while (room < P::kSegments && with_room[room].empty()) ++room;
+    if (with_room[room].empty()) {
+      with_room[room].push_back(panels.size());
+      std::ranges::fill(panels.emplace_back().letters, kPadding);
+    }
+    P& panel = panels[with_room[room].back()];
+    with_room[room - segments].push_back(with_room[room].back());
+    with_room[room].pop_back();
+
+    const std::uint32_t first = std::exchange(panel.segments, panel.segments + segments);
+    std::ranges::copy(letters, &panel.letters[first * P::kSegmentColumns + kBlock - 1]);
+    std::fill_n(&panel.query[first], segments, query);
+    std::fill_n(&panel.query_term[first], segments, queries[query].filter_term.value_or(0));
+    std::fill_n(&panel.window_end[first], segments, panel.segments);
+  }
+  return panels;
+}
+
+}  // namespace shardblast::kernels

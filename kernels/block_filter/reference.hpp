@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernels/block_filter/contract.hpp"
+
+namespace shardblast::kernels::reference {
+
+/// The largest H over all pairs of windows.
+int filter_score(Letters query, Letters subject, const FilterMatrix& matrix);
+
+}  // namespace shardblast::kernels::reference

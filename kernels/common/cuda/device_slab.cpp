@@ -1,0 +1,70 @@
+#include "kernels/common/cuda/device_slab.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace shardblast::kernels::cuda {
+namespace {
+constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
+constexpr std::size_t kMostReaders = 12;
+}  // namespace
+
+Uploader::Uploader(int device)
+    : device_(device),
+      streams_(std::min(kMostReaders,
+                        tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism))) {
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, streams_.size() * kPieceBytes, cudaHostAllocDefault), "pin host memory");
+  pinned_.reset(static_cast<std::uint8_t*>(memory));
+}
+
+void Uploader::upload(const SlabSource& source, DeviceArray<std::uint8_t>& bytes,
+                      DeviceArray<std::uint32_t>& bounds) {
+  const std::scoped_lock lock(busy_);
+  check(cudaSetDevice(device_), "select the GPU");
+  const std::size_t size = source.bytes;
+  std::uint8_t* target = bytes.reserve(size);
+  bounds.upload(source.bounds, streams_.front());
+  streams_.front().wait();
+
+  std::atomic<std::size_t> next = 0;
+  tbb::parallel_for(std::size_t{0}, streams_.size(), [&](std::size_t reader) {
+    check(cudaSetDevice(device_), "select the GPU");
+    cudaStream_t stream = streams_[reader].get();
+    for (std::size_t offset = 0; (offset = next.fetch_add(kPieceBytes)) < size;) {
+      const std::span piece(pinned_.get() + reader * kPieceBytes, std::min(kPieceBytes, size - offset));
+      source.read(offset, piece);
+      check(cudaMemcpyAsync(target + offset, piece.data(), piece.size(), cudaMemcpyHostToDevice, stream),
+            "copy to the GPU");
+      check(cudaStreamSynchronize(stream), "copy to the GPU");
+    }
+  });
+}
+
+void DeviceSlab::load(const SlabSource& source) {
+  uploader_->upload(source, bytes_, bounds_);
+  measure(source.bounds, source.bytes);
+}
+
+std::uint8_t* DeviceSlab::reshape(std::span<const std::uint32_t> bounds, const Stream& stream) {
+  bounds_.upload(bounds, stream);
+  measure(bounds, bounds.back());
+  return bytes_.reserve(bounds.back());
+}
+
+void DeviceSlab::measure(std::span<const std::uint32_t> bounds, std::size_t bytes) {
+  static std::atomic<std::uint64_t> contents = 0;
+  content_ = ++contents;
+  byte_count_ = bytes;
+  size_ = static_cast<std::uint32_t>(bounds.size() - 1);
+  std::uint32_t longest = 0;
+  for (std::size_t index = 0; index < size_; ++index) {
+    longest = std::max(longest, bounds[index + 1] - bounds[index]);
+  }
+  longest_ = longest;
+}
+
+}  // namespace shardblast::kernels::cuda

@@ -1,0 +1,91 @@
+#include "kernels/extend/contract.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "kernels/extend/traceback.hpp"
+
+namespace shardblast::kernels::reference {
+namespace {
+
+struct Cell {
+  std::int32_t score = kDeadCell;
+  std::int32_t query_gap = kDeadCell;  ///< the best score that ends with a query letter against a gap
+};
+
+/// A row's cells from its first live one to its last.
+struct Row {
+  std::size_t first = 0;
+  std::vector<Cell> cells;
+
+  [[nodiscard]] std::size_t end() const { return first + cells.size(); }
+  [[nodiscard]] Cell at(std::size_t j) const { return j >= first && j < end() ? cells[j - first] : Cell{}; }
+};
+
+Row next_row(const ExtensionJob& job, std::size_t i, const Row& above, std::int32_t lowest) {
+  Row row{.first = above.first, .cells = {}};
+  std::int32_t subject_gap = kDeadCell;
+  for (std::size_t j = above.first; j <= job.subject.size(); ++j) {
+    Cell cell;
+    cell.query_gap = std::max(above.at(j).score - job.gaps.first(), above.at(j).query_gap - job.gaps.extend);
+    cell.score = i == 0 && j == 0 ? 0 : std::max(cell.query_gap, subject_gap);
+    if (i > 0 && j > 0) {
+      cell.score =
+          std::max(cell.score, above.at(j - 1).score + (*job.matrix)[job.query[i - 1]][job.subject[j - 1]]);
+    }
+    if (cell.score < lowest) cell = {};
+    subject_gap = std::max(cell.score - job.gaps.first(), subject_gap - job.gaps.extend);
+    if (cell.score == kDeadCell && j >= above.end()) break;
+    if (cell.score == kDeadCell && row.cells.empty()) {
+      ++row.first;
+    } else {
+      row.cells.push_back(cell);
+    }
+  }
+  while (!row.cells.empty() && row.cells.back().score == kDeadCell) row.cells.pop_back();
+  return row;
+}
+
+}  // namespace
+
+LocalEnd find_local_end(Letters query, Letters subject, const ScoreMatrix& matrix, GapCosts gaps) {
+  LocalEnd best;
+  std::vector<std::int32_t> scores(query.size());
+  std::vector<std::int32_t> subject_gaps(query.size());
+  for (std::uint32_t j = 0; j < subject.size(); ++j) {
+    std::int32_t diagonal = 0;
+    std::int32_t query_gap = 0;
+    for (std::uint32_t i = 0; i < query.size(); ++i) {
+      subject_gaps[i] = std::max(subject_gaps[i] - gaps.extend, scores[i] - gaps.first());
+      const std::int32_t score =
+          std::max({0, diagonal + matrix[query[i]][subject[j]], subject_gaps[i], query_gap});
+      query_gap = std::max(query_gap - gaps.extend, score - gaps.first());
+      diagonal = scores[i];
+      scores[i] = score;
+      if (score > best.score) best = {score, i + 1, j + 1};
+    }
+  }
+  return best;
+}
+
+Extension extend(const ExtensionJob& job) {
+  Extension best;
+  std::vector<Row> rows;
+  Row row;
+  for (std::uint32_t i = 0; i <= job.query.size(); ++i) {
+    row = next_row(job, i, row, best.score - job.x_drop);
+    if (row.cells.empty()) break;
+    for (std::size_t j = row.first; j < row.end(); ++j) {
+      const bool wins_tie = job.prefers_longer && i > best.query_letters && row.at(j).score == best.score;
+      if (row.at(j).score > best.score || wins_tie)
+        best = {row.at(j).score, i, static_cast<std::uint32_t>(j), {}};
+    }
+    if (job.wants_path) rows.push_back(row);
+  }
+  if (job.wants_path) {
+    best.path = trace_back(job, best, [&](std::size_t i, std::size_t j) { return rows[i].at(j).score; });
+  }
+  return best;
+}
+
+}  // namespace shardblast::kernels::reference

@@ -1,0 +1,43 @@
+// The protein scan: the block filter or the seeded one, then an exact Smith-Waterman score for each pair that
+// passes.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "kernels/alphabet.hpp"
+#include "kernels/common/scan_counts.hpp"
+
+namespace shardblast::kernels {
+
+struct ScanQuery {
+  Letters letters;  ///< never empty
+  /// The query's share of the filter threshold. Without it every subject is scored.
+  std::optional<std::int32_t> filter_term;
+  /// Pairs that score less are not returned.
+  std::int32_t lowest_score = 0;
+};
+
+struct ProteinScan {
+  std::span<const ScanQuery> queries;
+  /// Scores and gap costs must be small: any score plus GapCosts::first() fits a signed byte.
+  const ScoreMatrix* matrix = nullptr;
+  GapCosts gaps;
+  /// See length_term().
+  std::int32_t threshold_slope = 0;
+  /// If not 0, so many of kSeedShapes take the block filter's place, and every query has a filter term.
+  std::uint32_t seed_shapes = 0;
+};
+
+struct ScoredPair {
+  std::uint32_t query;
+  std::uint32_t subject;  ///< its index in the slab
+  std::int32_t score;
+};
+
+/// Receives pairs in no fixed order, from one thread at a time.
+using PairSink = std::function<void(std::span<const ScoredPair>)>;
+
+}  // namespace shardblast::kernels

@@ -1,0 +1,100 @@
+#include "kernels/protein_scan/cuda/scanner.hpp"
+
+#include "kernels/common/stopwatch.hpp"
+#include "kernels/common/stretches.hpp"
+
+namespace shardblast::kernels::cuda {
+namespace {
+
+FilterForm choose_filter(const Gpu& gpu, FilterForm wanted) {
+  const bool has_warpgroups = can_filter_with_warpgroups(gpu);
+  if (wanted == FilterForm::kWarpgroup && !has_warpgroups) {
+    throw Error(Fault::kInput, "the warpgroup filter needs a Hopper GPU and a build for sm_90a");
+  }
+  if (wanted == FilterForm::kWarp && !can_filter_with_warps(gpu)) {
+    throw Error(Fault::kInput, "the mma filter needs a GPU and a build for sm_80 or later");
+  }
+  if (wanted != FilterForm::kAuto) return wanted;
+  if (has_warpgroups) return FilterForm::kWarpgroup;
+  return can_filter_with_warps(gpu) ? FilterForm::kWarp : FilterForm::kSharedMemory;
+}
+
+}  // namespace
+
+ProteinScanner::ProteinScanner(const Gpu& gpu, const GpuSettings& settings)
+    : gpu_(gpu),
+      form_(choose_filter(gpu, settings.filter)),
+      carry_bytes_(settings.scratch_bytes * 3 / 4),
+      seeded_filter_(gpu, settings.scratch_bytes),
+      scorer_(gpu, settings.score, settings.scratch_bytes) {}
+
+template <class P>
+FilterJob<P> ProteinScanner::make_job(const ProteinScan& scan, const OrderedSubjects& subjects,
+                                      SurvivorBits bits) {
+  const std::vector<P> panels = pack_panels<P>(scan.queries);
+  return {.subjects = subjects,
+          .panels = reinterpret_cast<const P*>(panels_.upload(std::as_bytes(std::span(panels)), stream_)),
+          .panel_count = static_cast<std::uint32_t>(panels.size()),
+          .claimed = claimed_.zeroed(panels.size(), stream_),
+          .survivors = bits,
+          .matrix = make_filter_matrix(*scan.matrix)};
+}
+
+SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjects& subjects) {
+  const std::uint32_t words = divide_up(subjects.count, 32U);
+  const SurvivorBits bits{survivor_words_.zeroed(scan.queries.size() * words, stream_), words};
+  for (std::size_t query = 0; query < scan.queries.size(); ++query) {
+    if (scan.queries[query].filter_term) continue;
+    check(cudaMemsetAsync(bits.words + query * words, 0xff, words * sizeof(std::uint32_t), stream_.get()),
+          "set memory");
+  }
+  if (std::ranges::none_of(scan.queries,
+                           [](const ScanQuery& query) { return query.filter_term.has_value(); }))
+    return bits;
+
+  if (form_ == FilterForm::kSharedMemory) {
+    filter_in_shared_memory(make_job<Panel>(scan, subjects, bits), gpu_, stream_);
+    return bits;
+  }
+  const InterleavedRows rows = interleaver_.interleave(subjects, scratch_, stream_);
+  const CarryRoom room{scratch_, carry_bytes_};
+  if (form_ == FilterForm::kWarpgroup) {
+    filter_with_warpgroups(make_job<WarpgroupPanel>(scan, subjects, bits), rows, room, gpu_, stream_);
+  } else {
+    filter_with_warps(make_job<WarpPanel>(scan, subjects, bits), rows, room, gpu_, stream_);
+  }
+  return bits;
+}
+
+ScanCounts ProteinScanner::scan_seeded(const ProteinScan& scan, const DeviceSlab& slab,
+                                       const PairSink& sink) {
+  ScanCounts counts;
+  Stopwatch watch;
+  const OrderedSubjects subjects = order_.arrange(slab, scan.threshold_slope, stream_);
+  const SeedTable table = seeded_filter_.index(scan, scratch_, stream_);
+  cover_in_stretches(0, subjects.count, [&](std::uint32_t begin, std::uint32_t end) {
+    const auto passed = seeded_filter_.filter(scan, table, subjects, begin, end, scratch_, stream_);
+    counts.filter_seconds += watch.lap();
+    if (!passed) return false;
+    scorer_.score(scan, subjects, *passed, scratch_, stream_, sink, counts);
+    counts.score_seconds += watch.lap();
+    return true;
+  });
+  return counts;
+}
+
+ScanCounts ProteinScanner::scan(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink) {
+  ScanCounts counts;
+  if (scan.queries.empty() || slab.size() == 0) return counts;
+  if (scan.seed_shapes > 0) return scan_seeded(scan, slab, sink);
+  Stopwatch watch;
+  const OrderedSubjects subjects = order_.arrange(slab, scan.threshold_slope, stream_);
+  const SurvivorBits bits = filter(scan, subjects);
+  stream_.wait();
+  counts.filter_seconds = watch.lap();
+  scorer_.score(scan, subjects, MarkedSurvivors(bits), scratch_, stream_, sink, counts);
+  counts.score_seconds = watch.lap();
+  return counts;
+}
+
+}  // namespace shardblast::kernels::cuda

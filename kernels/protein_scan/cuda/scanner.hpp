@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kernels/block_filter/cuda/forms.hpp"
+#include "kernels/gpu.hpp"
+#include "kernels/protein_scan/cuda/subject_order.hpp"
+#include "kernels/protein_scan/cuda/survivor_scorer.hpp"
+#include "kernels/spaced_filter/cuda/filter.hpp"
+
+namespace shardblast::kernels::cuda {
+
+/// Runs a protein scan's kernels in order, and keeps their memory from one scan to the next.
+class ProteinScanner {
+ public:
+  ProteinScanner(const Gpu& gpu, const GpuSettings& settings);
+  ScanCounts scan(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
+
+ private:
+  template <class P>
+  FilterJob<P> make_job(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits);
+  SurvivorBits filter(const ProteinScan& scan, const OrderedSubjects& subjects);
+  ScanCounts scan_seeded(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
+
+  Gpu gpu_;
+  FilterForm form_;
+  std::uint64_t carry_bytes_;
+  Stream stream_;
+  SubjectOrder order_;
+  RowInterleaver interleaver_;
+  SeededFilter seeded_filter_;
+  SurvivorScorer scorer_;
+  DeviceArray<std::byte> panels_;
+  DeviceArray<std::uint32_t> claimed_;
+  DeviceArray<std::uint32_t> survivor_words_;
+  DeviceArray<std::uint8_t> scratch_;
+};
+
+}  // namespace shardblast::kernels::cuda

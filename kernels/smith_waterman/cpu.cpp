@@ -1,0 +1,175 @@
+// One subject in each byte lane, and a lane takes the next subject when its own ends (Rognes, 2011). Cells
+// are signed bytes less 128; the few pairs that reach 255 are scored again in wider lanes.
+#include "kernels/smith_waterman/cpu.hpp"
+
+#include <hwy/aligned_allocator.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/extend/contract.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/smith_waterman/cpu.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace shardblast::kernels::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::CappedTag<std::int8_t, 64>;
+using Vector = hn::Vec<Tag>;
+
+constexpr std::size_t kWidth = hn::MaxLanes(Tag());
+/// Subject letters for each pass over the query: two chains of dependent instructions, and half the stores.
+constexpr std::size_t kColumns = 2;
+constexpr std::int8_t kZero = INT8_MIN;
+
+class LaneScorer {
+ public:
+  LaneScorer(Letters query, const ScoreMatrix& matrix, GapCosts gaps)
+      : query_(query), gaps_(gaps), cells_(hwy::AllocateAligned<std::int8_t>(2 * kWidth * query.size())) {
+    for (int a = 0; a < kProteinLetters; ++a) {
+      for (int b = 0; b < kMatrixSize; ++b) {
+        matrix_[a][b] = b < kProteinLetters ? static_cast<std::int8_t>(matrix[a][b]) : kZero;
+      }
+    }
+    std::memset(cells_.get(), kZero, 2 * kWidth * query.size());
+    std::memset(best_, kZero, sizeof best_);
+  }
+
+  [[nodiscard]] int best(std::size_t lane) const { return best_[lane] - kZero; }
+
+  /// `limits` holds kZero for each lane to clear, and INT8_MAX for the others.
+  void clear_lanes(const std::int8_t* limits) {
+    const Tag d;
+    const Vector limit = hn::Load(d, limits);
+    hn::Store(hn::Min(hn::Load(d, best_), limit), d, best_);
+    for (std::size_t at = 0; at < 2 * kWidth * query_.size(); at += kWidth) {
+      hn::Store(hn::Min(hn::Load(d, &cells_[at]), limit), d, &cells_[at]);
+    }
+  }
+
+  void advance(const std::int8_t (&letters)[kColumns][kWidth]) {
+    const Tag d;
+    alignas(64) std::int8_t scores[kProteinLetters][kColumns][kWidth];
+    for (std::size_t column = 0; column < kColumns; ++column) {
+      const Vector letter = hn::Load(d, letters[column]);
+      const Vector index = hn::And(letter, hn::Set(d, 15));
+      const auto in_lower_half = hn::Eq(letter, index);
+      for (int a = 0; a < kProteinLetters; ++a) {
+        hn::Store(hn::IfThenElse(in_lower_half, hn::TableLookupBytes(hn::LoadDup128(d, matrix_[a]), index),
+                                 hn::TableLookupBytes(hn::LoadDup128(d, matrix_[a] + 16), index)),
+                  d, scores[a][column]);
+      }
+    }
+
+    const Vector first = hn::Set(d, static_cast<std::int8_t>(gaps_.first()));
+    const Vector extend = hn::Set(d, static_cast<std::int8_t>(gaps_.extend));
+    Vector best = hn::Load(d, best_);
+    Vector diagonal[kColumns];
+    Vector query_gap[kColumns];
+    for (std::size_t column = 0; column < kColumns; ++column) {
+      diagonal[column] = query_gap[column] = hn::Set(d, kZero);
+    }
+    std::int8_t* cell = cells_.get();
+    for (const Letter a : query_) {
+      Vector h = hn::Load(d, cell);
+      Vector subject_gap = hn::Load(d, cell + kWidth);
+      for (std::size_t column = 0; column < kColumns; ++column) {
+        const Vector paired = hn::SaturatedAdd(diagonal[column], hn::Load(d, scores[a][column]));
+        diagonal[column] = h;
+        h = hn::Max(hn::Max(paired, subject_gap), query_gap[column]);
+        best = hn::Max(best, paired);
+        const Vector opened = hn::SaturatedSub(h, first);
+        subject_gap = hn::Max(hn::SaturatedSub(subject_gap, extend), opened);
+        query_gap[column] = hn::Max(hn::SaturatedSub(query_gap[column], extend), opened);
+      }
+      hn::Store(h, d, cell);
+      hn::Store(subject_gap, d, cell + kWidth);
+      cell += 2 * kWidth;
+    }
+    hn::Store(best, d, best_);
+  }
+
+ private:
+  alignas(64) std::int8_t best_[kWidth];
+  alignas(64) std::int8_t matrix_[kProteinLetters][kMatrixSize];
+  Letters query_;
+  GapCosts gaps_;
+  hwy::AlignedFreeUniquePtr<std::int8_t[]> cells_;  ///< for each query letter, H and then its gap score
+};
+
+/// Scores are capped at 255.
+void score_in_bytes(Letters query, std::span<const Letters> subjects, const ScoreMatrix& matrix,
+                    GapCosts gaps, std::span<std::int32_t> scores) {
+  struct Lane {
+    Letters rest;
+    std::int32_t* score = nullptr;
+  };
+  LaneScorer scorer(query, matrix, gaps);
+  Lane lanes[kWidth];
+  std::size_t next = 0;
+  std::size_t finished = 0;
+  while (finished < subjects.size()) {
+    alignas(64) std::int8_t limits[kWidth];
+    alignas(64) std::int8_t letters[kColumns][kWidth];
+    bool any_new = false;
+    for (std::size_t index = 0; index < kWidth; ++index) {
+      Lane& lane = lanes[index];
+      limits[index] = INT8_MAX;
+      if (lane.score != nullptr && (lane.rest.empty() || scorer.best(index) == UINT8_MAX)) {
+        *lane.score = scorer.best(index);
+        lane = {};
+        ++finished;
+      }
+      if (lane.score == nullptr && next < subjects.size()) {
+        lane = {subjects[next], &scores[next]};
+        ++next;
+        limits[index] = kZero;
+        any_new = true;
+      }
+      for (auto& column : letters) {
+        column[index] = static_cast<std::int8_t>(lane.rest.empty() ? kPadding : lane.rest.front());
+        if (!lane.rest.empty()) lane.rest = lane.rest.subspan(1);
+      }
+    }
+    if (any_new) scorer.clear_lanes(limits);
+    scorer.advance(letters);
+  }
+}
+
+}  // namespace
+}  // namespace shardblast::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace shardblast::kernels::cpu {
+
+HWY_EXPORT(score_in_bytes);
+
+std::vector<std::int32_t> score_subjects(Letters query, std::span<const Letters> subjects,
+                                         const ScoreMatrix& matrix, GapCosts gaps) {
+  // A subject much longer than the rest would leave the other lanes idle: it is cheaper alone.
+  constexpr std::size_t kLanesWorthUsing = 8;
+  std::size_t alone = 0;
+  std::size_t letters = 0;
+  for (const Letters subject : subjects) letters += subject.size();
+  while (alone < subjects.size() && subjects[alone].size() * kLanesWorthUsing > letters) {
+    letters -= subjects[alone++].size();
+  }
+
+  std::vector<std::int32_t> scores(subjects.size(), UINT8_MAX);
+  HWY_DYNAMIC_DISPATCH(score_in_bytes)
+  (query, subjects.subspan(alone), matrix, gaps, std::span(scores).subspan(alone));
+  for (std::size_t index = 0; index < subjects.size(); ++index) {
+    if (scores[index] == UINT8_MAX)
+      scores[index] = find_local_end(query, subjects[index], matrix, gaps).score;
+  }
+  return scores;
+}
+
+}  // namespace shardblast::kernels::cpu
+#endif

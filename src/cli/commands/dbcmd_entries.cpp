@@ -1,0 +1,204 @@
+// dbcmd -entry and -entry_batch.
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "cli/commands/dbcmd.hpp"
+#include "database/letters.hpp"
+#include "database/names/headers.hpp"
+#include "database/names/seq_id.hpp"
+#include "sequence/alphabet.hpp"
+#include "support/fail.hpp"
+
+namespace shardblast::cli {
+namespace {
+
+bool is_called(const SeqId& id, std::string_view key) { return std::ranges::count(id.keys(), key) > 0; }
+
+class EntryWriter {
+ public:
+  EntryWriter(const Database& database, const EntryStyle& style, const Output& out)
+      : database_(database), style_(style), out_(out) {}
+
+  /// With a key, only the headers that it names.
+  void write(std::uint64_t ordinal, const Excerpt& excerpt, std::optional<std::string_view> key = {}) {
+    const std::string title = database_.title(ordinal);
+    std::vector<Header> headers = split_headers(title, database_.taxa(ordinal));
+    if (key)
+      std::erase_if(headers, [&](const Header& each) { return !is_called(parse_seq_id(each.word), *key); });
+    std::string whole = title;
+    std::ranges::replace(whole, '\1', ' ');
+    if (!database_.has_parsed_seqids(ordinal)) headers = {{"", whole, headers.at(0).taxon}};
+    choose_letters(ordinal, excerpt);
+    if (style_.outfmt.find("%f") != std::string::npos) {
+      write_fasta(headers);
+    } else {
+      for (const Header& header : headers)
+        expand_fields(style_.outfmt, text_, [&](char letter) { write_field(letter, header); });
+    }
+    if (text_.size() >= kBytesAtOnce) flush();
+  }
+
+  void flush() {
+    out_.write(text_);
+    text_.clear();
+  }
+
+ private:
+  static constexpr std::uint64_t kBytesAtOnce = 1 << 20;
+
+  [[nodiscard]] bool holds_proteins() const { return database_.index().molecule == Molecule::kProtein; }
+
+  void choose_letters(std::uint64_t ordinal, const Excerpt& excerpt) {
+    ordinal_ = ordinal;
+    record_ = database_.span_of(ordinal);
+    is_minus_ = excerpt.is_minus && !holds_proteins();
+    range_ = excerpt.range.value_or(Range{1, record_.length});
+    range_.last = std::min(range_.last, record_.length);
+    if (range_.first > range_.last)
+      fail(Fault::kInput, "the range starts at {}, past the end of '{}', which has {} letters", range_.first,
+           identifier(database_.title(ordinal)), record_.length);
+    place_ = is_minus_ ? fmt::format(":c{}-{}", range_.last, range_.first)
+                       : fmt::format(":{}-{}", range_.first, range_.last);
+    if (!excerpt.range) place_.clear();
+  }
+
+  [[nodiscard]] SeqId id_of(const Header& header) const {
+    if (header.word.empty()) return parse_seq_id(fmt::format("gnl|BL_ORD_ID|{}", ordinal_));
+    return parse_seq_id(header.word, database_.index().molecule);
+  }
+
+  [[nodiscard]] std::string fasta_header(const Header& header, std::string_view place) const {
+    if (header.word.empty()) {
+      const std::string_view word = identifier(header.rest);
+      return fmt::format("{}{}{}", word, place, header.rest.substr(word.size()));
+    }
+    const SeqId id = id_of(header);
+    if (style_.long_seqids && header.rest.empty()) return id.labelled().append(place);
+    return fmt::format("{}{} {}", style_.long_seqids ? id.labelled() : id.versioned, place, header.rest);
+  }
+
+  void write_fasta(std::span<const Header> headers) {
+    text_ += '>' + fasta_header(headers.front(), place_);
+    for (const Header& header : headers.subspan(1))
+      text_ += (style_.ctrl_a ? "\1" : " >") + fasta_header(header, "");
+    text_ += '\n';
+    write_letters(style_.line_length);
+    text_ += '\n';
+  }
+
+  /// In pieces, as a record may be a chromosome.
+  void write_letters(std::uint64_t line_length) {
+    const std::uint64_t length = range_.last - range_.first + 1;
+    for (std::uint64_t done = 0; done < length;) {
+      const std::uint64_t count = std::min(kBytesAtOnce, length - done);
+      const std::uint64_t first = is_minus_ ? range_.last - done - count : range_.first - 1 + done;
+      std::vector<Letter> letters = read_letters(database_, {record_.first_letter + first, count});
+      if (is_minus_) letters = reverse_complement(letters);
+      const std::string symbols = decode(letters, holds_proteins() ? kProteinSymbols : kBaseSymbols);
+      for (std::string_view rest = symbols; !rest.empty();) {
+        if (done > 0 && done % line_length == 0) text_ += '\n';
+        const std::string_view part = rest.substr(0, line_length - done % line_length);
+        text_ += part;
+        done += part.size();
+        rest.remove_prefix(part.size());
+      }
+      if (text_.size() >= kBytesAtOnce) flush();
+    }
+  }
+
+  void write_field(char letter, const Header& header) {
+    if (letter == 's') return write_letters(record_.length);
+    text_ += field(letter, header);
+  }
+
+  [[nodiscard]] std::string field(char letter, const Header& header) const {
+    const SeqId id = id_of(header);
+    switch (letter) {
+      case 'a':
+        return id.versioned;
+      case 'g':
+        return id.gi.empty() ? "N/A" : id.gi;
+      case 'i':
+        return id.gi.empty() || id.gi == id.accession ? id.labelled() : id.text.substr(id.gi.size() + 4);
+      case 'o':
+        return std::to_string(ordinal_);
+      case 't':
+        return std::string(header.rest);
+      case 'l':
+        return std::to_string(record_.length);
+      case 'T':
+        return std::to_string(header.taxon);
+      case 'S':
+        return std::string(style_.names.of(header.taxon));
+      default:
+        fail(Fault::kInput, "-outfmt has no field %{}; -help lists them", letter);
+    }
+  }
+
+  const Database& database_;
+  const EntryStyle& style_;
+  const Output& out_;
+  std::string text_;
+  // Of the record being written:
+  std::uint64_t ordinal_ = 0;
+  RecordSpan record_{};
+  Range range_;
+  bool is_minus_ = false;
+  std::string place_;
+};
+
+using Matches = std::map<std::string, std::set<std::uint64_t>, std::less<>>;
+
+/// One pass over the titles serves all entries.
+Matches find_entries(const Database& database, const std::vector<Entry>& entries) {
+  Matches matches;
+  for (const Entry& entry : entries) matches.try_emplace(seq_id_key(entry.id));
+  std::mutex adding;
+  const auto match = [&](std::string_view word, std::uint64_t ordinal) {
+    const SeqId id = parse_seq_id(word);
+    for (const std::string_view key : id.keys()) {
+      if (const auto found = matches.find(key); found != matches.end()) {
+        const std::scoped_lock lock(adding);
+        found->second.insert(ordinal);
+      }
+    }
+  };
+  tbb::parallel_for(std::size_t{0}, database.index().chunks.size(), [&](std::size_t chunk) {
+    for_each_record(database, chunk, HeaderParts::kAll, [&](const RecordHeaders& record) {
+      for (const Header& header : record.headers) match(header.word, record.ordinal);
+    });
+  });
+  return matches;
+}
+
+}  // namespace
+
+void write_all_entries(const Database& database, const Excerpt& excerpt, const EntryStyle& style,
+                       const Output& out) {
+  EntryWriter writer(database, style, out);
+  for (std::uint64_t ordinal = 0; ordinal < database.index().records(); ++ordinal)
+    writer.write(ordinal, excerpt);
+  writer.flush();
+}
+
+std::vector<std::string> write_entries(const Database& database, const std::vector<Entry>& entries,
+                                       const EntryStyle& style, const Output& out) {
+  const Matches matches = find_entries(database, entries);
+  EntryWriter writer(database, style, out);
+  std::vector<std::string> missing;
+  for (const Entry& entry : entries) {
+    const std::string key = seq_id_key(entry.id);
+    if (matches.at(key).empty()) missing.push_back(entry.id);
+    for (const std::uint64_t ordinal : matches.at(key))
+      writer.write(ordinal, entry.excerpt,
+                   style.target_only ? std::optional<std::string_view>(key) : std::nullopt);
+  }
+  writer.flush();
+  return missing;
+}
+
+}  // namespace shardblast::cli

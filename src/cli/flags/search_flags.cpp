@@ -1,0 +1,219 @@
+#include "cli/flags/search_flags.hpp"
+
+#include "search/program.hpp"
+#include "support/choice.hpp"
+
+namespace shardblast::cli {
+namespace {
+
+/// BLAST+ takes 0 for "not given".
+Take size_into(std::optional<std::uint64_t>& target) {
+  return [&target](const Value& value) {
+    if (const auto size = value.number<std::uint64_t>(0); size > 0) target = size;
+  };
+}
+
+double parse_evalue(const Value& value) {
+  const double evalue = to_number<double>(value.text).value_or(0);
+  if (evalue <= 0) value.reject("a number above 0");
+  return evalue;
+}
+
+Range parse_range(const Value& value) {
+  const std::size_t dash = value.text.find('-');
+  const auto first = to_number<std::uint64_t>(value.text.substr(0, dash)).value_or(0);
+  const auto last = to_number<std::uint64_t>(value.text.substr(dash + 1)).value_or(0);
+  if (dash == std::string::npos || first == 0 || last < first) value.reject("START-STOP, counted from 1");
+  return {first, last};
+}
+
+std::optional<SegOptions> parse_seg(const Value& value) {
+  if (value.text == "no") return std::nullopt;
+  if (value.text == "yes") return SegOptions{};
+  const auto words = split(value.text);
+  if (words.size() != 3) value.reject("yes, no or 'WINDOW LOW HIGH'");
+  const auto part = [&](std::size_t at) { return Value{value.flag, std::string(words[at])}; };
+  return SegOptions{part(0).number<std::uint32_t>(2, 1000), part(1).number(0.0), part(2).number(0.0)};
+}
+
+std::optional<DustOptions> parse_dust(const Value& value) {
+  if (value.text == "no") return std::nullopt;
+  if (value.text == "yes") return DustOptions{};
+  const auto words = split(value.text);
+  if (words.size() != 3) value.reject("yes, no or 'LEVEL WINDOW LINKER'");
+  const auto part = [&](std::size_t at) { return Value{value.flag, std::string(words[at])}; };
+  return DustOptions{part(0).number<std::uint32_t>(2, 64), part(1).number<std::uint32_t>(8, 64),
+                     part(2).number<std::uint32_t>(1, 32)};
+}
+
+CompositionMode parse_composition(const Value& value) {
+  using enum CompositionMode;
+  return choose<CompositionMode>(value.flag, value.text,
+                                 {{"0", kOff},
+                                  {"F", kOff},
+                                  {"f", kOff},
+                                  {"1", kScale},
+                                  {"2", kConditional},
+                                  {"T", kConditional},
+                                  {"t", kConditional},
+                                  {"D", kConditional},
+                                  {"d", kConditional},
+                                  {"3", kRefit}});
+}
+
+FlagGroup file_flags(SearchRequest& request) {
+  return {"Input and output",
+          {{"query", "FILE", "FASTA or FASTQ, plain or gzipped; - is standard input",
+            text_into(request.query), "-"},
+           {"query_loc", "START-STOP", "search only this part of each query",
+            [&](const Value& value) { request.options.query_loc = parse_range(value); }},
+           {"db", "\"NAME...\"", "databases from makedb, here or in BLASTDB", text_into(request.database)},
+           {"subject", "FILE", "sequences to search in place of a database", text_into(request.subject)},
+           {"out", "FILE", "- is standard output", text_into(request.out), "-"},
+           {"report", "FILE", "write times and counts for each stage and rank, as JSON",
+            text_into(request.report)}}};
+}
+
+FlagGroup hit_flags(SearchRequest& request) {
+  SearchOptions& options = request.options;
+  return {
+      "Hits",
+      {{"evalue", "E", "the highest E-value to report",
+        [&](const Value& value) { options.evalue = parse_evalue(value); }, "10"},
+       {"max_target_seqs", "N", "the most subjects for each query; by default 500",
+        number_into<std::uint32_t>(request.max_target_seqs, 1, kMostTargetSeqs)},
+       {"max_hsps", "N", "the most HSPs for each subject", number_into<std::uint32_t>(options.max_hsps, 1)},
+       {"qcov_hsp_perc", "PERCENT", "the least of the query that an HSP must cover",
+        number_into(options.qcov_hsp_perc, 0.0, 100.0)},
+       {"culling_limit", "N", "drop an HSP that N better ones cover on the query",
+        number_into<std::uint32_t>(options.culling_limit, 0)},
+       {"dbsize", "N", "the database's letters, for E-values", size_into(options.dbsize)},
+       {"searchsp", "N", "the whole search space, for E-values", size_into(options.searchsp)}}};
+}
+
+Flag strand_flag(SearchOptions& options) {
+  const auto take = [&](const Value& value) {
+    options.strand =
+        choose<Strand>(value.flag, value.text,
+                       {{"both", Strand::kBoth}, {"plus", Strand::kPlus}, {"minus", Strand::kMinus}});
+  };
+  return {"strand", "both|plus|minus", "of the query", take, "both"};
+}
+
+/// tblastx has none of these.
+std::vector<Flag> gapped_protein_flags(SearchOptions& options) {
+  const std::string program(traits_of(options.program).name);
+  return {{"task", "NAME",
+           fmt::format("{0}, or {0}-fast for very many queries{1}", program,
+                       options.program == Program::kBlastp ? ", or blastp-short for peptides" : ""),
+           text_into(options.task), program},
+          {"gapopen", "N", "the cost of a gap; by default the matrix's own", number_into(options.gapopen, 0)},
+          {"gapextend", "N", "the cost of each of its letters", number_into(options.gapextend, 0)},
+          {"comp_based_stats", "MODE",
+           "0 none; 1 scale the matrix; 2 refit it where that suits the pair; 3 always refit it",
+           [&](const Value& value) { options.comp_based_stats = parse_composition(value); }, "2"}};
+}
+
+FlagGroup protein_flags(SearchOptions& options) {
+  using enum Sensitivity;
+  const bool is_blastp = options.program == Program::kBlastp;
+  const auto take_seg = [&](const Value& value) {
+    options.seg = parse_seg(value);
+    options.seg_by_default = false;
+  };
+  FlagGroup group{
+      "Scoring",
+      {{"matrix", "NAME",
+        fmt::format("BLOSUM45, 50, 62, 80 or 90, or PAM30, 70 or 250; by default BLOSUM62{}",
+                    is_blastp ? ", and PAM30 for blastp-short" : ""),
+        text_into(options.matrix)},
+       {"seg", "yes|no|\"W L H\"", "mask the query's regions of low complexity", take_seg,
+        is_blastp ? "no" : "12 2.2 2.5"},
+       {"soft_masking", "true|false", "masked letters start no hit, but are scored",
+        boolean_into(options.soft_masking)},
+       {"lcase_masking", "", "mask the query's lower-case letters", boolean_into(options.lcase_masking)},
+       {"sensitivity", "LEVEL", "fast, default, high, or exhaustive to score every pair",
+        [&](const Value& value) {
+          options.sensitivity = choose<Sensitivity>(
+              value.flag, value.text,
+              {{"fast", kFast}, {"default", kDefault}, {"high", kHigh}, {"exhaustive", kExhaustive}});
+        },
+        "default"}}};
+  if (options.program != Program::kTblastx) {
+    const std::vector<Flag> gapped = gapped_protein_flags(options);
+    group.flags.insert(group.flags.begin(), gapped.begin(), gapped.end());
+  }
+  return group;
+}
+
+FlagGroup translation_flags(SearchOptions& options) {
+  const auto code_flag = [](std::string name, std::string_view side, int& target) {
+    return Flag{std::move(name), "N", fmt::format("NCBI's number for the genetic code of the {}", side),
+                number_into(target, 1), "1"};
+  };
+  const ProgramTraits& program = traits_of(options.program);
+  std::vector<Flag> flags;
+  if (program.translates_queries())
+    flags = {strand_flag(options), code_flag("query_gencode", "queries", options.query_gencode)};
+  if (program.translates_subjects()) flags.push_back(code_flag("db_gencode", "subjects", options.db_gencode));
+  flags.push_back({"sum_stats", "true|false", "HSPs in a row share one E-value",
+                   boolean_into(options.sum_stats), "true"});
+  flags.push_back({"max_intron_length", "N",
+                   options.program == Program::kTblastx
+                       ? "must be 0, as in BLAST+"
+                       : "the most bases between such HSPs; 0 means 122, or any number with -ungapped",
+                   number_into<std::uint32_t>(options.max_intron_length, 0), "0"});
+  if (options.program != Program::kTblastx)
+    flags.push_back(
+        {"ungapped", "", "align without gaps; needs -comp_based_stats 0", boolean_into(options.ungapped)});
+  return {"Translation", std::move(flags)};
+}
+
+FlagGroup nucleotide_flags(SearchOptions& options) {
+  constexpr int kLargestScore = 500;  // keeps the cells of an X-drop band within 16 bits
+  constexpr double kLargestDrop = 10'000;
+  return {
+      "Scoring (defaults depend on the task)",
+      {{"task", "NAME", "megablast, dc-megablast, blastn or blastn-short", text_into(options.task),
+        "megablast"},
+       {"word_size", "N", "the bases of the exact match that starts a hit",
+        number_into<std::uint32_t>(options.word_size, 4)},
+       {"reward", "N", "the score of a match", number_into(options.reward, 1, kLargestScore)},
+       {"penalty", "N", "the score of a mismatch", number_into(options.penalty, -kLargestScore, -1)},
+       {"gapopen", "N", "the cost of a gap", number_into(options.gapopen, 0, 32'767)},
+       {"gapextend", "N", "the cost of each of its bases", number_into(options.gapextend, 0, 32'767)},
+       strand_flag(options),
+       {"dust", "yes|no|\"L W K\"", "mask the query's regions of low complexity",
+        [&](const Value& value) { options.dust = parse_dust(value); }, "20 64 1"},
+       {"soft_masking", "true|false", "masked bases start no hit, but are scored",
+        boolean_into(options.soft_masking), "true"},
+       {"lcase_masking", "", "mask the query's lower-case bases", boolean_into(options.lcase_masking)},
+       {"perc_identity", "PERCENT", "the lowest identity of an HSP",
+        number_into(options.perc_identity, 0.0, 100.0)},
+       {"ungapped", "", "align without gaps", boolean_into(options.ungapped)},
+       {"xdrop_ungap", "BITS", "how far an extension without gaps may fall",
+        number_into(options.xdrop_ungap, 1.0, kLargestDrop)},
+       {"xdrop_gap", "BITS", "the same for the first one with gaps",
+        number_into(options.xdrop_gap, 1.0, kLargestDrop)},
+       {"xdrop_gap_final", "BITS", "the same for the final one",
+        number_into(options.xdrop_gap_final, 1.0, kLargestDrop)},
+       {"template_type", "TYPE", "coding, optimal or coding_and_optimal", text_into(options.template_type)},
+       {"template_length", "N", "16, 18 or 21",
+        number_into<std::uint32_t>(options.template_length, 16, 21)}}};
+}
+
+}  // namespace
+
+std::vector<FlagGroup> search_flags(SearchRequest& request) {
+  const bool is_blastn = request.options.program == Program::kBlastn;
+  std::vector groups{file_flags(request), output_flags(request), hit_flags(request),
+                     filter_flags(request.filter),
+                     is_blastn ? nucleotide_flags(request.options) : protein_flags(request.options)};
+  if (!is_blastn && request.options.program != Program::kBlastp)
+    groups.push_back(translation_flags(request.options));
+  groups.push_back(run_flags(request));
+  add_other_blast_flags(groups, request);
+  return groups;
+}
+
+}  // namespace shardblast::cli

@@ -1,0 +1,118 @@
+#include "database/hdf5/chunk_builder.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "support/fail.hpp"
+
+namespace shardblast {
+
+std::span<const std::byte> ChunkData::bytes(ChunkArray array) const {
+  const std::array arrays{std::as_bytes(std::span(letters)),     std::as_bytes(std::span(record_bounds)),
+                          std::as_bytes(std::span(titles)),      std::as_bytes(std::span(title_bounds)),
+                          std::as_bytes(std::span(ambiguities)), std::as_bytes(std::span(taxa)),
+                          std::as_bytes(std::span(taxon_bounds))};
+  return arrays.at(static_cast<std::size_t>(array));
+}
+
+void ChunkData::seal(Molecule molecule) {
+  entry.records = record_bounds.size() - 1;
+  entry.letters = letters.size();
+  if (molecule == Molecule::kNucleotide) letters = pack_bases(letters, entry.first_letter, ambiguities);
+  if (!taxa.empty()) entry.features |= kHasTaxa;
+  std::vector<std::uint64_t> all;
+  for (const ChunkArray array : arrays_of(molecule, entry.features)) {
+    const auto& sums = checksums.at(static_cast<std::size_t>(array)) = block_checksums(bytes(array));
+    all.insert(all.end(), sums.begin(), sums.end());
+  }
+  entry.checksum = checksum_of(all);
+}
+
+ChunkBuilder::ChunkBuilder(const BuildOptions& options, const Index& before)
+    : options_(options),
+      letters_before_input_(before.letters()),
+      letters_(before.letters()),
+      record_start_(before.letters()) {
+  // Now, rather than after hours spent on the files before it.
+  for (const std::filesystem::path& input : options_.inputs) {
+    if (input != "-" && ::access(input.c_str(), R_OK) != 0)
+      fail(Fault::kInput, "cannot open {}: {}", input.string(), system_reason());
+  }
+}
+
+bool ChunkBuilder::next_record() {
+  for (; input_ < options_.inputs.size(); ++input_) {
+    if (!reader_)
+      reader_ =
+          std::make_unique<SequenceReader>(options_.inputs[input_], options_.molecule, LetterCase::kDrop);
+    if (reader_->next_record()) return true;
+    if (letters_ == letters_before_input_)
+      fail(Fault::kInput, "{} is empty: it holds no sequences", options_.inputs[input_].string());
+    letters_before_input_ = letters_;
+    reader_.reset();
+  }
+  return false;
+}
+
+/// The input's size is not known in advance, so chunks grow as it goes on: 10^7 letters make about 30 chunks,
+/// 10^9 about 250, and from 2 * 10^10 on each has the full size.
+std::uint64_t ChunkBuilder::target_letters() const {
+  constexpr std::uint64_t kSmallest = std::uint64_t{1} << 14;
+
+  const auto grown = 256 * static_cast<std::uint64_t>(std::sqrt(static_cast<double>(letters_)));
+  return options_.chunk_letters.value_or(std::clamp(grown, kSmallest, kFullChunkLetters));
+}
+
+void ChunkBuilder::warn_of_empty_record() {
+  constexpr std::uint64_t kMostWarnings = 10;
+  if (++empty_records_ > kMostWarnings) return;
+  options_.notify(fmt::format(
+      "warning: {}: skipped the empty record '{}'{}", reader_->place(), identifier(reader_->title()),
+      empty_records_ == kMostWarnings ? "; further ones are skipped without a warning" : ""));
+}
+
+/// A protein goes whole into its chunk. DNA is cut where the chunk is full, and a record is entered in the
+/// chunk where it ends.
+void ChunkBuilder::read_into(ChunkData& chunk, std::uint64_t target) {
+  const std::uint64_t room = target - chunk.letters.size();
+  const bool is_protein = options_.molecule == Molecule::kProtein;
+  const std::uint64_t count = is_protein ? reader_->read_record(chunk.letters, kLongestProtein)
+                                         : reader_->read_letters(chunk.letters, room);
+  letters_ += count;
+  in_record_ = !is_protein && count == room;
+  if (!in_record_) end_record(chunk);
+}
+
+void ChunkBuilder::end_record(ChunkData& chunk) {
+  title_ = reader_->title();
+  taxa_.clear();
+  options_.describe(title_, taxa_);
+  if (letters_ == record_start_) return warn_of_empty_record();
+  longest_ = std::max(longest_, letters_ - record_start_);
+  record_start_ = letters_;
+  chunk.record_bounds.push_back(letters_);
+  chunk.titles += title_;
+  chunk.title_bounds.push_back(chunk.titles.size());
+  if (std::ranges::any_of(taxa_, [](TaxonId taxon) { return taxon != 0; }))
+    chunk.taxa.insert(chunk.taxa.end(), taxa_.begin(), taxa_.end());
+  chunk.taxon_bounds.push_back(chunk.taxa.size());
+}
+
+std::unique_ptr<ChunkData> ChunkBuilder::next() {
+  const std::uint64_t target = target_letters();
+  auto chunk = std::make_unique<ChunkData>();
+  chunk->letters.reserve(target + target / 8);
+  chunk->entry.first_letter = letters_;
+  chunk->entry.features = options_.parse_seqids ? kParsedSeqIds : 0;
+  chunk->record_bounds.push_back(record_start_);
+  while (chunk->letters.size() < target && chunk->titles.size() < kMostTitleBytes &&
+         chunk->record_bounds.size() <= kMostChunkRecords && (in_record_ || next_record())) {
+    read_into(*chunk, target);
+  }
+  return chunk->letters.empty() && chunk->record_bounds.size() == 1 ? nullptr : std::move(chunk);
+}
+
+}  // namespace shardblast

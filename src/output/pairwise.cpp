@@ -1,0 +1,254 @@
+// -outfmt 0: the report for people. Parsers depend on its every blank line.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "output/formats.hpp"
+#include "output/numbers.hpp"
+#include "output/subject_names.hpp"
+#include "output/titles.hpp"
+
+namespace shardblast {
+namespace {
+
+constexpr std::size_t kTextWidth = 68;
+
+constexpr std::string_view kCompositionReference =
+    "Reference for composition-based statistics: Alejandro A. Schaffer,\n"
+    "L. Aravind, Thomas L. Madden, Sergei Shavirin, John L. Spouge, Yuri\n"
+    "I. Wolf, Eugene V. Koonin, and Stephen F. Altschul (2001),\n"
+    "\"Improving the accuracy of PSI-BLAST protein database searches with\n"
+    "composition-based statistics and other refinements\", Nucleic Acids\n"
+    "Res. 29:2994-3005.\n\n\n";
+
+/// Never inside a word, so that an identifier stays whole.
+std::string wrap_query_title(std::string_view title) {
+  std::string text;
+  while (title.size() > kTextWidth) {
+    std::size_t blank = title.rfind(' ', kTextWidth);
+    if (blank == std::string_view::npos) blank = title.find(' ');
+    const std::size_t next = title.find_first_not_of(' ', blank);
+    if (next == std::string_view::npos) break;
+    text.append(title.substr(0, blank)).push_back('\n');
+    title.remove_prefix(next);
+  }
+  return text.append(title);
+}
+
+/// After the first blank past each multiple of 60.
+std::string wrap_subject_title(std::string_view title) {
+  constexpr std::size_t kWidth = 60;
+  std::string text;
+  bool is_due = false;
+  for (std::size_t at = 0; at < title.size(); ++at) {
+    is_due = is_due || (at > 0 && at % kWidth == 0);
+    text += title[at];
+    if (is_due && title[at] == ' ' && title.find_first_not_of(' ', at) == at + 1) {
+      text += '\n';
+      is_due = false;
+    }
+  }
+  return text;
+}
+
+/// In bytes, as BLAST+ counts, but never through a UTF-8 character.
+std::string fit_title(std::string title) {
+  if (title.size() > kTextWidth) {
+    std::size_t end = kTextWidth - 3;
+    while (end > 0 && (static_cast<unsigned char>(title[end]) & 0xC0U) == 0x80U) --end;
+    title.resize(end);
+    title += "...";
+  }
+  title.resize(kTextWidth, ' ');
+  return title;
+}
+
+/// Rounded, but 100% only if exact.
+std::string share(std::uint64_t part, std::uint64_t whole) {
+  const auto rounded = std::lround(percent(part, whole));
+  return fmt::format("{}/{} ({}%)", part, whole, part == whole ? rounded : std::min(rounded, 99L));
+}
+
+std::string_view method(Adjustment adjustment) {
+  if (adjustment == Adjustment::kNone) return "";
+  return adjustment == Adjustment::kScaled ? ", Method: Composition-based stats."
+                                           : ", Method: Compositional matrix adjust.";
+}
+
+/// One side of an alignment, a line at a time.
+class RowPrinter {
+ public:
+  RowPrinter(std::string_view label, std::uint64_t start, bool is_backward, bool is_translated)
+      : label_(label),
+        next_(static_cast<std::int64_t>(start)),
+        direction_(is_backward ? -1 : 1),
+        step_(is_translated ? 3 : 1) {}
+
+  std::string line(std::string_view letters, std::size_t margin) {
+    const std::int64_t count = std::ssize(letters) - std::ranges::count(letters, '-');
+    if (count == 0) return fmt::format("{}  {:{}}{}  \n", label_, "", margin, letters);
+    const std::int64_t first = next_;
+    next_ += direction_ * step_ * count;
+    return fmt::format("{}  {:<{}}{}  {}\n", label_, first, margin, letters, next_ - direction_);
+  }
+
+ private:
+  std::string_view label_;
+  std::int64_t next_;
+  std::int64_t direction_;
+  std::int64_t step_;
+};
+
+class PairwiseFormat final : public Format {
+ public:
+  PairwiseFormat(SearchSummary search, PairwiseLayout layout) : search_(std::move(search)), layout_(layout) {}
+
+  [[nodiscard]] bool needs_aligned_rows() const override { return layout_.alignments > 0; }
+  [[nodiscard]] bool shows_masks() const override { return needs_aligned_rows(); }
+
+  [[nodiscard]] std::string header() const override {
+    const Index& index = search_.database->index();
+    return fmt::format(
+        "{}\n\n\nReference: {}\n\n\n{}\nDatabase: {}\n           {} sequences; {} total letters\n\n",
+        search_.version_line(), search_.reference(), search_.program == "blastp" ? kCompositionReference : "",
+        database_title(), with_commas(index.records()), with_commas(index.letters()));
+  }
+
+  [[nodiscard]] std::string format(const QueryResult& result) const override {
+    std::string text =
+        fmt::format("\n\nQuery= {}\n\nLength={}\n", wrap_query_title(query_title(result)), result.length);
+    const auto best = [&](std::size_t most) {
+      return std::span(result.hits).first(std::min(most, result.hits.size()));
+    };
+    if (result.hits.empty()) {
+      text += "\n\n***** No hits found *****\n\n\n";
+    } else {
+      text += descriptions(best(layout_.descriptions)) + "\n\n";
+      for (const Hit& hit : best(layout_.alignments)) text += alignments(result, hit);
+    }
+    return text + statistics(result);
+  }
+
+  /// It gives no date, so that a rebuilt database gives the same bytes.
+  [[nodiscard]] std::string footer(std::uint64_t /*queries*/) const override {
+    const Index& index = search_.database->index();
+    std::string text = fmt::format(
+        "\n\n  Database: {}\n    Posted date:  Unknown\n  Number of letters in database: {}\n"
+        "  Number of sequences in database:  {}\n\n\n\nMatrix: {}\n",
+        database_title(), with_commas(index.letters()), with_commas(index.records()),
+        search_.aligns_bases ? fmt::format("blastn matrix {} {}", search_.reward, search_.penalty)
+                             : search_.matrix);
+    if (search_.has_gaps) {
+      const bool is_linear = search_.gaps.first() == 0;
+      text += fmt::format("Gap Penalties: Existence: {}, Extension: {:g}\n", search_.gaps.open,
+                          is_linear ? search_.reward / 2.0 - search_.penalty : search_.gaps.extend);
+    }
+    if (search_.threshold > 0) text += fmt::format("Neighboring words threshold: {}\n", search_.threshold);
+    if (search_.window > 0) text += fmt::format("Window for multiple hits: {}\n", search_.window);
+    return text;
+  }
+
+ private:
+  [[nodiscard]] std::string database_title() const {
+    return one_line(search_.inputs.subjects_are_a_file
+                        ? "User specified sequence set (Input: " + search_.inputs.subjects + ")."
+                        : search_.database->index().title);
+  }
+
+  [[nodiscard]] std::string descriptions(std::span<const Hit> hits) const {
+    if (hits.empty()) return "";
+    std::size_t bits_width = std::string_view("(Bits)").size();
+    std::size_t evalue_width = std::string_view("Value").size();
+    for (const Hit& hit : hits) {
+      bits_width = std::max(bits_width, format_bit_score(hit.hsps.front().bit_score).size());
+      evalue_width = std::max(evalue_width, format_short_evalue(hit.hsps.front().evalue).size());
+    }
+    std::string text =
+        fmt::format("{:{}}  {:{}}    E\n{:{}} {:{}}  Value{}\n\n", "", kTextWidth, "Score", bits_width,
+                    "Sequences producing significant alignments:", kTextWidth, "(Bits)", bits_width,
+                    search_.counts_linked ? fmt::format("{:>{}}", "N", evalue_width - 2) : "");
+    for (const Hit& hit : hits) {
+      text += fmt::format("{}  {:{}}  {:{}}{}\n", fit_title(name_subject(search_, hit).defline),
+                          format_bit_score(hit.hsps.front().bit_score), bits_width,
+                          format_short_evalue(hit.hsps.front().evalue), evalue_width,
+                          search_.counts_linked ? fmt::format("  {}", hit.hsps.front().linked) : "");
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string alignments(const QueryResult& result, const Hit& hit) const {
+    const SubjectNames names = name_subject(search_, hit);
+    std::string titles = wrap_subject_title(names.defline);
+    for (const std::string& defline : names.more_deflines) titles += "\n " + wrap_subject_title(defline);
+    std::string text = fmt::format(">{}{}\nLength={}\n\n", search_.inputs.subjects_are_a_file ? " " : "",
+                                   titles, hit.length);
+    for (const Hsp& hsp : hit.hsps) text += scores(hsp) + "\n" + rows(result, hsp) + "\n";
+    return text;
+  }
+
+  [[nodiscard]] std::string scores(const Hsp& hsp) const {
+    std::string text = fmt::format(
+        " Score = {} bits ({}),  Expect{} = {}{}\n Identities = {}", format_bit_score(hsp.bit_score),
+        hsp.score, hsp.linked > 1 ? fmt::format("({})", hsp.linked) : "", format_short_evalue(hsp.evalue),
+        method(hsp.adjustment), share(hsp.identities, hsp.length));
+    if (!search_.aligns_bases) text += ", Positives = " + share(hsp.positives, hsp.length);
+    text += ", Gaps = " + share(hsp.gaps, hsp.length) + "\n";
+    if (search_.aligns_bases) {
+      text += fmt::format(" Strand=Plus/{}\n", hsp.subject_frame < 0 ? "Minus" : "Plus");
+    } else if (search_.translates_query && search_.translates_subject) {
+      text += fmt::format(" Frame = {:+}/{:+}\n", hsp.query_frame, hsp.subject_frame);
+    } else if (search_.translates_query || search_.translates_subject) {
+      text += fmt::format(" Frame = {:+}\n", search_.translates_query ? hsp.query_frame : hsp.subject_frame);
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string rows(const QueryResult& result, const Hsp& hsp) const {
+    // BLAST+ measures positions that count from 0.
+    const std::uint64_t highest =
+        std::max({hsp.query_start, hsp.query_end, hsp.subject_start, hsp.subject_end}) - 1;
+    const std::size_t margin = std::to_string(highest).size() + 2;
+    RowPrinter query("Query", hsp.query_start, hsp.query_frame < 0, search_.translates_query);
+    RowPrinter subject("Sbjct", hsp.subject_start, hsp.subject_frame < 0, search_.translates_subject);
+    const std::string query_row = search_.masked_row(result, hsp, MaskedAs::kLower);
+    const std::string midline = search_.midline(hsp);
+    std::string text;
+    for (std::size_t at = 0; at < midline.size(); at += layout_.line_length) {
+      const auto part = [&](std::string_view row) { return row.substr(at, layout_.line_length); };
+      text += query.line(part(query_row), margin);
+      text += fmt::format("       {:{}}{}\n", "", margin, part(midline));
+      text += subject.line(part(hsp.subject_row), margin) + "\n";
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string constants(const ScoreScale& scale, bool with_sigma) const {
+    std::string headings = "Lambda      K        H";
+    std::vector values{scale.lambda, scale.k, scale.entropy};
+    if (!search_.aligns_bases && search_.has_gaps) {
+      headings += with_sigma ? "        a         alpha    sigma" : "        a         alpha";
+      values.insert(values.end(), {scale.alpha, scale.alpha_v});
+      if (with_sigma) values.push_back(scale.sigma);
+    }
+    std::string text = headings + "\n";
+    for (const double value : values) text += fmt::format("{:#8.3g} ", value);
+    return text + "\n";
+  }
+
+  [[nodiscard]] std::string statistics(const QueryResult& result) const {
+    return fmt::format("\n{}\n{}\nEffective search space used: {:.0f}\n", constants(search_.ungapped, false),
+                       search_.has_gaps ? "Gapped\n" + constants(search_.gapped, true) : "",
+                       search_.effective_space(result).cells);
+  }
+
+  SearchSummary search_;
+  PairwiseLayout layout_;
+};
+
+}  // namespace
+
+std::unique_ptr<Format> make_pairwise_format(const SearchSummary& search, PairwiseLayout layout) {
+  return std::make_unique<PairwiseFormat>(search, layout);
+}
+
+}  // namespace shardblast

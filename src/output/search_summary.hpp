@@ -1,0 +1,79 @@
+// What reports say about a search as a whole.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "database/database.hpp"
+#include "database/names/taxonomy.hpp"
+#include "scoring/length_adjustment.hpp"
+#include "shardblast/results.hpp"
+
+namespace shardblast {
+
+/// The release whose formats these are. Parsers choose their rules by it.
+inline constexpr std::string_view kBlastVersion = "2.12.0+";
+
+/// As the user named them.
+struct SearchInputs {
+  std::string queries;
+  std::string subjects;
+  bool subjects_are_a_file = false;               ///< -subject, not -db
+  std::shared_ptr<const TaxonNames> taxon_names;  ///< null if no column needs them
+};
+
+enum class MaskedAs { kLower, kX };
+
+struct SearchSummary {
+  SearchInputs inputs;
+  const Database* database = nullptr;
+  std::string_view program;
+  bool aligns_bases = false;
+  bool translates_query = false;
+  bool translates_subject = false;
+  double evalue = 0;
+  std::optional<Range> query_loc;
+  SearchSpace space;
+  ScoreScale ungapped;
+  ScoreScale gapped;
+  bool has_gaps = true;
+  GapCosts gaps;
+  std::uint32_t window = 0;  ///< for two hits; 0 if one is enough
+  bool masks_low_complexity = false;
+  bool masks_softly = false;
+
+  // Where residues are aligned:
+  std::string matrix;
+  ScoreMatrix scores{};
+  CompositionMode composition = CompositionMode::kOff;
+  int threshold = 0;
+
+  // Where either side is translated:
+  int query_gencode = 1;
+  int db_gencode = 1;
+  bool counts_linked = false;  ///< whether the list of subjects has the column N
+
+  // Where bases are:
+  bool is_megablast = false;
+  int reward = 0;
+  int penalty = 0;
+
+  /// The program and BLAST+'s version, as parsers expect them, and then ours.
+  [[nodiscard]] std::string version_line() const;
+  /// The paper that BLAST+ cites for this search, in the lines of the pairwise report.
+  [[nodiscard]] std::string_view reference() const;
+  /// The masking, in the codes of the XML and JSON reports.
+  [[nodiscard]] std::string filter() const;
+  /// The letters that -query_loc leaves.
+  [[nodiscard]] std::uint64_t searched_length(const QueryResult& query) const;
+  [[nodiscard]] EffectiveSpace effective_space(const QueryResult& query) const;
+  /// The HSP's row of this query, with its masks shown.
+  [[nodiscard]] std::string masked_row(const QueryResult& query, const Hsp& hsp, MaskedAs style) const;
+  /// The line between an alignment's rows.
+  [[nodiscard]] std::string midline(const Hsp& hsp) const;
+};
+
+}  // namespace shardblast

@@ -1,0 +1,48 @@
+// Every identifier, title and taxon that a report prints for a subject.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "output/search_summary.hpp"
+
+namespace shardblast {
+
+/// No member may hold a control character; see one_line().
+struct SubjectNames {
+  // The tabular columns, without their first letter:
+  std::string seqid;
+  std::string allseqid;
+  std::string acc;
+  std::string accver;
+  std::string allacc;
+  std::string gi = "0";
+  std::string allgi = "0";
+  std::string title = "N/A";
+  std::string alltitles = "N/A";
+  std::string taxid = "N/A";
+  std::string sciname = "N/A";
+  std::string comname = "N/A";
+  std::string blastname = "N/A";
+  std::string skingdom = "N/A";
+  std::string taxids = "N/A";
+  std::string scinames = "N/A";
+  std::string comnames = "N/A";
+  std::string blastnames = "N/A";
+  std::string skingdoms = "N/A";
+
+  std::string defline;                     ///< the pairwise report's: identifier and title
+  std::vector<std::string> more_deflines;  ///< of a record with several headers
+  std::string hit_id;                      ///< these three are the XML and JSON reports'
+  std::string hit_accession;
+  std::string hit_def;
+  std::string sam_name;  ///< unique in the database
+};
+
+/// Needs only the hit's ordinal and title. Safe from many threads.
+SubjectNames name_subject(const SearchSummary& search, const Hit& hit);
+
+/// BLAST+'s own name for a sequence of a -subject file: Subject_1, Subject_2 and so on.
+std::string numbered_subject(std::uint64_t ordinal);
+
+}  // namespace shardblast

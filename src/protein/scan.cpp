@@ -1,0 +1,141 @@
+#include "protein/scan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "kernels/block_filter/contract.hpp"
+#include "kernels/spaced_filter/contract.hpp"
+#include "protein/setup.hpp"
+#include "search/final_cut.hpp"
+
+namespace shardblast {
+namespace {
+
+/// For -sensitivity fast, default and high.
+constexpr std::array kLevelShift{1.5, 0.0, -1.5};
+constexpr std::array<std::uint32_t, 3> kShapeCount{2, 4, 8};
+/// Of the pairs that BLAST+ finds at E <= 1e-3, this alone would lose 3 to 5 in 100.
+constexpr double kSeededLevel = 6.5;
+
+/// In a larger database a hit needs a higher score for the same E-value, so the filter can ask for more. Past
+/// the highest level, scoring the survivors costs too little to matter. docs/blastp.md has the measurements.
+double filter_level(const SearchOptions& options, std::uint64_t database_residues) {
+  constexpr double kLevelAtReference = 0;
+  constexpr double kReferenceLetters = 2e7;
+  constexpr double kRisePerLog = 0.45;
+  constexpr double kHighestLevel = 2.5;
+
+  const auto letters =
+      static_cast<double>(std::min(database_residues, options.dbsize.value_or(database_residues)));
+  return std::min(kHighestLevel, kLevelAtReference + kRisePerLog * std::log(letters / kReferenceLetters));
+}
+
+bool is_fast_task(const SearchOptions& options) { return options.task && options.task->ends_with("-fast"); }
+
+std::int32_t as_term(double nats, double lambda) {
+  return static_cast<std::int32_t>(std::lround((1 << kernels::kTermBits) * nats / lambda));
+}
+
+}  // namespace
+
+ProteinScanStage::ProteinScanStage(const SearchOptions& options, const Substitution& matrix, GapCosts gaps,
+                                   std::uint64_t database_residues)
+    : matrix_(matrix.scores),
+      gaps_(gaps),
+      slope_(as_term(std::numbers::ln2, matrix.lambda)),
+      candidates_(wide_cut(options.max_target_seqs)),
+      masks_softly_(options.soft_masking.value_or(false) && (seg_of(options) || options.lcase_masking)),
+      is_default_(options.sensitivity == Sensitivity::kDefault &&
+                  (!options.task || options.task == traits_of(options.program).name)) {
+  if (options.sensitivity == Sensitivity::kExhaustive) return;
+  const auto sensitivity = static_cast<std::size_t>(options.sensitivity);
+  const double level = is_fast_task(options) ? kSeededLevel : filter_level(options, database_residues);
+  level_ = as_term(level + kLevelShift.at(sensitivity), matrix.lambda);
+  if (!is_fast_task(options)) return;
+  seed_shapes_ = kShapeCount.at(sensitivity);
+  const std::size_t k = options.max_target_seqs;
+  // With culling or soft masks, the scan's order says little of the final one.
+  if (options.culling_limit == 0 && !masks_softly_) candidates_ = k + std::clamp<std::size_t>(k / 4, 8, 50);
+}
+
+/// A profile; and for each shape an entry and up to four buckets.
+std::uint64_t ProteinScanStage::bytes_per_residue() const { return 32 + std::uint64_t{32} * seed_shapes_; }
+
+ScanNeeds ProteinScanStage::needs() const {
+  // With room for a batch's last query and its tiles' overlaps, so that one scan takes it.
+  return {.bytes_per_query_letter = bytes_per_residue() * 5 / 4, .lists_pairs = seed_shapes_ > 0};
+}
+
+BatchLimits ProteinScanStage::batch_limits(const Workplace& workplace) const {
+  // Each batch costs a look-up for every letter of the shard, however small it is.
+  if (seed_shapes_ > 0)
+    return {.least_letters = workplace.on_gpu ? 1U << 19 : 1U << 21, .most_letters = 1 << 21};
+  // A quarter of a second of a GPU, or two of the cores; and enough panels that little of them is empty.
+  const double cells = workplace.on_gpu ? 1.2e13 : 3e11 * workplace.threads;
+  const auto letters = static_cast<std::uint64_t>(
+      std::clamp(cells / static_cast<double>(workplace.shard_letters + 1), 0x1p13, 0x1p18));
+  return {
+      .least_letters = letters,
+      .most_letters = workplace.on_gpu ? std::clamp<std::uint64_t>(4 * letters, 1 << 16, 1 << 18) : letters};
+}
+
+bool ProteinScanStage::wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const {
+  constexpr std::uint64_t kSmallProteome = 1'000'000;
+  constexpr double kSecondsOfOneGpu = 1e14;  // in cells
+  return is_default_ && query_residues >= kSmallProteome &&
+         static_cast<double>(query_residues) * static_cast<double>(subject_residues) >= kSecondsOfOneGpu;
+}
+
+kernels::ScanQuery ProteinScanStage::query(Letters letters, std::int32_t lowest_score) const {
+  // Blocks are too coarse for a peptide: its alignment's ends would decide.
+  constexpr std::size_t kShortestFiltered = std::size_t{4} * kernels::kBlock;
+  if (!level_ || (seed_shapes_ == 0 && letters.size() < kShortestFiltered))
+    return {letters, std::nullopt, lowest_score};
+  return {letters, *level_ + kernels::length_term(static_cast<std::uint32_t>(letters.size()), slope_),
+          lowest_score};
+}
+
+std::size_t ProteinScanStage::queries_at_once(std::span<const kernels::ScanQuery> queries,
+                                              std::uint64_t subjects, const MemoryPlan& memory) const {
+  if (seed_shapes_ == 0)
+    queries = queries.first(std::clamp<std::uint64_t>(memory.most_pairs / subjects, 1, queries.size()));
+  const std::uint64_t most_letters =
+      std::min(memory.query_bytes / bytes_per_residue(), kernels::kMostSeededLetters);
+  std::size_t count = 1;
+  for (std::uint64_t letters = queries.front().letters.size(); count < queries.size(); ++count) {
+    letters += queries[count].letters.size();
+    if (letters > most_letters) break;
+  }
+  return count;
+}
+
+void ProteinScanStage::scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects,
+                            const Rank& rank, const kernels::PairSink& take) const {
+  RankRecord& record = rank.record;
+  for (std::size_t first = 0, count = 0; first < queries.size(); first += count) {
+    count = queries_at_once(queries.subspan(first), subjects.count, rank.memory);
+    const auto renumber = [&](std::span<const kernels::ScoredPair> pairs) {
+      constexpr std::size_t kPairsAtOnce = 1 << 16;
+      for (std::size_t done = 0; done < pairs.size(); done += kPairsAtOnce) {
+        const auto piece = pairs.subspan(done, std::min(kPairsAtOnce, pairs.size() - done));
+        std::vector<kernels::ScoredPair> renumbered(piece.begin(), piece.end());
+        for (kernels::ScoredPair& pair : renumbered) pair.query += first;
+        take(renumbered);
+      }
+    };
+    const kernels::ScanCounts counts = rank.backend.scan_proteins(
+        {queries.subspan(first, count), &matrix_, gaps_, slope_, seed_shapes_}, subjects.slab, renumber);
+    record.seconds.filter += counts.filter_seconds;
+    record.seconds.score += counts.score_seconds;
+    record.survivors.filter += counts.survivors;
+    record.score_cells += counts.scored_cells;
+  }
+  record.survivors.pairs += queries.size() * subjects.count;
+  for (const kernels::ScanQuery& query : queries) {
+    if (query.filter_term) record.filter_cells += query.letters.size() * subjects.letters;
+  }
+}
+
+}  // namespace shardblast

@@ -1,0 +1,233 @@
+#include "protein/two_hit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <numeric>
+
+#include "align/hsp_rules.hpp"
+
+namespace shardblast {
+namespace {
+
+/// A word is a number in this base.
+constexpr unsigned kBase = kPadding + 1;
+/// Short lists are copied at a fixed length and then cut, since a loop would be mispredicted at its end.
+constexpr std::size_t kCopiedAtOnce = 8;
+constexpr std::size_t kWordsAtOnce = 128;
+
+/// Lists the words that score at least the threshold against a word of the query.
+class Neighbourhood {
+ public:
+  Neighbourhood(const ScoreMatrix& matrix, int threshold) : matrix_(matrix), threshold_(threshold) {
+    for (int a = 0; a < kProteinLetters; ++a) {
+      Ranking& ranking = rankings_[a];
+      const auto row = std::span(matrix[a]).first<kProteinLetters>();
+      ranking.best = std::ranges::max(row);
+      ranking.within.resize(ranking.best - std::ranges::min(row) + 1);
+      for (const int score : row) ++ranking.within[ranking.best - score];
+      std::partial_sum(ranking.within.begin(), ranking.within.end(), ranking.within.begin());
+      std::vector<std::uint8_t> ends = ranking.within;
+      for (int b = 0; b < kProteinLetters; ++b) {
+        const int place = --ends[ranking.best - row[b]];
+        ranking.letters[place] = static_cast<std::uint16_t>(b);
+        ranking.losses[place] = ranking.best - row[b];
+      }
+    }
+  }
+
+  /// Writes from `out` on, and may spoil kMatrixSize entries past the end that it returns. The word itself
+  /// always counts.
+  std::uint16_t* list(Letters word, std::uint16_t* out) const {
+    int slack = -threshold_;
+    int own_score = 0;
+    unsigned own = 0;
+    for (const Letter letter : word) {
+      slack += rankings_[letter].best;
+      own_score += matrix_[letter][letter];
+      own = own * kBase + letter;
+    }
+    if (own_score < threshold_) *out++ = static_cast<std::uint16_t>(own);
+    if (slack < 0) return out;
+    if (word.size() == 2) return list_pairs(word, 0, slack, out);
+    const Ranking& first = rankings_[word[0]];
+    for (int place = 0, end = first.count(slack); place < end; ++place) {
+      out = list_pairs(word.subspan(1), first.letters[place], slack - first.losses[place], out);
+    }
+    return out;
+  }
+
+ private:
+  /// The letters by their score against one letter, best first.
+  struct Ranking {
+    int best = 0;
+    std::array<std::uint16_t, kMatrixSize> letters{};
+    std::array<int, kMatrixSize> losses{};  ///< against the best
+    std::vector<std::uint8_t> within;       ///< how many lose at most so much
+
+    [[nodiscard]] int count(int slack) const {
+      return within[std::min<std::size_t>(slack, within.size() - 1)];
+    }
+  };
+
+  std::uint16_t* list_pairs(Letters pair, unsigned prefix, int slack, std::uint16_t* out) const {
+    const Ranking& first = rankings_[pair[0]];
+    const Ranking& last = rankings_[pair[1]];
+    const auto endings = last.letters;
+    for (int place = 0, end = first.count(slack); place < end; ++place) {
+      const unsigned stem = (prefix * kBase + first.letters[place]) * kBase;
+      for (int at = 0; at < kMatrixSize; ++at) out[at] = static_cast<std::uint16_t>(stem + endings[at]);
+      out += last.count(slack - first.losses[place]);
+    }
+    return out;
+  }
+
+  const ScoreMatrix& matrix_;
+  int threshold_;
+  std::array<Ranking, kProteinLetters> rankings_;
+};
+
+/// The subject position from which a hit on a diagonal starts afresh: a window after its last hit, or with
+/// kExtended, where its last extension stopped.
+using Diagonal = std::uint32_t;
+constexpr Diagonal kExtended = 1U << 31;
+
+/// Extends the second of two hits, to the right only if it reaches the first on the left. Inlined, it would
+/// take the registers of the loop over all hits.
+[[gnu::noinline]] void extend_hit(const Pairing& pairing, Point hit, const SeedRules& rules, int cutoff,
+                                  Diagonal& diagonal, std::vector<Alignment>& found) {
+  const Letter* query = pairing.query.data() + hit.query;
+  const Letter* subject = pairing.subject.data() + hit.subject;
+  const ScoreMatrix& matrix = *pairing.matrix;
+  const auto word_size = static_cast<int>(rules.word_size);
+  const auto here = static_cast<int>(hit.subject);
+  const int x_drop = rules.x_drop;
+
+  int best = 0;
+  int sum = 0;
+  // Selects with a mask: whether a pair improves the sum cannot be predicted.
+  const auto add_pair = [&](int offset, int& edge) {
+    sum += matrix[query[offset]][subject[offset]];
+    edge ^= (edge ^ offset) & -static_cast<int>(sum > best);
+    best = std::max(best, sum);
+  };
+  int last = -1;  // of the word's best prefix
+  for (int offset = 0; offset < word_size; ++offset) add_pair(offset, last);
+  best = sum = 0;
+  int begin = last + 1;
+  const int leftmost = -static_cast<int>(std::min(hit.query, hit.subject));
+  for (int offset = last; offset >= leftmost && best - sum < x_drop; --offset) add_pair(offset, begin);
+
+  const bool reaches_first = here + begin <= static_cast<int>(diagonal) - rules.window + word_size;
+  diagonal = here + rules.window;
+  if (reaches_first) {
+    const auto rightmost =
+        static_cast<int>(std::min(pairing.query.size() - hit.query, pairing.subject.size() - hit.subject));
+    int offset = last + 1;
+    for (sum = best; offset < rightmost; ++offset) {
+      add_pair(offset, last);
+      if (sum <= std::max(0, best - x_drop)) break;
+    }
+    diagonal = kExtended | (here + offset - (word_size - 1));
+  }
+  if (best < cutoff) return;
+  found.push_back({.score = best,
+                   .begin = {hit.query + begin, hit.subject + begin},
+                   .end = {hit.query + last + 1, hit.subject + last + 1}});
+}
+
+}  // namespace
+
+WordSeeder::WordSeeder(Letters masked_query, const ScoreMatrix& matrix, const SeedRules& rules)
+    : rules_(rules), first_position_(kBase * kBase * (rules.word_size == 2 ? 1 : kBase) + 1) {
+  const Neighbourhood neighbourhood(matrix, rules.threshold);
+  std::vector<std::uint16_t> words;
+  std::vector<std::size_t> first_word{0};
+  for (std::size_t at = 0, count = 0; at + rules.word_size <= masked_query.size(); ++at) {
+    const Letters word = masked_query.subspan(at, rules.word_size);
+    if (std::ranges::count(word, residue('X')) == 0) {
+      const std::size_t room = count + first_position_.size() + kMatrixSize;
+      if (words.size() < room) words.resize(2 * room);
+      count = neighbourhood.list(word, &words[count]) - words.data();
+    }
+    first_word.push_back(count);
+  }
+  words.resize(first_word.back());
+  for (const std::uint16_t word : words) ++first_position_[word];
+  std::partial_sum(first_position_.begin(), first_position_.end(), first_position_.begin());
+  positions_.resize(words.size() + kCopiedAtOnce);
+  for (std::size_t at = first_word.size() - 1; at-- > 0;) {
+    for (std::size_t index = first_word[at]; index < first_word[at + 1]; ++index) {
+      positions_[--first_position_[words[index]]] = static_cast<std::uint32_t>(at);
+    }
+  }
+}
+
+struct WordSeeder::Hits {
+  std::vector<std::uint32_t> query;
+  std::vector<std::uint32_t> subject;
+  std::size_t count = 0;
+};
+
+void WordSeeder::look_up(Letters subject, std::size_t from, std::size_t words, Hits& hits) const {
+  const std::size_t word_size = rules_.word_size;
+  const unsigned first_weight = word_size == 2 ? 0 : kBase * kBase;
+  // The lists are all found first, so that their cache misses overlap.
+  std::array<std::uint32_t, kWordsAtOnce> firsts;
+  std::array<std::uint32_t, kWordsAtOnce> sizes;
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < words; ++at) {
+    const Letters letters = subject.subspan(from + at, word_size);
+    const unsigned word = letters[0] * first_weight + letters[word_size - 2] * kBase + letters.back();
+    firsts[at] = first_position_[word];
+    sizes[at] = first_position_[word + 1] - firsts[at];
+    count += sizes[at];
+    __builtin_prefetch(&positions_[firsts[at]]);
+  }
+  hits.count = count;
+  hits.query.resize(std::max(hits.query.size(), count + kCopiedAtOnce));
+  hits.subject.resize(hits.query.size());
+
+  const std::uint32_t* positions = positions_.data();
+  std::uint32_t* in_query = hits.query.data();
+  std::uint32_t* in_subject = hits.subject.data();
+  for (std::size_t at = 0; at < words; ++at) {
+    const std::size_t size = sizes[at];
+    std::size_t done = 0;
+    do {
+      std::memcpy(in_query + done, positions + firsts[at] + done, kCopiedAtOnce * sizeof *positions);
+      std::fill_n(in_subject + done, kCopiedAtOnce, static_cast<std::uint32_t>(from + at));
+      done += kCopiedAtOnce;
+    } while (done < size);
+    in_query += size;
+    in_subject += size;
+  }
+}
+
+std::vector<Alignment> WordSeeder::find(const Pairing& pairing, int cutoff) const {
+  thread_local Hits hits;
+  const auto window = static_cast<std::uint32_t>(rules_.window);
+  const std::uint32_t second_hit_range = window - std::min(window, rules_.word_size);
+  std::vector<Diagonal> diagonals(pairing.query.size() + pairing.subject.size());
+  Diagonal* const main_diagonal = diagonals.data() + pairing.query.size();
+  std::vector<Alignment> found;
+  for (std::size_t from = 0; from + rules_.word_size <= pairing.subject.size(); from += kWordsAtOnce) {
+    look_up(pairing.subject, from,
+            std::min(kWordsAtOnce, pairing.subject.size() + 1 - rules_.word_size - from), hits);
+    const std::uint32_t* in_subject = hits.subject.data();
+    for (const std::uint32_t in_query : std::span(hits.query).first(hits.count)) {
+      const std::uint32_t here = *in_subject++;
+      Diagonal& diagonal = main_diagonal[std::ptrdiff_t{here} - in_query];
+      const Diagonal state = diagonal;
+      if (state - here - 1 < second_hit_range) {
+        extend_hit(pairing, {in_query, here}, rules_, cutoff, diagonal, found);
+      } else {
+        diagonal = state ^ ((state ^ (here + window)) & -static_cast<Diagonal>(here >= (state & ~kExtended)));
+      }
+    }
+  }
+  sort_alignments(found);
+  return found;
+}
+
+}  // namespace shardblast

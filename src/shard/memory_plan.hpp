@@ -1,0 +1,44 @@
+// Divides a rank's memory among the shard, the kernels, the queries and the hits.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "shard/plan.hpp"
+
+namespace shardblast {
+
+struct MemoryBudget {
+  std::uint64_t host = 0;
+  std::optional<std::uint64_t> gpu;  ///< none for a rank that scans on the CPU
+};
+
+struct ScanNeeds {
+  std::uint64_t bytes_per_query_letter = 100;
+  bool lists_pairs = false;  ///< the filter's survivors, rather than marking each pair with a bit
+  bool translates_subjects = false;
+  bool tiles_queries = false;  ///< so a long one is scanned in parts
+};
+
+struct MemoryPlan {
+  /// The pieces of each slab.
+  std::vector<std::vector<Piece>> slabs;
+  /// If not, two slabs take turns: one is scanned while the next loads.
+  bool resident = true;
+  std::uint32_t halo_bases = 0;
+  std::uint64_t translated_letters = 0;  ///< of DNA subjects, at once
+  std::uint64_t scratch_bytes = 0;
+  std::uint64_t most_pairs = 0;   ///< in one protein scan
+  std::uint64_t most_seeds = 0;   ///< waiting on the host to be aligned
+  std::uint64_t query_bytes = 0;  ///< for the queries of one scan
+  std::uint64_t batch_letters = 0;
+  std::uint64_t batch_hits = 0;
+  std::uint64_t longest_query = 0;
+};
+
+/// Refuses a budget that is too small, and says what would do.
+MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard, const MemoryBudget& budget,
+                       const ScanNeeds& needs = {});
+
+}  // namespace shardblast

@@ -1,0 +1,71 @@
+#include "shard/shard.hpp"
+
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include "kernels/common/stopwatch.hpp"
+
+namespace shardblast {
+
+Shard::Shard(const Database& database, const MemoryPlan& memory,
+             const std::optional<std::filesystem::path>& stage_dir) {
+  for (const std::vector<Piece>& pieces : memory.slabs) {
+    SlabPlan& plan = plans_.emplace_back(SlabPlan{.database = &database, .halo_bases = memory.halo_bases});
+    for (const Piece& piece : pieces) {
+      plan.add(piece);
+      letters_ += piece.letters;
+    }
+  }
+  slots_.resize(memory.resident ? plans_.size() : std::min<std::size_t>(plans_.size(), 2));
+  if (stage_dir) stage_.emplace(*stage_dir);
+  if (slots_.size() == plans_.size()) stage_.reset();  // read only once
+}
+
+kernels::SlabSource Shard::source_of(std::size_t slab) {
+  if (!stage_) return plans_[slab].source();
+  return stage_->has(slab) ? stage_->source(slab) : stage_->tee(slab, plans_[slab].source());
+}
+
+void Shard::prepare() {
+  if (!plans_.empty()) prepared_ = source_of(0);
+}
+
+void Shard::load(kernels::Backend& backend, std::size_t slab) {
+  if (slab >= plans_.size()) return;
+  LoadedSlab& slot = slots_[slab % slots_.size()];
+  if (slot.plan == &plans_[slab]) return;
+  // Ahead of alignment, which can wait: the device cannot.
+  tbb::task_arena(tbb::task_arena::automatic, 1, tbb::task_arena::priority::high).execute([&] {
+    kernels::SlabSource source = prepared_ ? std::move(*prepared_) : source_of(slab);
+    prepared_.reset();
+    if (!slot.content) slot.content = backend.make_slab();
+    slot.content->load(source);
+    slot.plan = &plans_[slab];
+    slot.bounds = std::move(source.bounds);
+    bytes_loaded_ += source.bytes;
+  });
+}
+
+kernels::Slab& Shard::translated_slab(kernels::Backend& backend) {
+  if (!translated_) translated_ = backend.make_slab();
+  return *translated_;
+}
+
+double Shard::for_each_slab(kernels::Backend& backend, const std::function<void(const LoadedSlab&)>& visit) {
+  Stopwatch watch;
+  load(backend, 0);
+  double waited = watch.lap();
+  for (std::size_t slab = 0; slab < plans_.size(); ++slab) {
+    auto next = std::async(std::launch::async, [&] { load(backend, slab + 1); });
+    visit(slots_[slab % slots_.size()]);
+    watch.lap();
+    next.get();
+    waited += watch.lap();
+  }
+  return waited;
+}
+
+}  // namespace shardblast

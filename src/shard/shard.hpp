@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "shard/disk_cache.hpp"
+#include "shard/memory_plan.hpp"
+#include "shard/slab.hpp"
+
+namespace shardblast {
+
+/// A rank's part of the database: kept in its back end's memory if it fits, and streamed through it if not.
+class Shard {
+ public:
+  Shard(const Database& database, const MemoryPlan& memory,
+        const std::optional<std::filesystem::path>& stage_dir);
+
+  /// Reads what the first slab needs besides its letters. This can run while the back end starts.
+  void prepare();
+
+  /// Visits every slab in order, while the next one loads. Returns the seconds spent waiting for loads.
+  double for_each_slab(kernels::Backend& backend, const std::function<void(const LoadedSlab&)>& visit);
+
+  /// Room for the translation of a part of a slab.
+  kernels::Slab& translated_slab(kernels::Backend& backend);
+
+  [[nodiscard]] std::uint64_t letters() const { return letters_; }
+  [[nodiscard]] std::size_t slabs() const { return plans_.size(); }
+  [[nodiscard]] std::uint64_t bytes_loaded() const { return bytes_loaded_; }
+
+ private:
+  kernels::SlabSource source_of(std::size_t slab);
+  void load(kernels::Backend& backend, std::size_t slab);
+
+  std::uint64_t letters_ = 0;
+  std::uint64_t bytes_loaded_ = 0;
+  std::vector<SlabPlan> plans_;
+  /// Slab i goes to slot i modulo their number.
+  std::vector<LoadedSlab> slots_;
+  std::unique_ptr<kernels::Slab> translated_;
+  std::optional<kernels::SlabSource> prepared_;
+  std::optional<Stage> stage_;
+};
+
+}  // namespace shardblast

@@ -1,0 +1,165 @@
+#include "translated/frame_seeds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "translated/linking.hpp"
+
+namespace shardblast {
+namespace {
+
+/// A contig's words are listed a block at a time.
+constexpr std::uint64_t kBlock = 2048;
+/// More than two hits lie apart.
+constexpr std::uint64_t kBlockOverlap = 128;
+
+std::uint64_t before(std::uint64_t place, std::uint64_t distance) {
+  return place - std::min(place, distance);
+}
+
+FrameRange range_of(const QueryFrame& frame, std::uint64_t block) {
+  const std::uint64_t size = frame.real.size();
+  if (frame.frame == 0) return {0, 0, size};
+  return {frame.frame, std::min(size, block * kBlock), std::min(size, (block + 1) * kBlock + kBlockOverlap)};
+}
+
+int x_drop_of(const MeasuredFrame& frame) {
+  return static_cast<int>(std::ceil(frame.ungapped.drop(kUngappedDropBits)));
+}
+
+/// Goes on with an extension that the edge of an area may have cut short.
+void extend_further(FramedAlignment& gapless, bool forward, SubjectWindow& subject,
+                    const ScoreMatrix& matrix) {
+  Point& edge = forward ? gapless.end : gapless.begin;
+  const Letters letters = gapless.query->letters->scored;
+  const auto query =
+      forward ? kernels::Ray::forward(letters, edge.query) : kernels::Ray::backward(letters, edge.query);
+  const int x_drop = x_drop_of(*gapless.query);
+  std::int64_t sum = 0;
+  std::int64_t best = 0;
+  std::uint64_t length = 0;
+  std::uint64_t at = 0;
+  for (std::uint64_t most = kBlockOverlap;; most *= 2) {
+    const kernels::Ray ray = subject.ray(edge.subject, forward, most);
+    for (; at < std::min(ray.size(), query.size()) && best - sum < x_drop; ++at) {
+      sum += matrix[query[at]][ray[at]];
+      if (sum > best) best = sum, length = at + 1;
+    }
+    if (at < most) break;
+  }
+  gapless.score += best;
+  edge = forward ? Point{edge.query + length, edge.subject + length}
+                 : Point{edge.query - length, edge.subject - length};
+}
+
+}  // namespace
+
+std::uint64_t QueryWords::blocks_of(std::span<const MeasuredFrame> frames) {
+  const QueryFrame& longest = *frames.front().letters;
+  return longest.frame == 0 ? 1 : longest.real.size() / kBlock + 1;
+}
+
+const WordSeeder& QueryWords::of(const MeasuredFrame& frame, std::uint64_t block) {
+  Listing& listing = listings_.at(frame.letters->frame + 3).at(block - first_block_);
+  std::call_once(listing.once, [&] {
+    const FrameRange range = range_of(*frame.letters, block);
+    SeedRules rules = scoring_.protein.seeds;
+    rules.x_drop = x_drop_of(frame);
+    listing.words.emplace(Letters(frame.letters->masked).subspan(range.begin, range.end - range.begin),
+                          scoring_.protein.matrix.scores, rules);
+  });
+  return listing.words.value();
+}
+
+FrameSeeder::FrameSeeder(const TranslatedScoring& scoring, std::span<const MeasuredFrame> frames,
+                         std::span<const Region> regions)
+    : scoring_(scoring),
+      frames_(frames),
+      query_strand_(strand_of(regions.front().query.frame)),
+      subject_strand_(strand_of(regions.front().subject.frame)),
+      areas_(areas_around(regions)) {}
+
+std::vector<FrameSeeder::Area> FrameSeeder::areas_around(std::span<const Region> regions) const {
+  constexpr std::uint64_t kLongestJoined = 1 << 16;
+  // Room for an HSP that is too weak for the scan, but would be linked.
+  const std::uint64_t margin = kBlockOverlap + std::max(kLinkGap, scoring_.longest_intron);
+  const std::uint64_t query_margin = scoring_.translates_subject ? kBlockOverlap + kLinkGap : margin;
+  const std::uint64_t longest = frames_.front().letters->real.size();
+  std::vector<Area> areas;
+  for (const auto& [query, subject, score] : regions) {
+    const std::uint64_t last =
+        query.frame == 0 ? 0
+                         : before(std::min(longest, query.end + query_margin), kBlockOverlap + 1) / kBlock;
+    for (std::uint64_t block = std::min(last, before(query.begin, query_margin) / kBlock); block <= last;
+         ++block)
+      areas.push_back({block, before(subject.begin, margin), subject.end + margin});
+  }
+  std::ranges::sort(areas);
+  std::vector<Area> joined;
+  for (Area area : areas) {
+    if (!joined.empty() && joined.back().block == area.block && area.begin <= joined.back().end) {
+      Area& last = joined.back();
+      if (area.end <= last.end) continue;
+      if (last.end - last.begin < kLongestJoined) {
+        last.end = area.end;
+        continue;
+      }
+      area.begin = last.end - kBlockOverlap;
+    }
+    joined.push_back(area);
+  }
+  return joined;
+}
+
+bool FrameSeeder::is_known(const FramedAlignment& a) const {
+  const auto next = begins_.lower_bound({line_of(a), a.end.query});
+  return next != begins_.end() && next->first.first == line_of(a) && next->second <= a.begin.query;
+}
+
+void FrameSeeder::search(const Area& area, QueryWords& words, const MeasuredFrame& frame, int subject_frame,
+                         SubjectWindow& subject) {
+  const FrameRange block = range_of(*frame.letters, area.block);
+  const Point begin{block.begin, area.begin};
+  const Point end{block.end, std::min(area.end, subject.length())};
+  if (begin.query >= end.query || begin.subject >= end.subject) return;
+  const ScoreMatrix& matrix = scoring_.protein.matrix.scores;
+  const Pairing pairing{Letters(frame.letters->scored).subspan(begin.query, end.query - begin.query),
+                        subject.letters(begin.subject, end.subject),
+                        &matrix,
+                        {}};
+  const auto is_near = [](std::uint64_t place, std::uint64_t edge, std::uint64_t sequences_end) {
+    return edge != sequences_end && std::max(place, edge) - std::min(place, edge) < kBlockOverlap;
+  };
+  std::vector<FramedAlignment> fresh;
+  for (const Alignment& local : words.of(frame, area.block).find(pairing, frame.trigger)) {
+    FramedAlignment gapless{moved(local, begin), &frame, subject_frame};
+    if (is_known(gapless)) continue;
+    if (is_near(gapless.begin.query, begin.query, 0) || is_near(gapless.begin.subject, begin.subject, 0))
+      extend_further(gapless, false, subject, matrix);
+    if (is_near(gapless.end.query, end.query, frame.letters->real.size()) ||
+        is_near(gapless.end.subject, end.subject, subject.length()))
+      extend_further(gapless, true, subject, matrix);
+    gapless.path = {
+        {kernels::Step::kPair, static_cast<std::uint32_t>(gapless.end.query - gapless.begin.query)}};
+    fresh.push_back(std::move(gapless));
+  }
+  for (FramedAlignment& a : fresh) {
+    if (begins_.try_emplace({line_of(a), a.end.query}, a.begin.query).second) found_.push_back(std::move(a));
+  }
+}
+
+void FrameSeeder::seed(QueryWords& words, SubjectFrames& subject) {
+  for (; needs(words); ++next_area_) {
+    for (int shift = 1; shift <= (subject_strand_ == 0 ? 1 : 3); ++shift) {
+      const int subject_frame = subject_strand_ * shift;
+      for (const MeasuredFrame& frame : frames_) {
+        if (strand_of(frame.letters->frame) == query_strand_)
+          search(areas_[next_area_], words, frame, subject_frame, subject.scored(subject_frame));
+      }
+    }
+  }
+  if (next_area_ == areas_.size()) begins_.clear();
+}
+
+}  // namespace shardblast

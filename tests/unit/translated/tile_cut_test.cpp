@@ -1,0 +1,97 @@
+#include "translated/tile_cut.hpp"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/random_sequences.hpp"
+#include "translated/setup.hpp"
+
+namespace shardblast::testing {
+namespace {
+
+using ::testing::ElementsAre;
+
+class TileCutTest : public ::testing::Test {
+ protected:
+  static constexpr std::uint64_t kBases = 30'000;
+  static constexpr std::uint64_t kResidues = 500;
+
+  /// Tiles whose numbers follow each other overlap.
+  [[nodiscard]] TileHit hit(std::uint64_t record, std::uint64_t tile, std::int32_t score,
+                            int frame = 1) const {
+    const Region region{{0, 0, kResidues}, {frame, 960 * tile, 960 * tile + 1024}, score};
+    return {0, record, kBases, kResidues, region, scoring.evalue(score, kResidues, kBases)};
+  }
+
+  /// The record of each hit that is kept, in order.
+  std::vector<std::uint64_t> finish(TileCut& cut) {
+    std::vector<std::uint64_t> records;
+    for (const TileHit& kept : cut.finish(world, merger, counts)) records.push_back(kept.record);
+    std::ranges::sort(records);
+    return records;
+  }
+
+  std::vector<std::uint64_t> best_two(const std::vector<TileHit>& hits) {
+    TileCut cut(scoring, 1, 2);
+    for (const TileHit& each : hits) cut.add(each, false);
+    return finish(cut);
+  }
+
+  TranslatedScoring scoring =
+      make_translated_scoring({.program = Program::kTblastn}, Selection(1000, 1 << 25));
+  World world;
+  Merger merger{world, {}, {}, false};
+  StageCounts counts;
+};
+
+TEST_F(TileCutTest, KeepsEveryTileOfTheBestSubjects) {
+  EXPECT_THAT(best_two({hit(0, 0, 100), hit(1, 0, 200), hit(1, 5, 40), hit(2, 0, 150)}),
+              ElementsAre(1, 1, 2));
+  EXPECT_EQ(counts.first_merge, 2);
+}
+
+TEST_F(TileCutTest, BreaksTiesForTheLaterSubject) {
+  EXPECT_THAT(best_two({hit(2, 0, 100), hit(0, 0, 100), hit(1, 0, 100)}), ElementsAre(1, 2));
+}
+
+TEST_F(TileCutTest, KeepsASubjectWhoseAlignmentMayCrossAnEdgeOrChangeFrame) {
+  EXPECT_THAT(best_two({hit(0, 0, 150), hit(1, 0, 150), hit(2, 3, 80), hit(2, 4, 80)}),
+              ElementsAre(0, 1, 2, 2));
+  EXPECT_THAT(best_two({hit(0, 0, 150), hit(1, 0, 150), hit(2, 3, 80), hit(2, 3, 80, 2)}),
+              ElementsAre(0, 1, 2, 2));
+}
+
+TEST_F(TileCutTest, AddsUpNeitherDistantTilesNorStrands) {
+  EXPECT_THAT(best_two({hit(0, 0, 150), hit(1, 0, 150), hit(2, 3, 80), hit(2, 5, 80)}), ElementsAre(0, 1));
+  EXPECT_THAT(best_two({hit(0, 0, 150), hit(1, 0, 150), hit(2, 3, 80), hit(2, 3, 80, -1)}),
+              ElementsAre(0, 1));
+}
+
+TEST_F(TileCutTest, AddsUpTilesThatAnIntronMayJoin) {
+  const std::vector hits{hit(0, 0, 150), hit(1, 0, 150), hit(2, 3, 80),
+                         hit(2, 7, 80),  hit(3, 3, 80),  hit(3, 8, 80)};
+  scoring.longest_intron = 3000;
+  EXPECT_THAT(best_two(hits), ElementsAre(0, 1, 2, 2));
+  scoring.linking = Linking::kEven;
+  EXPECT_THAT(best_two(hits), ElementsAre(0, 1, 2, 2, 3, 3));
+}
+
+TEST_F(TileCutTest, KeepsTheSameHoweverItIsPruned) {
+  RandomSequences random(3);
+  for (int round = 0; round < 50; ++round) {
+    TileCut whole(scoring, 1, 5);
+    TileCut pruned(scoring, 1, 5);
+    for (std::uint64_t record = 0; record < 80; ++record) {
+      const bool spans_pieces = random.below(10) == 0;
+      for (std::uint64_t tile = 0; tile < 8; tile += random.between(1, 6)) {
+        const TileHit next = hit(record, tile, static_cast<std::int32_t>(random.between(40, 200)));
+        whole.add(next, false);
+        pruned.add(next, spans_pieces);
+        pruned.prune(record);
+      }
+    }
+    ASSERT_EQ(finish(pruned), finish(whole));
+  }
+}
+
+}  // namespace
+}  // namespace shardblast::testing
