@@ -32,8 +32,14 @@ struct SegOptions {
 struct DustOptions {
   std::uint32_t level = 20;   ///< 2 to 64
   std::uint32_t window = 64;  ///< 8 to 64
-  std::uint32_t linker = 1;
+  std::uint32_t linker = 1;   ///< 1 to 32
+  bool follows_task = false;  ///< see kTasksDust
+
+  bool operator==(const DustOptions&) const = default;
 };
+
+/// The task's default: the usual DUST, and none in blastn-short.
+inline constexpr DustOptions kTasksDust{.follows_task = true};
 
 enum class Strand { kBoth, kPlus, kMinus };
 
@@ -49,7 +55,7 @@ inline constexpr std::uint32_t kMostTargetSeqs = 1'000'000'000;
 struct SearchOptions {
   Program program = Program::kBlastp;
   std::optional<std::string> task;
-  double evalue = 10;
+  std::optional<double> evalue;  ///< 10; in blastn-short 1,000, and in blastp-short 20,000
   std::uint32_t max_target_seqs = 500;
   std::optional<std::uint32_t> max_hsps;
   double qcov_hsp_perc = 0;
@@ -68,12 +74,12 @@ struct SearchOptions {
   std::optional<SegOptions> seg;  ///< unset for none, but see `seg_by_default`
   Sensitivity sensitivity = Sensitivity::kDefault;
 
-  // For blastn:
+  // For blastn; `word_size` and the X-drops, in bits, are for every program:
   std::optional<std::uint32_t> word_size;
   std::optional<int> reward;
   std::optional<int> penalty;
   Strand strand = Strand::kBoth;
-  std::optional<DustOptions> dust = DustOptions{};  ///< unset for none
+  std::optional<DustOptions> dust = kTasksDust;  ///< unset for none
   double perc_identity = 0;
   bool ungapped = false;
   std::optional<double> xdrop_ungap;
@@ -94,6 +100,14 @@ struct SearchOptions {
 
   /// Fills QueryResult::masks.
   bool query_masks = false;
+
+  // How seeds are found and extended:
+  std::optional<std::uint32_t> window_size;  ///< 0 for seeds of one word
+  std::optional<double> threshold;           ///< not for blastn
+  bool use_sw_tback = false;                 ///< not for blastn
+  std::uint32_t off_diagonal_range = 0;      ///< this and the rest are only for blastn
+  bool no_greedy = false;
+  int min_raw_gapped_score = 0;
 };
 
 enum class Device { kAuto, kGpu, kCpu };
@@ -115,6 +129,8 @@ struct RunOptions {
   std::vector<int> gpu_map;
   std::optional<std::filesystem::path> stage_dir;
   Notify notify = [](std::string_view) {};
+  /// Whether a batch is aligned while the next is scanned; by default, on GPUs.
+  std::optional<bool> overlap;
 };
 
 }  // namespace shardblast

@@ -12,7 +12,7 @@
 namespace shardblast::cli {
 namespace {
 
-/// cmake/Links.cmake reads this table and kPrograms.
+/// cmake/Links.cmake makes a link for each of these and of kPrograms.
 constexpr auto kTools = std::to_array<Link>({
     {.name = "makeblastdb", .command = "makedb"},
     {.name = "blastdbcmd", .command = "dbcmd"},

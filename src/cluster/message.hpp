@@ -1,7 +1,8 @@
-// Flattens values for messages between ranks. A struct that owns memory lists its members in a function
-// `void members(Struct&, auto& visit)`.
+// Flattens values for messages between ranks: plain data, strings, vectors, optionals, and structs of those.
 #pragma once
 
+#include <boost/preprocessor/repetition/enum_params.hpp>
+#include <boost/preprocessor/repetition/repeat_from_to.hpp>
 #include <cstdint>
 #include <cstring>
 #include <stdexcept>
@@ -16,6 +17,40 @@ concept Flat = std::is_trivially_copyable_v<T>;
 
 template <class T>
 concept Resizable = requires(T& value) { value.resize(0); };
+
+template <class T>
+concept Optional = requires(T& value) {
+  value.emplace();
+  value.has_value();
+};
+
+// Boost.PFR does this from Boost 1.75 on; Debian 12 has 1.74.
+struct AnyMember {
+  template <class T>
+  operator T() const;  // NOLINT(google-explicit-constructor)
+};
+
+/// The most values that an aggregate can be made from.
+template <class T, class... Members>
+constexpr std::size_t member_count() {
+  if constexpr (requires { T{Members{}..., AnyMember{}}; }) {
+    return member_count<T, Members..., AnyMember>();
+  } else {
+    return sizeof...(Members);
+  }
+}
+
+template <class T>
+void visit_members(T& value, auto& visit) {
+  static_assert(std::is_aggregate_v<T> && member_count<T>() < 32);
+#define SHARDBLAST_BIND(unused, count, none)             \
+  if constexpr (member_count<T>() == (count)) {          \
+    auto& [BOOST_PP_ENUM_PARAMS(count, member)] = value; \
+    visit(BOOST_PP_ENUM_PARAMS(count, member));          \
+  }
+  BOOST_PP_REPEAT_FROM_TO(1, 32, SHARDBLAST_BIND, )
+#undef SHARDBLAST_BIND
+}
 
 /// Walks a value, and has `Transfer` move each flat piece of it.
 template <class Transfer>
@@ -42,8 +77,12 @@ class Archive {
       } else {
         for (auto& element : value) visit(element);
       }
+    } else if constexpr (Optional<T>) {
+      bool has_value = value.has_value();
+      visit(has_value);
+      if (has_value) visit(value ? *value : value.emplace());
     } else {
-      members(value, *this);
+      visit_members(value, *this);
     }
   }
 

@@ -22,8 +22,6 @@ struct Seat {
   cpu_set_t cores{};
 };
 
-void members(Seat& seat, auto& visit) { visit(seat.host, seat.gpu, seat.cores); }
-
 /// Ranks that may run on the same cores divide them.
 std::uint32_t share_of_cores(const Seat& own, const std::vector<Seat>& seats) {
   const auto sharers = std::ranges::count_if(

@@ -4,7 +4,6 @@
 #include <iterator>
 
 #include "cluster/message.hpp"
-#include "search/result_members.hpp"
 
 namespace shardblast {
 

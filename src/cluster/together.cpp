@@ -13,8 +13,6 @@ struct Outcome {
   std::string message;  ///< empty for success
 };
 
-void members(Outcome& outcome, auto& visit) { visit(outcome.fault, outcome.label, outcome.message); }
-
 }  // namespace
 
 std::string rank_label(const World& world) {

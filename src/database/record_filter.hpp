@@ -18,6 +18,4 @@ struct RecordFilter {
   [[nodiscard]] std::uint64_t checksum() const;
 };
 
-void members(RecordFilter& filter, auto& visit) { visit(filter.taxa, filter.seq_ids, filter.is_negative); }
-
 }  // namespace shardblast

@@ -19,10 +19,6 @@ struct ChunkSelection {
   std::vector<std::uint8_t> bits;  ///< one for each record
 };
 
-void members(ChunkSelection& selection, auto& visit) {
-  visit(selection.chunk, selection.letters, selection.bits);
-}
-
 /// Filters one of `shares` shares of the chunks.
 std::vector<ChunkSelection> filter_chunks(const Database& database, const RecordFilter& filter,
                                           std::size_t share, std::size_t shares);

@@ -54,8 +54,8 @@ void add_seeds(SeededBatch& batch, std::span<const kernels::Seed> seeds, const L
 
 class NucleotideEngine final : public Engine {
  public:
-  NucleotideEngine(const SearchOptions& options, const Database& database)
-      : options_(options), database_(database), setup_(options, database.selection()) {}
+  NucleotideEngine(const Settings& settings, const Database& database)
+      : settings_(settings), database_(database), setup_(settings, database.selection()) {}
 
   /// The word table of both strands, with room for the gaps between short queries.
   [[nodiscard]] ScanNeeds needs() const override { return {.bytes_per_query_letter = 100}; }
@@ -66,7 +66,7 @@ class NucleotideEngine final : public Engine {
     return {.least_letters = 1 << 22, .most_letters = 1 << 22};
   }
 
-  [[nodiscard]] std::size_t hits_per_query() const override { return hits_before_culling(options_); }
+  [[nodiscard]] std::size_t hits_per_query() const override { return hits_before_culling(settings_); }
 
   std::function<BatchHits()> scan(const std::shared_ptr<const QueryBatch>& queries,
                                   const Rank& rank) const override {
@@ -130,7 +130,7 @@ class NucleotideEngine final : public Engine {
     Hit hit{.ordinal = seeds.front().record,
             .length = record.length,
             .hsps = align_nucleotides(setup_.scoring(), query, subject, points)};
-    filter_hsps(hit.hsps, options_);
+    filter_hsps(hit.hsps, settings_);
     return hit;
   }
 
@@ -154,18 +154,18 @@ class NucleotideEngine final : public Engine {
     for (std::size_t pair = 0; pair < hits.size(); ++pair) {
       if (!hits[pair].hsps.empty()) batch.hits[seeds[firsts[pair]].query()].push_back(std::move(hits[pair]));
     }
-    for (std::vector<Hit>& list : batch.hits) keep_best_hits(list, hits_before_culling(options_));
+    for (std::vector<Hit>& list : batch.hits) keep_best_hits(list, hits_before_culling(settings_));
   }
 
-  const SearchOptions& options_;
+  const Settings& settings_;
   const Database& database_;
   NucleotideSetup setup_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_nucleotide_engine(const SearchOptions& options, const Database& database) {
-  return std::make_unique<NucleotideEngine>(options, database);
+std::unique_ptr<Engine> make_nucleotide_engine(const Settings& settings, const Database& database) {
+  return std::make_unique<NucleotideEngine>(settings, database);
 }
 
 }  // namespace shardblast

@@ -4,33 +4,9 @@
 #include <cmath>
 
 #include "query/masks.hpp"
-#include "support/choice.hpp"
 
 namespace shardblast {
 namespace {
-
-struct Task {
-  std::uint32_t word_size;
-  int reward;
-  int penalty;
-  GapCosts gaps;
-  double xdrop_gap;
-  std::int64_t separation;
-  bool uses_template;
-};
-
-Task task_of(const SearchOptions& options) {
-  return choose<Task>("-task", options.task.value_or("megablast"),
-                      {{"megablast", {28, 1, -2, {0, 0}, 25, 6, false}},
-                       {"dc-megablast", {11, 2, -3, {5, 2}, 30, 6, true}},
-                       {"blastn", {11, 2, -3, {5, 2}, 30, 50, false}},
-                       {"blastn-short", {7, 1, -3, {5, 2}, 30, 50, false}}});
-}
-
-/// Without gaps, megablast's default X-drop is a score that depends on the query, not a number of bits.
-bool drop_follows_query(const SearchOptions& options) {
-  return options.ungapped && !options.xdrop_ungap && options.task.value_or("megablast") == "megablast";
-}
 
 /// By type, length (16, 18, 21) and weight (11, 12).
 constexpr std::string_view kTemplates[2][3][2] = {{{"1101101101101101", "1111101101101101"},
@@ -40,24 +16,17 @@ constexpr std::string_view kTemplates[2][3][2] = {{{"1101101101101101", "1111101
                                                    {"111010010110010111", "111010110010110111"},
                                                    {"111010010100010010111", "111010010110010010111"}}};
 
-std::vector<kernels::WordRule> make_words(const SearchOptions& options) {
-  const Task task = task_of(options);
-  const std::uint32_t size = options.word_size.value_or(task.word_size);
-  if (size < 4) fail(Fault::kInput, "-word_size must be 4 or more");
-  if (!task.uses_template && !options.template_type && !options.template_length) {
-    const std::uint32_t length = std::min(size, kernels::kWordBases);
+std::vector<kernels::WordRule> make_words(const Settings& settings) {
+  if (!settings.word_template) {
+    const std::uint32_t length = std::min(settings.word_size, kernels::kWordBases);
     return {{length, kernels::first_bases(length)}};
   }
-  const auto weight = choose<int>("-word_size with a template", std::to_string(size), {{"11", 0}, {"12", 1}});
-  const auto length = choose<int>("-template_length", std::to_string(options.template_length.value_or(18)),
-                                  {{"16", 0}, {"18", 1}, {"21", 2}});
+  const auto [coding, optimal, length] = *settings.word_template;
   std::vector<kernels::WordRule> words;
-  for (const int type :
-       choose<std::vector<int>>("-template_type", options.template_type.value_or("coding"),
-                                {{"coding", {0}}, {"optimal", {1}}, {"coding_and_optimal", {0, 1}}})) {
-    const std::string_view pattern = kTemplates[type][length][weight];
-    kernels::WordRule word{.length = static_cast<std::uint32_t>(pattern.size()),
-                           .two_hit_window = task.uses_template ? 40U : 0U};
+  for (int type = coding ? 0 : 1; type <= (optimal ? 1 : 0); ++type) {
+    const std::string_view pattern = kTemplates[type][(length - 16) / 2][settings.word_size - 11];
+    kernels::WordRule word{.length = length,
+                           .two_hit_window = settings.task == Task::kDcMegablast ? 40U : 0U};
     for (std::size_t at = 0; at < pattern.size(); ++at)
       word.pattern |= std::uint64_t{pattern[at] == '1'} << 2 * at;
     words.push_back(word);
@@ -65,18 +34,17 @@ std::vector<kernels::WordRule> make_words(const SearchOptions& options) {
   return words;
 }
 
-NucleotideScoring make_scoring(const SearchOptions& options, const Selection& database,
+NucleotideScoring make_scoring(const Settings& settings, const Selection& database,
                                const kernels::WordRule& word) {
   constexpr double kTriggerBits = 27;
-  const Task task = task_of(options);
-  const int reward = options.reward.value_or(task.reward);
-  const int penalty = options.penalty.value_or(task.penalty);
-  const GapCosts gaps = nucleotide_gap_costs(options);
-  SearchSpace space{.letters = static_cast<double>(options.dbsize.value_or(database.letters())),
+  const int reward = settings.reward;
+  const int penalty = settings.penalty;
+  const GapCosts gaps = nucleotide_gap_costs(settings);
+  SearchSpace space{.letters = static_cast<double>(settings.dbsize.value_or(database.letters())),
                     .sequences = static_cast<double>(database.records())};
-  if (options.searchsp) space.fixed = static_cast<double>(*options.searchsp);
+  if (settings.searchsp) space.fixed = static_cast<double>(*settings.searchsp);
   const NucleotideStatistics statistics(reward, penalty,
-                                        options.ungapped ? std::nullopt : std::optional(gaps), space);
+                                        settings.ungapped ? std::nullopt : std::optional(gaps), space);
 
   // Costs of 0/0 mean that each gapped base costs half the reward less the penalty.
   const bool is_linear = gaps.first() == 0;
@@ -84,37 +52,37 @@ NucleotideScoring make_scoring(const SearchOptions& options, const Selection& da
   const auto gapped_drop = [&](double bits) {
     return scale * static_cast<int>(statistics.gapped().drop(bits));
   };
-  const int first_drop = gapped_drop(options.xdrop_gap.value_or(task.xdrop_gap));
-  const double gapless_bits = options.xdrop_ungap.value_or(drop_follows_query(options) ? 60 : 20);
-  return {.statistics = statistics,
-          .scale = scale,
-          .matrix = make_base_matrix(reward, penalty, scale),
-          .gaps = is_linear ? GapCosts{0, scale * reward / 2 - scale * penalty} : gaps,
-          .gapped = !options.ungapped,
-          .breaks_ties_greedily = is_linear,
-          .gapless_drop = scale * static_cast<int>(std::ceil(statistics.ungapped().drop(gapless_bits))),
-          .first_drop = first_drop,
-          .final_drop = std::max(first_drop, gapped_drop(options.xdrop_gap_final.value_or(100))),
-          .trigger = scale * static_cast<int>(statistics.ungapped().score(kTriggerBits)),
-          .separation = task.separation,
-          .word_length = word.is_plain() ? options.word_size.value_or(task.word_size) : word.length,
-          .word_is_exact = word.is_plain(),
-          .evalue = options.evalue,
-          .aligned_rows = options.aligned_rows};
+  const int first_drop = gapped_drop(settings.xdrop_gap);
+  const bool is_megablast = settings.task == Task::kMegablast || settings.task == Task::kDcMegablast;
+  return {
+      .statistics = statistics,
+      .scale = scale,
+      .matrix = make_base_matrix(reward, penalty, scale),
+      .gaps = is_linear ? GapCosts{0, scale * reward / 2 - scale * penalty} : gaps,
+      .gapped = !settings.ungapped,
+      .breaks_ties_greedily = is_linear,
+      .gapless_drop = scale * static_cast<int>(std::ceil(statistics.ungapped().drop(settings.xdrop_ungap))),
+      .first_drop = first_drop,
+      .final_drop = std::max(first_drop, gapped_drop(settings.xdrop_gap_final)),
+      .trigger = scale * static_cast<int>(statistics.ungapped().score(kTriggerBits)),
+      .separation = is_megablast ? 6 : 50,
+      .word_length = word.is_plain() ? settings.word_size : word.length,
+      .word_is_exact = word.is_plain(),
+      .evalue = settings.evalue,
+      .aligned_rows = settings.aligned_rows};
 }
 
 }  // namespace
 
-GapCosts nucleotide_gap_costs(const SearchOptions& options) {
-  const GapCosts usual = task_of(options).gaps;
-  return {options.gapopen.value_or(usual.open), options.gapextend.value_or(usual.extend)};
+GapCosts nucleotide_gap_costs(const Settings& settings) {
+  return {settings.gapopen.value(), settings.gapextend.value()};
 }
 
-NucleotideSetup::NucleotideSetup(const SearchOptions& options, const Selection& database)
-    : options_(options),
-      words_(make_words(options)),
-      scoring_(make_scoring(options, database, words_.front())),
-      mean_subject_length_(static_cast<double>(options.dbsize.value_or(database.letters())) /
+NucleotideSetup::NucleotideSetup(const Settings& settings, const Selection& database)
+    : settings_(settings),
+      words_(make_words(settings)),
+      scoring_(make_scoring(settings, database, words_.front())),
+      mean_subject_length_(static_cast<double>(settings.dbsize.value_or(database.letters())) /
                            static_cast<double>(std::max<std::uint64_t>(database.records(), 1))) {}
 
 kernels::SeedScoring NucleotideSetup::seed_scoring() const {
@@ -127,8 +95,8 @@ PreparedQuery NucleotideSetup::prepare(const Query& query) const {
   auto& [plus, minus] = prepared.aligned.strands;
   plus.real = without_case(query);
   std::vector<Letter> masked = plus.real;
-  mask(masked, find_masks(query, 0, plus.real, options_), kAnyBase);
-  if (!options_.soft_masking.value_or(true)) plus.hard_masked = masked;
+  mask(masked, find_masks(query, 0, plus.real, settings_), kAnyBase);
+  if (!settings_.soft_masking) plus.hard_masked = masked;
   minus = {reverse_complement(plus.real), reverse_complement(plus.hard_masked)};
 
   const Letters scored = plus.hard_masked.empty() ? plus.real : plus.hard_masked;
@@ -138,17 +106,17 @@ PreparedQuery NucleotideSetup::prepare(const Query& query) const {
                      ? kernels::kNoBase
                      : (masked[at] == kAnyBase ? scored[at] | kernels::kUnseeded : scored[at]);
   }
-  if (options_.strand != Strand::kPlus) {
+  if (settings_.strand != Strand::kPlus) {
     prepared.seeded[1].assign(seeded.rbegin(), seeded.rend());
     for (Letter& base : prepared.seeded[1]) base = base == kernels::kNoBase ? base : base ^ 3;
   }
-  if (options_.strand != Strand::kMinus) prepared.seeded[0] = std::move(seeded);
+  if (settings_.strand != Strand::kMinus) prepared.seeded[0] = std::move(seeded);
 
   prepared.aligned.cells = scoring_.statistics.cells(query.letters.size());
   prepared.aligned.cutoff =
       scoring_.scale * scoring_.statistics.lowest_score(scoring_.evalue, prepared.aligned.cells);
   prepared.aligned.gapless_drop = scoring_.gapless_drop;
-  if (drop_follows_query(options_)) {
+  if (settings_.xdrop_follows_query) {
     constexpr double kEvalueInOneSubject = 0.05;
     const double cells =
         std::min(2 * static_cast<double>(query.letters.size()), mean_subject_length_) * mean_subject_length_;

@@ -18,11 +18,11 @@ struct PreparedQuery {
 };
 
 /// As the flags give them: 0/0 for linear costs.
-GapCosts nucleotide_gap_costs(const SearchOptions& options);
+GapCosts nucleotide_gap_costs(const Settings& settings);
 
 class NucleotideSetup {
  public:
-  NucleotideSetup(const SearchOptions& options, const Selection& database);
+  NucleotideSetup(const Settings& settings, const Selection& database);
 
   [[nodiscard]] const NucleotideScoring& scoring() const { return scoring_; }
   [[nodiscard]] kernels::SeedScoring seed_scoring() const;
@@ -33,7 +33,7 @@ class NucleotideSetup {
   [[nodiscard]] kernels::SeedQuery seed_query(const PreparedQuery& query, std::size_t strand) const;
 
  private:
-  const SearchOptions& options_;
+  const Settings& settings_;
   std::vector<kernels::WordRule> words_;
   NucleotideScoring scoring_;
   double mean_subject_length_;

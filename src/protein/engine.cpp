@@ -53,11 +53,11 @@ void deal_candidates(std::vector<std::vector<RankKey>>& lists, World& world) {
 
 class ProteinEngine final : public Engine {
  public:
-  ProteinEngine(const SearchOptions& options, const Database& database)
-      : options_(options),
+  ProteinEngine(const Settings& settings, const Database& database)
+      : settings_(settings),
         database_(database),
-        scoring_(make_protein_scoring(options, database.selection().letters())),
-        stage_(options, scoring_.matrix, scoring_.statistics.gaps(), database.selection().letters()) {}
+        scoring_(make_protein_scoring(settings, database.selection().letters())),
+        stage_(settings, scoring_.matrix, scoring_.statistics.gaps(), database.selection().letters()) {}
 
   [[nodiscard]] ScanNeeds needs() const override { return stage_.needs(); }
 
@@ -86,7 +86,7 @@ class ProteinEngine final : public Engine {
       lists.push_back(&list);
     };
     for (std::size_t number = 0; number < batch->size(); ++number) {
-      const QueryFrame& query = scanned->queries[number] = prepare_protein((*batch)[number], options_);
+      const QueryFrame& query = scanned->queries[number] = prepare_protein((*batch)[number], settings_);
       add_query(query.masked, scanned->candidates[number]);
       if (stage_.masks_softly() && query.real != query.masked) add_query(query.real, unmasked[number]);
     }
@@ -120,8 +120,8 @@ class ProteinEngine final : public Engine {
 
  private:
   [[nodiscard]] std::size_t candidates_per_query() const {
-    const bool is_final = !scoring_.adjuster && !stage_.masks_softly() && options_.culling_limit == 0;
-    return is_final ? options_.max_target_seqs : stage_.candidates_per_query();
+    const bool is_final = !scoring_.adjuster && !stage_.masks_softly() && settings_.culling_limit == 0;
+    return is_final ? settings_.max_target_seqs : stage_.candidates_per_query();
   }
 
   /// Nothing for a pair that is no candidate. In parallel, because a GPU waits for it.
@@ -166,7 +166,7 @@ class ProteinEngine final : public Engine {
                     .ordinal = candidates[at].ordinal(),
                     .length = subject.size(),
                     .hsps = aligner.align(subject, static_cast<std::int32_t>(candidates[at].score()))};
-                filter_hsps(hits[number][at].hsps, options_);
+                filter_hsps(hits[number][at].hsps, settings_);
               },
               tbb::simple_partitioner());
         },
@@ -174,7 +174,7 @@ class ProteinEngine final : public Engine {
     return hits;
   }
 
-  const SearchOptions& options_;
+  const Settings& settings_;
   const Database& database_;
   ProteinScoring scoring_;
   ProteinScanStage stage_;
@@ -182,8 +182,8 @@ class ProteinEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_protein_engine(const SearchOptions& options, const Database& database) {
-  return std::make_unique<ProteinEngine>(options, database);
+std::unique_ptr<Engine> make_protein_engine(const Settings& settings, const Database& database) {
+  return std::make_unique<ProteinEngine>(settings, database);
 }
 
 }  // namespace shardblast

@@ -7,7 +7,6 @@
 
 #include "kernels/block_filter/contract.hpp"
 #include "kernels/spaced_filter/contract.hpp"
-#include "protein/setup.hpp"
 #include "search/final_cut.hpp"
 
 namespace shardblast {
@@ -21,18 +20,16 @@ constexpr double kSeededLevel = 6.5;
 
 /// In a larger database a hit needs a higher score for the same E-value, so the filter can ask for more. Past
 /// the highest level, scoring the survivors costs too little to matter. docs/blastp.md has the measurements.
-double filter_level(const SearchOptions& options, std::uint64_t database_residues) {
+double filter_level(const Settings& settings, std::uint64_t database_residues) {
   constexpr double kLevelAtReference = 0;
   constexpr double kReferenceLetters = 2e7;
   constexpr double kRisePerLog = 0.45;
   constexpr double kHighestLevel = 2.5;
 
   const auto letters =
-      static_cast<double>(std::min(database_residues, options.dbsize.value_or(database_residues)));
+      static_cast<double>(std::min(database_residues, settings.dbsize.value_or(database_residues)));
   return std::min(kHighestLevel, kLevelAtReference + kRisePerLog * std::log(letters / kReferenceLetters));
 }
-
-bool is_fast_task(const SearchOptions& options) { return options.task && options.task->ends_with("-fast"); }
 
 std::int32_t as_term(double nats, double lambda) {
   return static_cast<std::int32_t>(std::lround((1 << kernels::kTermBits) * nats / lambda));
@@ -40,24 +37,24 @@ std::int32_t as_term(double nats, double lambda) {
 
 }  // namespace
 
-ProteinScanStage::ProteinScanStage(const SearchOptions& options, const Substitution& matrix, GapCosts gaps,
+ProteinScanStage::ProteinScanStage(const Settings& settings, const Substitution& matrix, GapCosts gaps,
                                    std::uint64_t database_residues)
     : matrix_(matrix.scores),
       gaps_(gaps),
       slope_(as_term(std::numbers::ln2, matrix.lambda)),
-      candidates_(wide_cut(options.max_target_seqs)),
-      masks_softly_(options.soft_masking.value_or(false) && (seg_of(options) || options.lcase_masking)),
-      is_default_(options.sensitivity == Sensitivity::kDefault &&
-                  (!options.task || options.task == traits_of(options.program).name)) {
-  if (options.sensitivity == Sensitivity::kExhaustive) return;
-  const auto sensitivity = static_cast<std::size_t>(options.sensitivity);
-  const double level = is_fast_task(options) ? kSeededLevel : filter_level(options, database_residues);
+      candidates_(wide_cut(settings.max_target_seqs)),
+      masks_softly_(settings.soft_masking && (settings.seg || settings.lcase_masking)),
+      is_default_(settings.sensitivity == Sensitivity::kDefault && settings.task == Task::kPlain) {
+  if (settings.sensitivity == Sensitivity::kExhaustive) return;
+  const auto sensitivity = static_cast<std::size_t>(settings.sensitivity);
+  const double level =
+      settings.task == Task::kFast ? kSeededLevel : filter_level(settings, database_residues);
   level_ = as_term(level + kLevelShift.at(sensitivity), matrix.lambda);
-  if (!is_fast_task(options)) return;
+  if (settings.task != Task::kFast) return;
   seed_shapes_ = kShapeCount.at(sensitivity);
-  const std::size_t k = options.max_target_seqs;
+  const std::size_t k = settings.max_target_seqs;
   // With culling or soft masks, the scan's order says little of the final one.
-  if (options.culling_limit == 0 && !masks_softly_) candidates_ = k + std::clamp<std::size_t>(k / 4, 8, 50);
+  if (settings.culling_limit == 0 && !masks_softly_) candidates_ = k + std::clamp<std::size_t>(k / 4, 8, 50);
 }
 
 /// A profile; and for each shape an entry and up to four buckets.

@@ -21,7 +21,7 @@ struct ScannedSubjects {
 class ProteinScanStage {
  public:
   /// `matrix` must outlive the stage. `database_residues` is the size that E-values use.
-  ProteinScanStage(const SearchOptions& options, const Substitution& matrix, GapCosts gaps,
+  ProteinScanStage(const Settings& settings, const Substitution& matrix, GapCosts gaps,
                    std::uint64_t database_residues);
 
   /// In residues, on both sides.

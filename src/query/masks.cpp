@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <iterator>
 
-#include "protein/setup.hpp"
-#include "search/program.hpp"
 #include "sequence/alphabet.hpp"
 #include "sequence/dust.hpp"
 #include "sequence/seg.hpp"
@@ -27,12 +25,12 @@ std::vector<Interval> lower_case_runs(Letters letters, int frame) {
 }
 
 /// Calls `visit(frame, its letters)` for each frame that -strand asks for; untranslated, only for frame 0.
-void for_each_frame(const Query& query, const SearchOptions& options, const GeneticCode& code,
+void for_each_frame(const Query& query, const Settings& settings, const GeneticCode& code,
                     const auto& visit) {
   std::vector<Letter> letters = without_case(query);
-  if (!traits_of(options.program).translates_queries()) return visit(0, std::move(letters));
+  if (!settings.traits().translates_queries()) return visit(0, std::move(letters));
   for (const int frame : kFrames) {
-    if (options.strand != (frame < 0 ? Strand::kPlus : Strand::kMinus))
+    if (settings.strand != (frame < 0 ? Strand::kPlus : Strand::kMinus))
       visit(frame, code.translate(letters, frame));
   }
 }
@@ -41,22 +39,21 @@ std::vector<Letter> scored_letters(int frame, const std::vector<Letter>& real) {
   return frame == 0 ? real : as_scored(real);
 }
 
-QueryFrame make_frame(const Query& query, int number, std::vector<Letter> real,
-                      const SearchOptions& options) {
+QueryFrame make_frame(const Query& query, int number, std::vector<Letter> real, const Settings& settings) {
   QueryFrame frame{.frame = number, .real = std::move(real)};
   frame.scored = scored_letters(number, frame.real);
   frame.masked = frame.scored;
-  mask(frame.masked, find_masks(query, number, frame.scored, options), residue('X'));
-  if (!options.soft_masking.value_or(false)) frame.scored = frame.masked;
+  mask(frame.masked, find_masks(query, number, frame.scored, settings), residue('X'));
+  if (!settings.soft_masking) frame.scored = frame.masked;
   return frame;
 }
 
 std::vector<Range> joined_ranges(const Query& query, int frame, std::vector<Interval> masks,
-                                 const SearchOptions& options) {
+                                 const Settings& settings) {
   for (Interval& one : masks) one = letters_of({frame, one.begin, one.end}, query.letters.size());
   std::ranges::sort(masks, {}, &Interval::begin);
   // As in BLAST+, only blastn joins masks that touch.
-  const std::uint64_t reach = options.program == Program::kBlastn ? 1 : 0;
+  const std::uint64_t reach = settings.program == Program::kBlastn ? 1 : 0;
   std::vector<Range> ranges;
   for (const auto& [begin, end] : masks) {
     const Range range{query.skipped + begin + 1, query.skipped + end};
@@ -74,38 +71,33 @@ std::vector<Letter> without_case(const Query& query) {
   return letters;
 }
 
-std::vector<Interval> find_masks(const Query& query, int frame, Letters letters,
-                                 const SearchOptions& options) {
+std::vector<Interval> find_masks(const Query& query, int frame, Letters letters, const Settings& settings) {
   std::vector<Interval> masks;
-  if (options.program == Program::kBlastn) {
-    if (options.dust) masks = find_dust_regions(letters, *options.dust);
-  } else if (const auto seg = seg_of(options)) {
-    masks = find_seg_regions(letters, *seg);
-  }
-  if (options.lcase_masking)
+  if (settings.dust) masks = find_dust_regions(letters, *settings.dust);
+  if (settings.seg) masks = find_seg_regions(letters, *settings.seg);
+  if (settings.lcase_masking)
     std::ranges::copy(lower_case_runs(query.letters, frame), std::back_inserter(masks));
   return masks;
 }
 
-QueryFrame prepare_protein(const Query& query, const SearchOptions& options) {
-  return make_frame(query, 0, without_case(query), options);
+QueryFrame prepare_protein(const Query& query, const Settings& settings) {
+  return make_frame(query, 0, without_case(query), settings);
 }
 
-std::vector<QueryFrame> prepare_frames(const Query& query, const SearchOptions& options,
+std::vector<QueryFrame> prepare_frames(const Query& query, const Settings& settings,
                                        const GeneticCode& code) {
   std::vector<QueryFrame> frames;
-  for_each_frame(query, options, code, [&](int frame, std::vector<Letter> real) {
-    frames.push_back(make_frame(query, frame, std::move(real), options));
+  for_each_frame(query, settings, code, [&](int frame, std::vector<Letter> real) {
+    frames.push_back(make_frame(query, frame, std::move(real), settings));
   });
   return frames;
 }
 
-std::vector<FrameMasks> list_masks(const Query& query, const SearchOptions& options,
-                                   const GeneticCode& code) {
+std::vector<FrameMasks> list_masks(const Query& query, const Settings& settings, const GeneticCode& code) {
   std::vector<FrameMasks> list;
-  for_each_frame(query, options, code, [&](int frame, const std::vector<Letter>& real) {
-    std::vector<Interval> masks = find_masks(query, frame, scored_letters(frame, real), options);
-    if (!masks.empty()) list.push_back({frame, joined_ranges(query, frame, std::move(masks), options)});
+  for_each_frame(query, settings, code, [&](int frame, const std::vector<Letter>& real) {
+    std::vector<Interval> masks = find_masks(query, frame, scored_letters(frame, real), settings);
+    if (!masks.empty()) list.push_back({frame, joined_ranges(query, frame, std::move(masks), settings)});
   });
   return list;
 }

@@ -3,21 +3,19 @@
 #include <algorithm>
 #include <utility>
 
-#include "search/program.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast {
 
-QueryReader::QueryReader(const QuerySource& source, const SearchOptions& options, Notify notify)
+QueryReader::QueryReader(const QuerySource& source, const Settings& settings, Notify notify)
     : name_(source.path == "-" ? "standard input" : source.path.string()),
-      reader_(source.path, traits_of(options.program).queries,
-              options.lcase_masking ? LetterCase::kKeep : LetterCase::kDrop),
-      longest_(traits_of(options.program).queries == Molecule::kProtein ? kLongestProtein
-                                                                        : kLongestNucleotideQuery),
-      range_(options.query_loc),
+      reader_(source.path, settings.traits().queries,
+              settings.lcase_masking ? LetterCase::kKeep : LetterCase::kDrop),
+      longest_(settings.traits().queries == Molecule::kProtein ? kLongestProtein : kLongestNucleotideQuery),
+      range_(settings.query_loc),
       notify_(std::move(notify)),
       first_(source.first) {
-  if (source.part.count > 1) part_ = weigh_part(source, traits_of(options.program).queries);
+  if (source.part.count > 1) part_ = weigh_part(source, settings.traits().queries);
 }
 
 QueryReader::WeightRange QueryReader::weigh_part(const QuerySource& source, Molecule molecule) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sequence/sequence_reader.hpp"
+#include "settings/settings.hpp"
 
 namespace shardblast {
 
@@ -17,10 +18,6 @@ struct Query {
   std::string title;
   std::vector<Letter> letters;  ///< those to search, with kLowerCase where -lcase_masking masks them
 };
-
-void members(Query& query, auto& visit) {
-  visit(query.ordinal, query.length, query.skipped, query.title, query.letters);
-}
 
 using QueryBatch = std::vector<Query>;
 
@@ -39,7 +36,7 @@ struct QuerySource {
 
 class QueryReader {
  public:
-  QueryReader(const QuerySource& source, const SearchOptions& options, Notify notify);
+  QueryReader(const QuerySource& source, const Settings& settings, Notify notify);
 
   /// A longer query is an error that asks for more memory.
   void limit_length(std::uint64_t letters) { longest_in_memory_ = letters; }

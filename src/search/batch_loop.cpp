@@ -63,7 +63,7 @@ void BatchLoop::mention_fast_task(const QueryReader& reader) {
   has_mentioned_fast_task_ = true;
   job_.run.notify(
       fmt::format("with this many queries, -task {}-fast is many times faster, and misses some distant hits",
-                  traits_of(job_.options.program).name));
+                  job_.settings.traits().name));
 }
 
 /// A scan can take minutes: meanwhile, show progress and notice failures.
@@ -88,7 +88,7 @@ void BatchLoop::start_aligning(const std::shared_ptr<const QueryBatch>& batch,
     const std::scoped_lock lock(aligning_);
     const Stopwatch watch;
     BatchHits hits = align();
-    finish_hits(hits, *batch, job_.options, job_.database);
+    finish_hits(hits, *batch, job_.settings, job_.database);
     return AlignedBatch{std::move(hits), watch.seconds()};
   };
   pending_.push_back(
@@ -104,7 +104,7 @@ void BatchLoop::finish_oldest() {
   rank_.record.seconds.align += aligned.seconds;
   Stopwatch watch;
   const std::vector<QueryResult> results =
-      groups_.collect(merge_results(std::move(aligned.hits), *batch.queries, job_.options, rank_));
+      groups_.collect(merge_results(std::move(aligned.hits), *batch.queries, job_.settings, rank_));
   rank_.record.seconds.second_merge += watch.lap();
   if (world_.is_root()) job_.deliver(results);
   rank_.record.seconds.write += watch.lap();

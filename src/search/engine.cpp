@@ -14,8 +14,8 @@ std::uint64_t BatchLimits::next_letters(std::uint64_t done, std::uint64_t left,
   return std::clamp(letters, least_letters, most_letters);
 }
 
-std::unique_ptr<Engine> make_engine(const SearchOptions& options, const Database& database) {
-  const ProgramTraits& program = traits_of(options.program);
+std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database) {
+  const ProgramTraits& program = settings.traits();
   const Molecule molecule = database.index().molecule;
   if (molecule != program.subjects) {
     const auto* const suitable = std::ranges::find_if(kPrograms, [&](const ProgramTraits& other) {
@@ -24,10 +24,9 @@ std::unique_ptr<Engine> make_engine(const SearchOptions& options, const Database
     fail(Fault::kDatabase, "{} cannot search a {} database; use {}", program.name,
          molecule == Molecule::kProtein ? "protein" : "nucleotide", suitable->name);
   }
-  if (options.max_target_seqs == 0) fail(Fault::kInput, "-max_target_seqs must be 1 or more");
-  if (options.program == Program::kBlastp) return make_protein_engine(options, database);
-  if (options.program == Program::kBlastn) return make_nucleotide_engine(options, database);
-  return make_translated_engine(options, database);
+  if (settings.program == Program::kBlastp) return make_protein_engine(settings, database);
+  if (settings.program == Program::kBlastn) return make_nucleotide_engine(settings, database);
+  return make_translated_engine(settings, database);
 }
 
 void Rank::for_each_slab(const std::function<void(const LoadedSlab&)>& visit) const {

@@ -7,8 +7,8 @@
 
 #include "cluster/merger.hpp"
 #include "query/reader.hpp"
-#include "search/program.hpp"
 #include "search/run_record.hpp"
+#include "settings/settings.hpp"
 #include "shard/shard.hpp"
 #include "shardblast/results.hpp"
 
@@ -70,11 +70,11 @@ class Engine {
                                           const Rank& rank) const = 0;
 };
 
-/// Checks the options. Both arguments must outlive the engine.
-std::unique_ptr<Engine> make_engine(const SearchOptions& options, const Database& database);
+/// Both arguments must outlive the engine.
+std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database);
 
-std::unique_ptr<Engine> make_protein_engine(const SearchOptions& options, const Database& database);
-std::unique_ptr<Engine> make_nucleotide_engine(const SearchOptions& options, const Database& database);
-std::unique_ptr<Engine> make_translated_engine(const SearchOptions& options, const Database& database);
+std::unique_ptr<Engine> make_protein_engine(const Settings& settings, const Database& database);
+std::unique_ptr<Engine> make_nucleotide_engine(const Settings& settings, const Database& database);
+std::unique_ptr<Engine> make_translated_engine(const Settings& settings, const Database& database);
 
 }  // namespace shardblast

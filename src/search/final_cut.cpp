@@ -8,7 +8,6 @@
 #include "cluster/message.hpp"
 #include "query/masks.hpp"
 #include "search/hit_filters.hpp"
-#include "search/result_members.hpp"
 
 namespace shardblast {
 
@@ -30,10 +29,10 @@ void number_frames(QueryResult& result) {
 }
 
 /// Found again, so that only the queries with hits pay for them, and no scan has to keep them.
-void add_masks(std::vector<QueryResult>& results, const QueryBatch& batch, const SearchOptions& options) {
-  const GeneticCode code(traits_of(options.program).translates_queries() ? options.query_gencode : 1);
+void add_masks(std::vector<QueryResult>& results, const QueryBatch& batch, const Settings& settings) {
+  const GeneticCode code(settings.traits().translates_queries() ? settings.query_gencode : 1);
   tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t number) {
-    if (!results[number].hits.empty()) results[number].masks = list_masks(batch[number], options, code);
+    if (!results[number].hits.empty()) results[number].masks = list_masks(batch[number], settings, code);
   });
 }
 
@@ -41,8 +40,8 @@ void add_masks(std::vector<QueryResult>& results, const QueryBatch& batch, const
 
 std::size_t wide_cut(std::size_t k) { return std::max<std::size_t>(1050, 2 * k + 50); }
 
-std::size_t hits_before_culling(const SearchOptions& options) {
-  return options.culling_limit == 0 ? options.max_target_seqs : wide_cut(options.max_target_seqs);
+std::size_t hits_before_culling(const Settings& settings) {
+  return settings.culling_limit == 0 ? settings.max_target_seqs : wide_cut(settings.max_target_seqs);
 }
 
 void keep_best_hits(std::vector<Hit>& hits, std::size_t k) {
@@ -50,7 +49,7 @@ void keep_best_hits(std::vector<Hit>& hits, std::size_t k) {
   if (hits.size() > k) hits.resize(k);
 }
 
-void finish_hits(BatchHits& hits, const QueryBatch& batch, const SearchOptions& options,
+void finish_hits(BatchHits& hits, const QueryBatch& batch, const Settings& settings,
                  const Database& database) {
   tbb::parallel_for(std::size_t{0}, hits.size(), [&](std::size_t number) {
     const Query& query = batch[number];
@@ -61,15 +60,15 @@ void finish_hits(BatchHits& hits, const QueryBatch& batch, const SearchOptions& 
       }
     }
     std::erase_if(hits[number], [](const Hit& hit) { return hit.hsps.empty(); });
-    keep_best_hits(hits[number], hits_before_culling(options));
+    keep_best_hits(hits[number], hits_before_culling(settings));
     for (Hit& hit : hits[number]) hit.title = database.title(hit.ordinal);
   });
 }
 
-std::vector<QueryResult> merge_results(BatchHits hits, const QueryBatch& batch, const SearchOptions& options,
+std::vector<QueryResult> merge_results(BatchHits hits, const QueryBatch& batch, const Settings& settings,
                                        const Rank& rank) {
   for (const auto& list : hits) rank.record.survivors.align += list.size();
-  rank.merger.keep_best(hits, hits_before_culling(options), key_of);
+  rank.merger.keep_best(hits, hits_before_culling(settings), key_of);
   for (const auto& list : hits) rank.record.survivors.second_merge += list.size();
   if (!rank.world.is_root()) {
     rank.world.gather(pack(std::move(hits)));
@@ -85,15 +84,15 @@ std::vector<QueryResult> merge_results(BatchHits hits, const QueryBatch& batch, 
   }
   std::vector<QueryResult> results;
   for (std::size_t number = 0; number < hits.size(); ++number) {
-    if (options.culling_limit > 0) cull(hits[number], options.culling_limit);
-    keep_best_hits(hits[number], options.max_target_seqs);
-    filter_by_cover(hits[number], batch[number].letters.size(), options.qcov_hsp_perc,
-                    traits_of(options.program).translates_queries());
+    if (settings.culling_limit > 0) cull(hits[number], settings.culling_limit);
+    keep_best_hits(hits[number], settings.max_target_seqs);
+    filter_by_cover(hits[number], batch[number].letters.size(), settings.qcov_hsp_perc,
+                    settings.traits().translates_queries());
     results.push_back(
         {batch[number].ordinal, batch[number].length, batch[number].title, std::move(hits[number])});
   }
-  if (options.query_masks) add_masks(results, batch, options);
-  if (traits_of(options.program).translates_queries()) std::ranges::for_each(results, number_frames);
+  if (settings.query_masks) add_masks(results, batch, settings);
+  if (settings.traits().translates_queries()) std::ranges::for_each(results, number_frames);
   return results;
 }
 

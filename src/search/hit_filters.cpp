@@ -37,18 +37,18 @@ bool dominates(const Contender& a, const Contender& b) {
 
 }  // namespace
 
-void filter_hsps(std::vector<Hsp>& hsps, const SearchOptions& options) {
+void filter_hsps(std::vector<Hsp>& hsps, const Settings& settings) {
   std::erase_if(hsps, [&](const Hsp& hsp) {
     return 100.0 * static_cast<double>(hsp.identities) <
-           options.perc_identity * static_cast<double>(hsp.length);
+           settings.perc_identity * static_cast<double>(hsp.length);
   });
-  if (!options.max_hsps || hsps.size() <= *options.max_hsps) return;
+  if (!settings.max_hsps || hsps.size() <= *settings.max_hsps) return;
   // BLAST+ keeps the highest scores, which with sum statistics need not have the lowest E-values.
   std::vector<Hsp*> by_score;
   by_score.reserve(hsps.size());
   for (Hsp& hsp : hsps) by_score.push_back(&hsp);
   std::ranges::stable_sort(by_score, std::greater{}, &Hsp::score);
-  by_score.resize(*options.max_hsps);
+  by_score.resize(*settings.max_hsps);
   std::ranges::sort(by_score);
   std::vector<Hsp> kept;
   kept.reserve(by_score.size());

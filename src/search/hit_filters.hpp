@@ -4,13 +4,13 @@
 #include <cstdint>
 #include <vector>
 
-#include "shardblast/options.hpp"
+#include "settings/settings.hpp"
 #include "shardblast/results.hpp"
 
 namespace shardblast {
 
 /// -perc_identity and then -max_hsps, on one subject's HSPs.
-void filter_hsps(std::vector<Hsp>& hsps, const SearchOptions& options);
+void filter_hsps(std::vector<Hsp>& hsps, const Settings& settings);
 
 /// -qcov_hsp_perc. BLAST+ applies it after the cut to k, and pipelines that ask for one hit rely on that.
 void filter_by_cover(std::vector<Hit>& hits, std::uint64_t query_length, double percent,

@@ -8,9 +8,11 @@ std::string_view version() { return SHARDBLAST_VERSION; }
 void search(const std::filesystem::path& queries, const std::filesystem::path& database,
             const SearchOptions& options, const RunOptions& run,
             const std::function<void(const QueryResult&)>& on_result) {
+  const Settings settings = resolve(options);
+  check(run);
   World alone;
   const Database opened(database);
-  run_search(alone, {{queries}, opened, options, run, [&](std::span<const QueryResult> results) {
+  run_search(alone, {{queries}, opened, settings, run, [&](std::span<const QueryResult> results) {
                        for (const QueryResult& result : results) on_result(result);
                      }});
 }

@@ -85,8 +85,8 @@ RunRecord run_search(World& world, const SearchJob& job) {
       fail(Fault::kInput, "-query_groups {} needs as many ranks at least, and there are {}",
            job.run.query_groups, world.size());
     }
-    engine = make_engine(job.options, job.database);
-    if (world.is_root()) reader.emplace(job.queries, job.options, job.run.notify);
+    engine = make_engine(job.settings, job.database);
+    if (world.is_root()) reader.emplace(job.queries, job.settings, job.run.notify);
   });
   QueryGroups groups(world, job.run.query_groups);
   const Placement placement = place_ranks(world, job.run);

@@ -16,7 +16,7 @@ namespace shardblast {
 struct SearchJob {
   QuerySource queries;
   const Database& database;
-  const SearchOptions& options;
+  const Settings& settings;
   const RunOptions& run;
   /// Called on rank 0 with each batch's results, in order.
   std::function<void(std::span<const QueryResult>)> deliver;

@@ -48,12 +48,6 @@ struct RankRecord {
   StageCounts survivors;
 };
 
-void members(RankRecord& rank, auto& visit) {
-  visit(rank.host, rank.device, rank.threads, rank.slabs, rank.resident, rank.letters, rank.filter_cells,
-        rank.score_cells, rank.merge_bytes, rank.sent_bytes, rank.loaded_bytes, rank.peak_host_bytes,
-        rank.peak_gpu_bytes, rank.seconds, rank.survivors);
-}
-
 struct RunRecord {
   std::string merge;
   std::uint64_t batches = 0;

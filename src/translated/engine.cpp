@@ -56,13 +56,13 @@ struct QueryTiles {
 
 class TranslatedEngine final : public Engine {
  public:
-  TranslatedEngine(const SearchOptions& options, const Database& database)
-      : options_(options),
+  TranslatedEngine(const Settings& settings, const Database& database)
+      : settings_(settings),
         database_(database),
-        translates_queries_(traits_of(options.program).translates_queries()),
-        translates_subjects_(traits_of(options.program).translates_subjects()),
-        scoring_(make_translated_scoring(options, database.selection())),
-        stage_(options, scoring_.protein.matrix,
+        translates_queries_(settings.traits().translates_queries()),
+        translates_subjects_(settings.traits().translates_subjects()),
+        scoring_(make_translated_scoring(settings, database.selection())),
+        stage_(settings, scoring_.protein.matrix,
                scoring_.has_gaps ? scoring_.protein.statistics.gaps() : kNoGaps,
                divide_up<std::uint64_t>(database.selection().letters(), translates_subjects_ ? 3 : 1)) {
     std::ranges::copy(scoring_.subject_code.plain_codons(), std::begin(code_.residues));
@@ -100,7 +100,7 @@ class TranslatedEngine final : public Engine {
     batch->queries = queries;
     batch->frames.resize(queries->size());
     tbb::parallel_for(std::size_t{0}, queries->size(), [&](std::size_t number) {
-      batch->frames[number] = prepare_frames((*queries)[number], options_, scoring_.query_code);
+      batch->frames[number] = prepare_frames((*queries)[number], settings_, scoring_.query_code);
     });
     const QueryTiles tiles = cut_queries(*batch);
 
@@ -217,7 +217,7 @@ class TranslatedEngine final : public Engine {
                       [&](std::size_t at) { candidates[at] = candidate_of(pairs[at]); });
     std::vector<Hit> hits;
     for (std::vector<Hsp>& hsps : aligner.align(candidates)) {
-      filter_hsps(hsps, options_);
+      filter_hsps(hsps, settings_);
       const TileHit& tile = pairs[hits.size()].front();
       hits.push_back({.ordinal = tile.record, .length = tile.record_length, .hsps = std::move(hsps)});
     }
@@ -241,7 +241,7 @@ class TranslatedEngine final : public Engine {
     return hits;
   }
 
-  const SearchOptions& options_;
+  const Settings& settings_;
   const Database& database_;
   bool translates_queries_;
   bool translates_subjects_;
@@ -252,8 +252,8 @@ class TranslatedEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_translated_engine(const SearchOptions& options, const Database& database) {
-  return std::make_unique<TranslatedEngine>(options, database);
+std::unique_ptr<Engine> make_translated_engine(const Settings& settings, const Database& database) {
+  return std::make_unique<TranslatedEngine>(settings, database);
 }
 
 }  // namespace shardblast

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "database/selection.hpp"
-#include "shardblast/options.hpp"
+#include "settings/settings.hpp"
 #include "translated/aligner.hpp"
 
 namespace shardblast {
 
-TranslatedScoring make_translated_scoring(const SearchOptions& options, const Selection& database);
+TranslatedScoring make_translated_scoring(const Settings& settings, const Selection& database);
 
 }  // namespace shardblast

@@ -15,15 +15,15 @@ namespace {
 
 void time_shards(const std::filesystem::path& queries, const Database& database, std::size_t shards) {
   World alone;
-  const SearchOptions options;
+  const Settings settings = resolve({});
   const RunOptions run;
   const Placement placement = place_ranks(alone, run);
   const MemoryBudget budget = memory_budget(placement, run);
   const auto backend = open_backend(placement, run, plan_memory(database, {}, budget).scratch_bytes);
   Merger merger(alone, placement, run, false);
-  const auto engine = make_engine(options, database);
+  const auto engine = make_engine(settings, database);
   const auto batch = std::make_shared<const QueryBatch>(
-      QueryReader({queries}, options, run.notify).next(UINT64_MAX, UINT64_MAX));
+      QueryReader({queries}, settings, run.notify).next(UINT64_MAX, UINT64_MAX));
 
   fmt::print("# {}\nshard\tletters\tload\tfilter\tscore\tscan\n", backend->description());
   for (std::size_t turn = 0; turn <= shards; ++turn) {

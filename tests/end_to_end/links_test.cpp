@@ -1,5 +1,5 @@
 // The program under the names of BLAST+'s commands.
-#include "search/program.hpp"
+#include "settings/program.hpp"
 #include "tests/end_to_end/program.hpp"
 
 namespace shardblast::testing {

@@ -4,7 +4,7 @@
 
 #include "cli/flags/flags.hpp"
 #include "cluster/world.hpp"
-#include "search/program.hpp"
+#include "settings/program.hpp"
 
 namespace shardblast::cli {
 

@@ -33,6 +33,7 @@ std::unique_ptr<Database> open_database(const SearchRequest& request, const Worl
 
 RunRecord search(World& world, SearchRequest& request, const Database& database,
                  std::optional<ResultWriter>& writer) {
+  const Settings settings = resolve(request.options);
   Progress progress(request.progress_seconds);
   request.run.notify = [&](std::string_view message) {
     progress.clear();
@@ -40,7 +41,7 @@ RunRecord search(World& world, SearchRequest& request, const Database& database,
   };
   return run_search(world, {.queries = {request.query, request.part, writer ? writer->first_query() : 0},
                             .database = database,
-                            .options = request.options,
+                            .settings = settings,
                             .run = request.run,
                             .deliver =
                                 [&](auto results) {
@@ -70,7 +71,10 @@ int run_search_command(const ProgramTraits& program, World& world, Arguments arg
   together(world, [&] {
     flags = parse_flags(fmt::format("{} -query FILE -db NAME [OPTIONS]", program.name), search_flags(request),
                         arguments);
-    if (!flags.answer) database = open_database(request, world);
+    if (flags.answer) return;
+    record_task_defaults(flags, resolve(request.options));
+    check(request.run);
+    database = open_database(request, world);
   });
   if (flags.answer) {
     if (world.is_root()) print(*flags.answer);

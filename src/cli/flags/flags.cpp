@@ -153,8 +153,9 @@ ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, A
     for (const Flag& flag : group.flags) {
       if (values.contains(flag.name) && values.at(flag.name) != flag.fallback)
         not_default.insert(*values.find(flag.name));
-      if (flag.fallback) values.emplace(flag.name, *flag.fallback);
-      if (flag.take && values.contains(flag.name)) flag.take({"-" + flag.name, values.at(flag.name)});
+      const bool is_fallback = flag.fallback && values.emplace(flag.name, *flag.fallback).second;
+      if (flag.take && values.contains(flag.name))
+        flag.take({"-" + flag.name, values.at(flag.name), is_fallback});
     }
   }
   return {std::nullopt, values, not_default};

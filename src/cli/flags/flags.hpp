@@ -21,12 +21,15 @@ using Arguments = std::span<const std::string>;
 struct Value {
   std::string flag;
   std::string text;
+  bool is_fallback = false;
 
   template <class T>
-  [[nodiscard]] T number(T lowest, T highest = std::numeric_limits<T>::max()) const {
+  [[nodiscard]] T number(T lowest = std::numeric_limits<T>::lowest(),
+                         T highest = std::numeric_limits<T>::max()) const {
     const std::optional<T> value = to_number<T>(text);
     if (value && *value >= lowest && *value <= highest) return *value;
     const std::string_view kind = std::is_integral_v<T> ? "a whole number" : "a number";
+    if (lowest == std::numeric_limits<T>::lowest() && highest == std::numeric_limits<T>::max()) reject(kind);
     if (highest == std::numeric_limits<T>::max()) reject(fmt::format("{} of {} or more", kind, lowest));
     reject(fmt::format("{} from {} to {}", kind, lowest, highest));
   }
@@ -57,6 +60,17 @@ Take boolean_into(auto& target) {
 template <class T>
 Take number_into(auto& target, T lowest, T highest = std::numeric_limits<T>::max()) {
   return [&target, lowest, highest](const Value& value) { target = value.number<T>(lowest, highest); };
+}
+
+/// For an option whose range resolve() or check() knows.
+template <class T>
+Take number_into(T& target) {
+  return [&target](const Value& value) { target = value.number<T>(); };
+}
+
+template <class T>
+Take number_into(std::optional<T>& target) {
+  return [&target](const Value& value) { target = value.number<T>(); };
 }
 
 struct FlagGroup {

@@ -23,22 +23,11 @@ struct OtherFlag {
 };
 
 constexpr std::string_view kSeeding = "it tunes BLAST+'s search for seeds";
-constexpr std::string_view kExtension = "it tunes BLAST+'s extension of seeds";
 
 /// They change how BLAST+ looks, not what it looks for.
 constexpr auto kIgnored = std::to_array<OtherFlag>({
-    {"word_size", kWhole, kProtein, kSeeding},
-    {"threshold", kReal, kProtein, kSeeding},
-    {"window_size", kWhole, kAll, kSeeding},
-    {"off_diagonal_range", kWhole, kBlastn, kSeeding},
     {"use_index", kBoolean, kBlastn, kSeeding},
     {"index_name", "NAME", kBlastn, kSeeding},
-    {"xdrop_ungap", kReal, kProtein, kExtension},
-    {"xdrop_gap", kReal, kProtein, kExtension},
-    {"xdrop_gap_final", kReal, kProtein, kExtension},
-    {"use_sw_tback", kSwitch, kProtein, kExtension},
-    {"no_greedy", kSwitch, kBlastn, kExtension},
-    {"min_raw_gapped_score", kWhole, kBlastn, kExtension},
     {"mt_mode", kWhole, kAll, "it tunes BLAST+'s threads"},
     {"show_gis", kSwitch, kAll, "identifiers are printed as they are"},
 });

@@ -29,7 +29,8 @@ PairwiseLayout settle_counts(SearchRequest& request) {
     if (request.num_descriptions)
       request.notes.emplace_back("warning: -num_descriptions is only for -outfmt 0; use -max_target_seqs");
   }
-  if (kept == 0) fail(Fault::kInput, "-num_alignments 0 leaves nothing to report");
+  if (kept == 0 && !request.max_target_seqs)
+    fail(Fault::kInput, "-num_alignments 0 leaves nothing to report");
   return layout;
 }
 
@@ -63,8 +64,8 @@ std::unique_ptr<Format> open_format(SearchRequest& request, const Database& data
                             .subjects = request.subject.value_or(request.database.value_or("")),
                             .subjects_are_a_file = request.subject.has_value(),
                             .taxon_names = request.taxon_names};
-  auto format =
-      make_format(request.outfmt, summarize_search(request.options, database, inputs), layout, notify);
+  auto format = make_format(request.outfmt, summarize_search(resolve(request.options), database, inputs),
+                            layout, notify);
   request.options.aligned_rows = format->needs_aligned_rows();
   request.options.query_masks = format->shows_masks();
   return format;

@@ -17,7 +17,7 @@ QueryPart parse_part(const Value& value) {
 std::vector<int> parse_gpu_map(const Value& value) {
   std::vector<int> map;
   for (const std::string_view word : split(value.text, ", "))
-    map.push_back(Value{value.flag, std::string(word)}.number(0));
+    map.push_back(Value{value.flag, std::string(word)}.number<int>());
   return map;
 }
 
@@ -38,16 +38,16 @@ FlagGroup run_flags(SearchRequest& request) {
       {{"device", "auto|gpu|cpu", "where each rank scans its shard", take_device, "auto"},
        {"merge", "auto|nccl|mpi", "how ranks find their best hits", take_merge, "auto"},
        {"num_threads", "N", "for each rank; by default the cores that it may use",
-        number_into<std::uint32_t>(run.num_threads, 1, 4096)},
+        number_into(run.num_threads)},
        {"batch_letters", "N", "query letters in each batch; by default set from the shard's size",
-        number_into<std::uint64_t>(run.batch_letters, 1, 100'000'000)},
+        number_into(run.batch_letters)},
        {"gpu_memory", "SIZE",
         "for each rank, such as 8G; a larger shard is streamed; by default what is free",
         [&](const Value& value) { run.gpu_memory = value.size(); }},
        {"host_memory", "SIZE", "for each rank; by default its share of what the job may use",
         [&](const Value& value) { run.host_memory = value.size(); }},
        {"query_groups", "G", "groups of ranks that each hold the whole database and share out the queries",
-        number_into<std::uint32_t>(run.query_groups, 1), "1"},
+        number_into(run.query_groups), "1"},
        {"gpu_map", "LIST", "the GPU of each rank on a host, such as 3,2,1,0",
         [&](const Value& value) { run.gpu_map = parse_gpu_map(value); }},
        {"stage_dir", "DIR", "local disk for a copy of a streamed shard", text_into(run.stage_dir)},

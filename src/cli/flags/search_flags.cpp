@@ -1,30 +1,16 @@
 #include "cli/flags/search_flags.hpp"
 
-#include "search/program.hpp"
 #include "support/choice.hpp"
 
 namespace shardblast::cli {
 namespace {
 
-/// BLAST+ takes 0 for "not given".
-Take size_into(std::optional<std::uint64_t>& target) {
-  return [&target](const Value& value) {
-    if (const auto size = value.number<std::uint64_t>(0); size > 0) target = size;
-  };
-}
-
-double parse_evalue(const Value& value) {
-  const double evalue = to_number<double>(value.text).value_or(0);
-  if (evalue <= 0) value.reject("a number above 0");
-  return evalue;
-}
-
 Range parse_range(const Value& value) {
   const std::size_t dash = value.text.find('-');
-  const auto first = to_number<std::uint64_t>(value.text.substr(0, dash)).value_or(0);
-  const auto last = to_number<std::uint64_t>(value.text.substr(dash + 1)).value_or(0);
-  if (dash == std::string::npos || first == 0 || last < first) value.reject("START-STOP, counted from 1");
-  return {first, last};
+  const auto first = to_number<std::uint64_t>(value.text.substr(0, dash));
+  const auto last = to_number<std::uint64_t>(value.text.substr(dash + 1));
+  if (dash == std::string::npos || !first || !last) value.reject("START-STOP, counted from 1");
+  return {*first, *last};
 }
 
 std::optional<SegOptions> parse_seg(const Value& value) {
@@ -33,17 +19,18 @@ std::optional<SegOptions> parse_seg(const Value& value) {
   const auto words = split(value.text);
   if (words.size() != 3) value.reject("yes, no or 'WINDOW LOW HIGH'");
   const auto part = [&](std::size_t at) { return Value{value.flag, std::string(words[at])}; };
-  return SegOptions{part(0).number<std::uint32_t>(2, 1000), part(1).number(0.0), part(2).number(0.0)};
+  return SegOptions{part(0).number<std::uint32_t>(), part(1).number<double>(), part(2).number<double>()};
 }
 
 std::optional<DustOptions> parse_dust(const Value& value) {
   if (value.text == "no") return std::nullopt;
   if (value.text == "yes") return DustOptions{};
+  if (value.is_fallback) return kTasksDust;
   const auto words = split(value.text);
   if (words.size() != 3) value.reject("yes, no or 'LEVEL WINDOW LINKER'");
   const auto part = [&](std::size_t at) { return Value{value.flag, std::string(words[at])}; };
-  return DustOptions{part(0).number<std::uint32_t>(2, 64), part(1).number<std::uint32_t>(8, 64),
-                     part(2).number<std::uint32_t>(1, 32)};
+  return DustOptions{part(0).number<std::uint32_t>(), part(1).number<std::uint32_t>(),
+                     part(2).number<std::uint32_t>()};
 }
 
 CompositionMode parse_composition(const Value& value) {
@@ -76,19 +63,21 @@ FlagGroup file_flags(SearchRequest& request) {
 
 FlagGroup hit_flags(SearchRequest& request) {
   SearchOptions& options = request.options;
-  return {
-      "Hits",
-      {{"evalue", "E", "the highest E-value to report",
-        [&](const Value& value) { options.evalue = parse_evalue(value); }, "10"},
-       {"max_target_seqs", "N", "the most subjects for each query; by default 500",
-        number_into<std::uint32_t>(request.max_target_seqs, 1, kMostTargetSeqs)},
-       {"max_hsps", "N", "the most HSPs for each subject", number_into<std::uint32_t>(options.max_hsps, 1)},
-       {"qcov_hsp_perc", "PERCENT", "the least of the query that an HSP must cover",
-        number_into(options.qcov_hsp_perc, 0.0, 100.0)},
-       {"culling_limit", "N", "drop an HSP that N better ones cover on the query",
-        number_into<std::uint32_t>(options.culling_limit, 0)},
-       {"dbsize", "N", "the database's letters, for E-values", size_into(options.dbsize)},
-       {"searchsp", "N", "the whole search space, for E-values", size_into(options.searchsp)}}};
+  return {"Hits",
+          {{"evalue", "E", "the highest E-value to report; 1000 in blastn-short and 20000 in blastp-short",
+            [&](const Value& value) {
+              if (!value.is_fallback) options.evalue = value.number<double>();
+            },
+            "10"},
+           {"max_target_seqs", "N", "the most subjects for each query; by default 500",
+            number_into(request.max_target_seqs)},
+           {"max_hsps", "N", "the most HSPs for each subject", number_into(options.max_hsps)},
+           {"qcov_hsp_perc", "PERCENT", "the least of the query that an HSP must cover",
+            number_into(options.qcov_hsp_perc)},
+           {"culling_limit", "N", "drop an HSP that N better ones cover on the query",
+            number_into(options.culling_limit)},
+           {"dbsize", "N", "the database's letters, for E-values", number_into(options.dbsize)},
+           {"searchsp", "N", "the whole search space, for E-values", number_into(options.searchsp)}}};
 }
 
 Flag strand_flag(SearchOptions& options) {
@@ -107,8 +96,8 @@ std::vector<Flag> gapped_protein_flags(SearchOptions& options) {
            fmt::format("{0}, or {0}-fast for very many queries{1}", program,
                        options.program == Program::kBlastp ? ", or blastp-short for peptides" : ""),
            text_into(options.task), program},
-          {"gapopen", "N", "the cost of a gap; by default the matrix's own", number_into(options.gapopen, 0)},
-          {"gapextend", "N", "the cost of each of its letters", number_into(options.gapextend, 0)},
+          {"gapopen", "N", "the cost of a gap; by default the matrix's own", number_into(options.gapopen)},
+          {"gapextend", "N", "the cost of each of its letters", number_into(options.gapextend)},
           {"comp_based_stats", "MODE",
            "0 none; 1 scale the matrix; 2 refit it where that suits the pair; 3 always refit it",
            [&](const Value& value) { options.comp_based_stats = parse_composition(value); }, "2"}};
@@ -149,7 +138,7 @@ FlagGroup protein_flags(SearchOptions& options) {
 FlagGroup translation_flags(SearchOptions& options) {
   const auto code_flag = [](std::string name, std::string_view side, int& target) {
     return Flag{std::move(name), "N", fmt::format("NCBI's number for the genetic code of the {}", side),
-                number_into(target, 1), "1"};
+                number_into(target), "1"};
   };
   const ProgramTraits& program = traits_of(options.program);
   std::vector<Flag> flags;
@@ -162,7 +151,7 @@ FlagGroup translation_flags(SearchOptions& options) {
                    options.program == Program::kTblastx
                        ? "must be 0, as in BLAST+"
                        : "the most bases between such HSPs; 0 means 122, or any number with -ungapped",
-                   number_into<std::uint32_t>(options.max_intron_length, 0), "0"});
+                   number_into(options.max_intron_length), "0"});
   if (options.program != Program::kTblastx)
     flags.push_back(
         {"ungapped", "", "align without gaps; needs -comp_based_stats 0", boolean_into(options.ungapped)});
@@ -170,39 +159,61 @@ FlagGroup translation_flags(SearchOptions& options) {
 }
 
 FlagGroup nucleotide_flags(SearchOptions& options) {
-  constexpr int kLargestScore = 500;  // keeps the cells of an X-drop band within 16 bits
-  constexpr double kLargestDrop = 10'000;
   return {
       "Scoring (defaults depend on the task)",
       {{"task", "NAME", "megablast, dc-megablast, blastn or blastn-short", text_into(options.task),
         "megablast"},
-       {"word_size", "N", "the bases of the exact match that starts a hit",
-        number_into<std::uint32_t>(options.word_size, 4)},
-       {"reward", "N", "the score of a match", number_into(options.reward, 1, kLargestScore)},
-       {"penalty", "N", "the score of a mismatch", number_into(options.penalty, -kLargestScore, -1)},
-       {"gapopen", "N", "the cost of a gap", number_into(options.gapopen, 0, 32'767)},
-       {"gapextend", "N", "the cost of each of its bases", number_into(options.gapextend, 0, 32'767)},
+       {"reward", "N", "the score of a match", number_into(options.reward)},
+       {"penalty", "N", "the score of a mismatch", number_into(options.penalty)},
+       {"gapopen", "N", "the cost of a gap", number_into(options.gapopen)},
+       {"gapextend", "N", "the cost of each of its bases", number_into(options.gapextend)},
        strand_flag(options),
-       {"dust", "yes|no|\"L W K\"", "mask the query's regions of low complexity",
+       {"dust", "yes|no|\"L W K\"", "mask the query's regions of low complexity; no in blastn-short",
         [&](const Value& value) { options.dust = parse_dust(value); }, "20 64 1"},
        {"soft_masking", "true|false", "masked bases start no hit, but are scored",
         boolean_into(options.soft_masking), "true"},
        {"lcase_masking", "", "mask the query's lower-case bases", boolean_into(options.lcase_masking)},
-       {"perc_identity", "PERCENT", "the lowest identity of an HSP",
-        number_into(options.perc_identity, 0.0, 100.0)},
+       {"perc_identity", "PERCENT", "the lowest identity of an HSP", number_into(options.perc_identity)},
        {"ungapped", "", "align without gaps", boolean_into(options.ungapped)},
-       {"xdrop_ungap", "BITS", "how far an extension without gaps may fall",
-        number_into(options.xdrop_ungap, 1.0, kLargestDrop)},
-       {"xdrop_gap", "BITS", "the same for the first one with gaps",
-        number_into(options.xdrop_gap, 1.0, kLargestDrop)},
-       {"xdrop_gap_final", "BITS", "the same for the final one",
-        number_into(options.xdrop_gap_final, 1.0, kLargestDrop)},
        {"template_type", "TYPE", "coding, optimal or coding_and_optimal", text_into(options.template_type)},
-       {"template_length", "N", "16, 18 or 21",
-        number_into<std::uint32_t>(options.template_length, 16, 21)}}};
+       {"template_length", "N", "16, 18 or 21", number_into(options.template_length)}}};
+}
+
+FlagGroup seed_flags(SearchOptions& options) {
+  const bool is_blastn = options.program == Program::kBlastn;
+  std::vector<Flag> flags{
+      {"word_size", "N",
+       is_blastn ? "the bases of the exact match that starts a hit" : "the residues of a word",
+       number_into(options.word_size)},
+      {"window_size", "N", "the distance within which two words start a hit; 0 for one word",
+       number_into(options.window_size)},
+      {"xdrop_ungap", "BITS", "how far an extension without gaps may fall", number_into(options.xdrop_ungap)},
+      {"xdrop_gap", "BITS", "the same for the first one with gaps", number_into(options.xdrop_gap)},
+      {"xdrop_gap_final", "BITS", "the same for the final one", number_into(options.xdrop_gap_final)}};
+  if (is_blastn) {
+    flags.push_back({"off_diagonal_range", "N", "how many diagonals apart those two words may lie",
+                     number_into(options.off_diagonal_range)});
+    flags.push_back({"no_greedy", "", "extend megablast's seeds by dynamic programming",
+                     boolean_into(options.no_greedy)});
+    flags.push_back({"min_raw_gapped_score", "N", "the lowest score of an HSP with gaps",
+                     number_into(options.min_raw_gapped_score)});
+  } else {
+    flags.push_back({"threshold", "SCORE", "the lowest score of a word", number_into(options.threshold)});
+    flags.push_back(
+        {"use_sw_tback", "", "report Smith-Waterman alignments", boolean_into(options.use_sw_tback)});
+  }
+  return {"Seeds and their extension (defaults depend on the task)", std::move(flags)};
 }
 
 }  // namespace
+
+void record_task_defaults(ParsedFlags& flags, const Settings& settings) {
+  const auto record = [&](const std::string& name, const std::string& value) {
+    if (flags.not_default.emplace(name, value).second) flags.values[name] = value;
+  };
+  if (settings.evalue != 10) record("evalue", fmt::format("{}", settings.evalue));
+  if (settings.program == Program::kBlastn && !settings.dust) record("dust", "no");
+}
 
 std::vector<FlagGroup> search_flags(SearchRequest& request) {
   const bool is_blastn = request.options.program == Program::kBlastn;
@@ -211,6 +222,7 @@ std::vector<FlagGroup> search_flags(SearchRequest& request) {
                      is_blastn ? nucleotide_flags(request.options) : protein_flags(request.options)};
   if (!is_blastn && request.options.program != Program::kBlastp)
     groups.push_back(translation_flags(request.options));
+  groups.push_back(seed_flags(request.options));
   groups.push_back(run_flags(request));
   add_other_blast_flags(groups, request);
   return groups;

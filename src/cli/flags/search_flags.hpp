@@ -11,7 +11,7 @@
 #include "database/names/taxonomy.hpp"
 #include "output/format.hpp"
 #include "query/reader.hpp"
-#include "shardblast/options.hpp"
+#include "settings/settings.hpp"
 
 namespace shardblast::cli {
 
@@ -38,6 +38,9 @@ struct SearchRequest {
 
 /// The flags of the request's program. They write into it.
 std::vector<FlagGroup> search_flags(SearchRequest& request);
+
+/// Counts a short task's own defaults as given, so that a report shows them and a checkpoint compares them.
+void record_task_defaults(ParsedFlags& flags, const Settings& settings);
 
 FlagGroup output_flags(SearchRequest& request);
 

@@ -43,7 +43,7 @@ std::vector<std::uint64_t> survive_culling(const std::vector<Hsp>& hsps, std::ui
 }
 
 std::size_t survive_filters(std::vector<Hsp> hsps, const SearchOptions& options) {
-  filter_hsps(hsps, options);
+  filter_hsps(hsps, resolve(options));
   std::vector<Hit> hits{{.hsps = hsps}};
   filter_by_cover(hits, 1000, options.qcov_hsp_perc);
   return hits.empty() ? 0 : hits.front().hsps.size();

@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "database/hdf5/writer.hpp"
-#include "search/program.hpp"
+#include "settings/program.hpp"
 #include "shardblast/shardblast.hpp"
 #include "tests/support/coding_dna.hpp"
 #include "tests/support/files.hpp"

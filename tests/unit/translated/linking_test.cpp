@@ -95,7 +95,8 @@ TEST(Linking, GivesBlastsChainsAndEvalues) {
     const SearchOptions options{.program = Program::kBlastx,
                                 .comp_based_stats = CompositionMode::kOff,
                                 .max_intron_length = pair.intron};
-    const TranslatedScoring scoring = make_translated_scoring(options, Selection(proteins.size(), letters));
+    const TranslatedScoring scoring =
+        make_translated_scoring(resolve(options), Selection(proteins.size(), letters));
     // With gaps only the frames' lengths matter.
     const std::vector<QueryFrame> frames =
         prepare_frames({.letters = RandomSequences(1, 4).make(pair.bases)}, options, scoring.query_code);

@@ -3,8 +3,8 @@
 
 #include "database/hdf5/writer.hpp"
 #include "scoring/substitution.hpp"
-#include "search/program.hpp"
 #include "sequence/translation.hpp"
+#include "settings/program.hpp"
 #include "shardblast/shardblast.hpp"
 #include "tests/support/coding_dna.hpp"
 #include "tests/support/errors.hpp"

@@ -37,7 +37,7 @@ class TileCutTest : public ::testing::Test {
   }
 
   TranslatedScoring scoring =
-      make_translated_scoring({.program = Program::kTblastn}, Selection(1000, 1 << 25));
+      make_translated_scoring(resolve({.program = Program::kTblastn}), Selection(1000, 1 << 25));
   World world;
   Merger merger{world, {}, {}, false};
   StageCounts counts;
