@@ -19,6 +19,8 @@ GpuCensus count_gpus();
 /// The same for every process that sees this GPU, whatever its index there.
 std::string gpu_uuid(int device);
 std::string gpu_pci_address(int device);
+/// Makes its context. Fails if it is busy, or if this build cannot run on it.
+void open_gpu(int device);
 std::uint64_t free_gpu_memory(int device);
 
 enum class FilterForm { kAuto, kWarpgroup, kSharedMemory, kWarp };

@@ -13,6 +13,8 @@ std::string gpu_uuid(int /*device*/) { throw Error(Fault::kEngine, kReason); }
 
 std::string gpu_pci_address(int /*device*/) { throw Error(Fault::kEngine, kReason); }
 
+void open_gpu(int /*device*/) { throw Error(Fault::kEngine, kReason); }
+
 std::uint64_t free_gpu_memory(int /*device*/) { throw Error(Fault::kEngine, kReason); }
 
 std::unique_ptr<Backend> make_gpu_backend(const GpuSettings& /*settings*/) {

@@ -1,8 +1,9 @@
 #include "cli/drop_in.hpp"
 
 #include <fcntl.h>
+#include <tbb/global_control.h>
 
-#include <algorithm>
+#include <array>
 
 #include "cli/commands/commands.hpp"
 #include "output/search_summary.hpp"
@@ -19,18 +20,6 @@ constexpr auto kTools = std::to_array<Link>({
 });
 
 constexpr std::string_view kMarker = "This file marks a shardblast database, which BLAST+ cannot read.\n";
-
-/// For arguments that a command has already accepted. A switch's value means nothing.
-std::optional<std::string> find_flag(Arguments arguments, std::string_view name) {
-  for (std::size_t at = 0; at < arguments.size(); ++at) {
-    std::string_view word = arguments[at];
-    if (!word.starts_with('-')) continue;
-    word.remove_prefix(word.starts_with("--") ? 2 : 1);
-    if (word == name) return at + 1 < arguments.size() ? arguments[at + 1] : "";
-    if (word.starts_with(fmt::format("{}=", name))) return std::string(word.substr(name.size() + 1));
-  }
-  return std::nullopt;
-}
 
 bool is_marker(const std::filesystem::path& path) {
   if (std::error_code error; std::filesystem::file_size(path, error) != kMarker.size()) return false;
@@ -70,14 +59,12 @@ std::string blast_version_text(const Link& link) {
   return fmt::format("{}: {}\n Package: shardblast {}\n", link.name, kBlastVersion, version());
 }
 
-bool is_remark(std::string_view message) {
-  return std::ranges::any_of(split("-device auto:|-merge auto:|made ", "|"),
-                             [&](std::string_view start) { return message.starts_with(start); });
-}
-
 void run_makeblastdb(Arguments arguments) {
   if (find_flag(arguments, "config"))
     fail(Fault::kInput, "makeblastdb has no -config; use shardblast makedb");
+  std::optional<tbb::global_control> one_thread;
+  if (!find_flag(arguments, "num_threads"))
+    one_thread.emplace(tbb::global_control::max_allowed_parallelism, 1);
   run_makedb(arguments);
   if (find_flag(arguments, "help") || find_flag(arguments, "h")) return;
   std::string database = find_flag(arguments, "out").value_or("");

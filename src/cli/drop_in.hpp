@@ -19,9 +19,6 @@ std::optional<Link> find_link(std::string_view path);
 /// What -version prints, in the form that BLAST+'s callers parse.
 std::string blast_version_text(const Link& link);
 
-/// A message that reports no trouble. Links hold these back: some pipelines fail on any standard error.
-bool is_remark(std::string_view message);
-
 /// makedb, and then the files by which pipelines tell that a database exists.
 void run_makeblastdb(Arguments arguments);
 

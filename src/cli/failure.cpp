@@ -4,7 +4,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cluster/together.hpp"
-#include "support/pending_file.hpp"
+#include "support/leftovers.hpp"
 
 namespace shardblast::cli {
 
@@ -30,7 +30,7 @@ int report_failure(World* world) {
   }
   if (world != nullptr && !world->is_root()) world->raise_alarm(status, message);
   tell("error: " + message);
-  remove_pending_files();
+  remove_leftovers();
   if (world != nullptr) world->abort(status);
   return status;
 }

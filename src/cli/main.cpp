@@ -9,8 +9,10 @@
 #include "cli/commands/commands.hpp"
 #include "cli/drop_in.hpp"
 #include "cli/failure.hpp"
+#include "cli/launch.hpp"
 #include "cluster/together.hpp"
-#include "support/pending_file.hpp"
+#include "support/file.hpp"
+#include "support/leftovers.hpp"
 
 namespace shardblast::cli {
 namespace {
@@ -18,6 +20,7 @@ namespace {
 constexpr std::string_view kUsage = R"(Usage: shardblast COMMAND [OPTIONS]
 
 BLAST for GPU clusters. Start a search with mpirun or srun to spread it over several ranks.
+With SHARDBLAST_ALONE=1 in the environment, each task runs its own command instead.
 
   makedb    build a database from FASTA
   import    convert a BLAST+ database
@@ -37,7 +40,8 @@ BLAST for GPU clusters. Start a search with mpirun or srun to spread it over sev
 std::optional<Link> started_as;
 
 void die_cleanly(int signal) {
-  remove_pending_files();
+  if (postpone_signal(signal)) return;
+  remove_leftovers();
   if (std::signal(signal, SIG_DFL) == SIG_ERR || std::raise(signal) != 0) ::_exit(kUnknownFault);
 }
 
@@ -65,11 +69,21 @@ void run_alone(const std::string& command, Arguments arguments) {
        kUsage.substr(0, kUsage.size() - 1));
 }
 
+/// A task can start MPI only once, and then waits for all the others; so only work that must be done once
+/// does.
+bool joins_launched_ranks(Arguments words) {
+  if (started_as || words.empty() || is_told_to_run_alone()) return false;
+  if (find_flag(words, "version") || find_flag(words, "help") || find_flag(words, "h")) return false;
+  return words.front() == "makedb" || words.front() == "import" ||
+         std::ranges::count(kPrograms, words.front(), &ProgramTraits::name) > 0;
+}
+
 int run(World& world, Arguments words) {
+  require_same_work(world, words);
   const std::string command = words.empty() ? "" : words.front();
   const Arguments arguments = words.subspan(words.empty() ? 0 : 1);
   if (started_as && std::ranges::count(arguments, "-version") > 0) {
-    if (world.is_root()) print(blast_version_text(*started_as));
+    print(blast_version_text(*started_as));
     return 0;
   }
   for (const ProgramTraits& program : kPrograms) {
@@ -86,7 +100,8 @@ int run_and_report(std::string_view path, std::vector<std::string> words) {
   if (started_as) words.emplace(words.begin(), started_as->command);
   std::optional<World> world;
   try {
-    world.emplace(World::join());
+    File::set_aside_standard_output();  // NCCL and UCX log there
+    world.emplace(joins_launched_ranks(words) ? World::join() : World());
     int status = 0;
     try {
       status = run(*world, words);
@@ -104,10 +119,15 @@ int run_and_report(std::string_view path, std::vector<std::string> words) {
 }  // namespace
 
 void tell(std::string_view message) {
-  if (started_as && is_remark(message)) return;
   // There is nowhere to report that standard error has failed.
   static_cast<void>(std::fputs(fmt::format("shardblast: {}\n", message).c_str(), stderr));
 }
+
+void remark(std::string_view message) {
+  if (!started_as) tell(message);
+}
+
+std::optional<std::uint32_t> default_threads() { return started_as ? std::optional(1U) : std::nullopt; }
 
 void print(std::string_view text) { File::standard_output().write(text); }
 

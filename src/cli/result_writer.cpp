@@ -2,7 +2,11 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
+#include <cctype>
+
 #include "cli/commands/commands.hpp"
+#include "cli/overwrite_guard.hpp"
 #include "database/record_filter.hpp"
 
 namespace shardblast::cli {
@@ -10,24 +14,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_to_overwrite_input(const SearchRequest& request, const Database& database) {
+void guard_inputs(const SearchRequest& request, const ParsedFlags& flags, const Database& database) {
   std::vector<fs::path> inputs = database.files();
-  inputs.insert(inputs.end(),
-                {request.query, request.subject.value_or("-"), request.filter.file().value_or("-")});
-  std::error_code missing;
-  for (const std::string& output : {request.out, request.report.value_or("-")}) {
-    for (const fs::path& input : inputs) {
-      if (fs::is_regular_file(output, missing) && fs::equivalent(output, input, missing)) {
-        fail(Fault::kInput, "{} is an input of this search, and cannot also be its output", output);
-      }
-    }
+  for (const char* name : {"nodes.dmp", "names.dmp", "merged.dmp"}) {
+    if (const auto path = find_taxonomy_file(name, request.filter.taxonomy, database))
+      inputs.push_back(*path);
   }
-  const auto full = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path), missing);
-  };
-  if (request.report && full(*request.report) == full(request.out) && request.out != "/dev/null") {
-    fail(Fault::kInput, "-report and -out cannot both be {}", request.out);
-  }
+  refuse_to_overwrite(
+      flags, {"out", "report"}, inputs,
+      request.checkpoint ? Checkpoint::files_in(*request.checkpoint) : std::vector<fs::path>());
 }
 
 /// Only options that differ from their default count, so that a later release with more of them can resume.
@@ -55,19 +50,41 @@ Fingerprint fingerprint_of(const SearchRequest& request, const ParsedFlags& flag
 
 }  // namespace
 
+void keep_defaults_of_checkpoint(World& world, SearchRequest& request) {
+  if (!request.checkpoint) return;
+  const bool is_old = world.is_root() && Checkpoint::dates_from_format1(*request.checkpoint);
+  if (world.broadcast(is_old ? "format 1" : "").empty()) return;
+  SearchOptions& options = request.options;
+  if (!options.evalue) options.evalue = 10;
+  if (options.program == Program::kBlastn && options.dust == kTasksDust) options.dust = DustOptions{};
+  const auto same_letter = [](unsigned char given, char upper) { return std::toupper(given) == upper; };
+  if (std::ranges::equal(options.matrix.value_or(""), std::string_view("PAM250"), same_letter)) {
+    options.gapopen = options.gapopen.value_or(14);
+    options.gapextend = options.gapextend.value_or(2);
+  }
+}
+
 ResultWriter::ResultWriter(const SearchRequest& request, const ParsedFlags& flags, const Database& database,
                            const Format& format)
     : request_(request), format_(format) {
-  refuse_to_overwrite_input(request, database);
+  guard_inputs(request, flags, database);
   if (!request.checkpoint) {
     open_output();
     return;
   }
-  checkpoint_.emplace(*request.checkpoint, fingerprint_of(request, flags, database));
-  // The file is made at the end, so that a killed run leaves none; but a bad name should show now.
-  if (std::error_code error; request.out != "-" && !fs::exists(request.out, error)) PendingFile{request.out};
-  if (first_query() > 0)
-    tell(fmt::format("resuming from the checkpoint {} after query {}", *request.checkpoint, first_query()));
+  // The file is made at the end, so that a killed run leaves none; but a bad name should show now. It may lie
+  // in the checkpoint's folder.
+  checkpoint_.emplace(*request.checkpoint, fingerprint_of(request, flags, database),
+                      TextOrigin{request.query, traits_of(request.options.program).queries, request.outfmt});
+  Output::check(request.out);
+  if (first_query() == 0) return;
+  tell(fmt::format("resuming from the checkpoint {} after query {}", *request.checkpoint, first_query()));
+  if (Checkpoint::dates_from_format1(*request.checkpoint)) {
+    tell(
+        "warning: an earlier release began this search. Its text and defaults are kept, though this release "
+        "may "
+        "find other hits; to search every query anew, remove the checkpoint");
+  }
 }
 
 /// The first part has the header and the last the footer, so that parts concatenate to the whole.
@@ -83,7 +100,8 @@ void ResultWriter::write(std::span<const QueryResult> results) {
   std::string all;
   for (std::string& text : texts) all += std::exchange(text, {});
   if (checkpoint_) {
-    checkpoint_->append(all, results.back().ordinal + 1);
+    checkpoint_->append(all);
+    checkpoint_->commit(results.back().ordinal + 1);
   } else {
     out_.value().write(all);
   }

@@ -10,6 +10,9 @@
 
 namespace shardblast::cli {
 
+/// On all ranks together. A search that an earlier release began goes on with that release's defaults.
+void keep_defaults_of_checkpoint(World& world, SearchRequest& request);
+
 /// Rank 0's way from results to -out, through -checkpoint if there is one.
 class ResultWriter {
  public:

@@ -6,22 +6,6 @@
 #include "support/fail.hpp"
 
 namespace shardblast {
-namespace {
-
-/// NCCL refuses two ranks on one GPU unless it takes them for different hosts.
-void pretend_own_host(const World& world) {
-  const auto set_default = [](const char* name, const std::string& value) {
-    if (::setenv(name, value.c_str(), 0) != 0)
-      fail(Fault::kEngine, "cannot set {}: {}", name, system_reason());
-  };
-  set_default("NCCL_HOSTID", fmt::format("shardblast-rank-{}", world.rank()));
-  if (world.local_size() == world.size()) {
-    set_default("NCCL_SOCKET_IFNAME", "lo");
-    set_default("NCCL_IB_DISABLE", "1");
-  }
-}
-
-}  // namespace
 
 Merger::Merger(World& world, const Placement& placement, const RunOptions& options, bool announces)
     : world_(world), wanted_(options.merge), notify_(options.notify) {
@@ -31,8 +15,8 @@ Merger::Merger(World& world, const Placement& placement, const RunOptions& optio
   if (world.size() == 1 || wanted_ == Merge::kMpi) return;
   const bool suits_nccl = placement.all_on_gpus && !placement.gpus_shared;
   if (announces && wanted_ == Merge::kAuto) {
-    notify_(suits_nccl ? "-merge auto: using NCCL"
-                       : "-merge auto: using MPI, as not every rank has a GPU of its own");
+    remark_ = suits_nccl ? "-merge auto: using NCCL"
+                         : "-merge auto: using MPI, as not every rank has a GPU of its own";
   } else if (announces && placement.gpus_shared) {
     notify_("warning: ranks share a GPU, so NCCL runs over sockets; that serves only for tests");
   }
@@ -52,10 +36,22 @@ void Merger::try_nccl(const Step& step) {
   }
 }
 
+/// NCCL refuses two ranks on one GPU unless it takes them for different hosts.
+void Merger::pretend_own_host() {
+  const auto set_default = [&](const char* name, const std::string& value) {
+    if (std::getenv(name) == nullptr) nccl_variables_.emplace_back(name, value);
+  };
+  set_default("NCCL_HOSTID", fmt::format("shardblast-rank-{}", world_.rank()));
+  if (world_.local_size() == world_.size()) {
+    set_default("NCCL_SOCKET_IFNAME", "lo");
+    set_default("NCCL_IB_DISABLE", "1");
+  }
+}
+
 void Merger::start_nccl_together(int gpu, bool gpus_shared) {
   std::string id;
   together(world_, [&] {
-    if (gpus_shared) pretend_own_host(world_);
+    if (gpus_shared) pretend_own_host();
     load_nccl();
     if (world_.is_root()) id = make_nccl_id();
   });

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +13,7 @@
 #include "cluster/placement.hpp"
 #include "cluster/top_k.hpp"
 #include "cluster/world.hpp"
+#include "support/scoped_variable.hpp"
 
 namespace shardblast {
 
@@ -35,10 +38,13 @@ class Merger {
 
   /// "nccl", "mpi", or "none" for one rank.
   [[nodiscard]] std::string_view transport() const;
+  /// What -merge auto chose, if it had to and `announces`.
+  [[nodiscard]] const std::string& remark() const { return remark_; }
   [[nodiscard]] std::uint64_t bytes_summed() const { return bytes_summed_; }
 
  private:
   std::vector<std::size_t> count_kept(std::span<const std::vector<RankKey>> keys, std::size_t k);
+  void pretend_own_host();
   void start_nccl_together(int gpu, bool gpus_shared);
   template <class Step>
   void try_nccl(const Step& step);
@@ -46,6 +52,8 @@ class Merger {
   World& world_;
   Merge wanted_;
   Notify notify_;
+  std::string remark_;
+  std::list<ScopedVariable> nccl_variables_;
   std::unique_ptr<Nccl> nccl_;
   bool nccl_started_ = false;
   std::uint64_t bytes_summed_ = 0;

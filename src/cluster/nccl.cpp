@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 #include <nccl.h>
 
+#include <algorithm>
+#include <vector>
+
 #include "cluster/backoff.hpp"
 #include "cluster/message.hpp"
 #include "kernels/common/cuda/runtime.hpp"
@@ -16,6 +19,7 @@ namespace cuda = kernels::cuda;
 /// NCCL's calls have no time-out of their own.
 constexpr double kStartSeconds = 120;
 constexpr double kSumSeconds = 120;
+constexpr std::size_t kLargestSum = std::size_t{1} << 18;
 
 void* open_library() {
   for (const char* name : {"libnccl.so.2", SHARDBLAST_NCCL_FOLDER "/libnccl.so.2"}) {
@@ -65,14 +69,21 @@ class Communicator final : public Nccl {
     check(status);
   }
 
-  /// Connections are made at first use, so a start counts only when a sum has gone round.
+  /// NCCL picks its algorithm by a sum's size, and connects each at first use. So a start counts only when
+  /// sums of every size have gone round.
   void wait_until_started() override {
     wait(kStartSeconds, [] { return true; });
-    std::uint32_t one = 1;
-    sum({&one, 1});
+    std::vector<std::uint32_t> zeros(kLargestSum);
+    for (std::size_t size = kLargestSum; size > 0; size /= 4) sum_piece(std::span(zeros).first(size));
   }
 
   void sum(std::span<std::uint32_t> values) override {
+    for (std::size_t at = 0; at < values.size(); at += kLargestSum)
+      sum_piece(values.subspan(at, std::min(kLargestSum, values.size() - at)));
+  }
+
+ private:
+  void sum_piece(std::span<std::uint32_t> values) {
     cuda::check(cudaSetDevice(device_), "select the GPU");
     std::uint32_t* buffer = buffer_.upload(values, stream_);
     check(library().all_reduce(buffer, buffer, values.size(), ncclUint32, ncclSum, communicator_.get(),
@@ -85,7 +96,6 @@ class Communicator final : public Nccl {
     buffer_.download(values, stream_);
   }
 
- private:
   /// Unlike ncclCommDestroy, this does not wait for peers that may have died.
   struct Aborter {
     void operator()(ncclComm_t communicator) const { library().abort(communicator); }

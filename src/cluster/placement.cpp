@@ -1,100 +1,113 @@
 #include "cluster/placement.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <set>
 #include <thread>
+#include <utility>
+#include <vector>
 
 #include "cluster/affinity.hpp"
+#include "cluster/launcher.hpp"
 #include "cluster/message.hpp"
 #include "cluster/together.hpp"
-#include "kernels/gpu.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast {
 namespace {
 
-struct Seat {
+struct Site {
   std::string host;
   std::string gpu;  ///< its UUID, as indexes differ from rank to rank
   cpu_set_t cores{};
 };
 
-/// Ranks that may run on the same cores divide them.
-std::uint32_t share_of_cores(const Seat& own, const std::vector<Seat>& seats) {
-  const auto sharers = std::ranges::count_if(
-      seats, [&](const Seat& seat) { return seat.host == own.host && CPU_EQUAL(&seat.cores, &own.cores); });
-  return static_cast<std::uint32_t>(std::max<std::ptrdiff_t>(1, CPU_COUNT(&own.cores) / sharers));
-}
+std::uint32_t count_of(const cpu_set_t& cores) { return static_cast<std::uint32_t>(CPU_COUNT(&cores)); }
 
-int choose_gpu(const World& world, int visible, const std::vector<int>& map) {
-  if (map.empty()) return world.local_rank() % visible;
-  const int gpu = map[static_cast<std::size_t>(world.local_rank()) % map.size()];
-  if (gpu < 0 || gpu >= visible)
-    fail(Fault::kInput, "-gpu_map names GPU {}, but this rank sees {}, numbered from 0", gpu, visible);
-  return gpu;
+/// Ranks that may run on the same cores divide them.
+std::uint32_t share_of_cores(const Site& own, const std::vector<Site>& sites) {
+  const auto sharers = std::ranges::count_if(
+      sites, [&](const Site& site) { return site.host == own.host && CPU_EQUAL(&site.cores, &own.cores); });
+  return std::max(1U, count_of(own.cores) / static_cast<std::uint32_t>(sharers));
 }
 
 /// Only if enough of the rank's cores are near it: half the cores would cost more than the distance.
-void move_near_gpu(int gpu, const cpu_set_t& allowed, std::uint32_t threads) {
-  cpu_set_t near = cores_near(kernels::gpu_pci_address(gpu));
+std::optional<cpu_set_t> cores_for(const std::string& address, const cpu_set_t& allowed,
+                                   std::uint32_t threads) {
+  cpu_set_t near = cores_near(address);
   CPU_AND(&near, &near, &allowed);
-  if (static_cast<std::uint32_t>(CPU_COUNT(&near)) >= threads &&
-      ::sched_setaffinity(0, sizeof near, &near) != 0) {
-    fail(Fault::kEngine, "cannot move to the cores near GPU {}: {}", gpu, system_reason());
+  return count_of(near) >= threads ? std::optional(near) : std::nullopt;
+}
+
+void refuse_cpu(const RunOptions& options, const std::string& why_no_gpu) {
+  if (options.device == Device::kGpu)
+    fail(Fault::kEngine, "-device gpu: there is no GPU to use, because {}", why_no_gpu);
+  if (options.device == Device::kAuto && slurm_gave_gpus()) {
+    fail(Fault::kEngine,
+         "this Slurm job asked for GPUs, but there is no GPU to use, because {}; for the CPU, give -device "
+         "cpu "
+         "or set CUDA_VISIBLE_DEVICES to nothing",
+         why_no_gpu);
   }
 }
 
-void announce(const Placement& placement, const std::vector<Seat>& seats, const std::string& why_no_gpu,
-              const RunOptions& options) {
-  const auto on_gpus = std::ranges::count_if(seats, [](const Seat& seat) { return !seat.gpu.empty(); });
-  if (options.device == Device::kAuto) {
+std::string describe_choice(const std::vector<Site>& sites, const std::string& why_no_gpu) {
+  const auto on_gpus = std::ranges::count_if(sites, [](const Site& site) { return !site.gpu.empty(); });
+  if (on_gpus == 0) return "-device auto: using the CPU, because " + why_no_gpu;
+  return fmt::format("-device auto: using the GPU on {} of {} rank(s)", on_gpus, sites.size());
+}
+
+void warn_of_binding(const RunOptions& options, std::uint32_t cores, std::uint32_t ranks_on_host) {
+  const std::uint32_t on_host = std::thread::hardware_concurrency();
+  const bool has_too_few = options.num_threads ? cores < std::min(*options.num_threads, on_host)
+                                               : cores == 1 && on_host >= 4 * ranks_on_host;
+  if (has_too_few) {
     options.notify(
-        on_gpus == 0 ? "-device auto: using the CPU, because " + why_no_gpu
-                     : fmt::format("-device auto: using the GPU on {} of {} rank(s)", on_gpus, seats.size()));
-  }
-  if (!options.num_threads && placement.threads == 1 &&
-      std::thread::hardware_concurrency() >= 4 * seats.size()) {
-    options.notify("warning: each rank may use only one core; give mpirun --bind-to none, or srun -c");
+        fmt::format("warning: this process may use only {} of the host's {} cores; give mpirun --bind-to "
+                    "none, or srun -c",
+                    cores, on_host));
   }
 }
 
 }  // namespace
 
-Placement place_ranks(World& world, const RunOptions& options) {
-  Placement placement;
-  Seat own{.host = World::host()};
-  kernels::GpuCensus census;
+GpuOpening::GpuOpening(const World& world, const RunOptions& options, Gpus gpus) {
+  if (options.device != Device::kCpu)
+    choice_ =
+        std::async(std::launch::async, choose_gpu, world.local_rank(), options.gpu_map, std::move(gpus));
+}
+
+GpuChoice GpuOpening::wait() { return choice_.valid() ? choice_.get() : GpuChoice(); }
+
+Placement place_ranks(World& world, const RunOptions& options, GpuOpening& opening) {
+  Site own{.host = World::host()};
+  GpuChoice choice;
   together(world, [&] {
-    if (::sched_getaffinity(0, sizeof own.cores, &own.cores) != 0) {
-      fail(Fault::kEngine, "cannot tell which cores to use: {}", system_reason());
-    }
-    if (options.device == Device::kCpu) return;
-    census = kernels::count_gpus();
-    if (census.count > 0) {
-      placement.gpu = choose_gpu(world, census.count, options.gpu_map);
-      own.gpu = kernels::gpu_uuid(*placement.gpu);
-    } else if (options.device == Device::kGpu) {
-      fail(Fault::kEngine, "-device gpu: there is no GPU to use, because {}", census.why_none);
-    }
+    own.cores = allowed_cores();
+    choice = opening.wait();
+    own.gpu = choice.uuid;
+    if (!choice.gpu) refuse_cpu(options, choice.why_none);
   });
 
-  std::vector<Seat> seats;
+  Placement placement{.gpu = choice.gpu, .seat = choice.seat};
+  std::vector<Site> sites;
   std::set<std::string> gpus;
   for (const std::string& message : world.all_gather(pack(own))) {
-    const Seat& seat = seats.emplace_back(unpack<Seat>(message));
-    if (!seat.gpu.empty() && !gpus.insert(seat.gpu).second) placement.gpus_shared = true;
+    const Site& site = sites.emplace_back(unpack<Site>(message));
+    if (!site.gpu.empty() && !gpus.insert(site.gpu).second) placement.gpus_shared = true;
   }
-  placement.all_on_gpus = std::ranges::none_of(seats, [](const Seat& seat) { return seat.gpu.empty(); });
-  placement.threads = options.num_threads.value_or(share_of_cores(own, seats));
+  placement.all_on_gpus = std::ranges::none_of(sites, [](const Site& site) { return site.gpu.empty(); });
+  placement.threads = std::min(options.num_threads.value_or(share_of_cores(own, sites)), count_of(own.cores));
   placement.ranks_on_host = static_cast<std::uint32_t>(world.local_size());
-  if (placement.gpu) {
-    placement.ranks_on_gpu = static_cast<std::uint32_t>(std::ranges::count(seats, own.gpu, &Seat::gpu));
-    move_near_gpu(*placement.gpu, own.cores, placement.threads);
+  if (choice.gpu) {
+    placement.ranks_on_gpu =
+        std::max(static_cast<std::uint32_t>(std::ranges::count(sites, own.gpu, &Site::gpu)),
+                 GpuSeat::count_taken(own.gpu));
+    placement.cores = cores_for(choice.pci_address, own.cores, placement.threads);
   }
-  if (world.is_root()) announce(placement, seats, census.why_none, options);
+  if (options.device == Device::kAuto) placement.remark = describe_choice(sites, choice.why_none);
+  if (world.is_root()) warn_of_binding(options, count_of(own.cores), placement.ranks_on_host);
   return placement;
 }
 

@@ -1,9 +1,15 @@
 // Which device and how many threads each rank gets.
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include <sched.h>
 
+#include <cstdint>
+#include <future>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cluster/gpu_choice.hpp"
 #include "cluster/world.hpp"
 #include "shardblast/options.hpp"
 
@@ -13,12 +19,26 @@ struct Placement {
   std::optional<int> gpu;
   std::uint32_t threads = 1;
   std::uint32_t ranks_on_host = 1;
-  std::uint32_t ranks_on_gpu = 1;
+  std::uint32_t ranks_on_gpu = 1;  ///< with the processes of other jobs
   bool all_on_gpus = false;
   bool gpus_shared = false;
+  std::optional<cpu_set_t> cores;  ///< those near the GPU, if they are enough; see ScopedAffinity
+  std::shared_ptr<const GpuSeat> seat;
+  std::string remark;  ///< what -device auto chose, if it had to
 };
 
-/// Also moves the calling thread, and so the threads and pinned memory that it makes, near its GPU.
-Placement place_ranks(World& world, const RunOptions& options);
+/// Opening a GPU takes tenths of a second, so it starts as early as it can, on a thread of its own.
+class GpuOpening {
+ public:
+  GpuOpening(const World& world, const RunOptions& options, Gpus gpus = {});
+  /// Once.
+  GpuChoice wait();
+
+ private:
+  std::future<GpuChoice> choice_;
+};
+
+/// On all ranks together. Changes nothing in the process.
+Placement place_ranks(World& world, const RunOptions& options, GpuOpening& opening);
 
 }  // namespace shardblast

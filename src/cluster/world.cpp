@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "cluster/backoff.hpp"
+#include "cluster/launcher.hpp"
 #include "cluster/message.hpp"
 #include "support/fail.hpp"
 
@@ -30,12 +31,11 @@ void check(int status) {
 }
 
 constexpr int kAlarmTag = 1;
-/// Whether this process is rank 0 of a job of several.
-bool hears_alarms = false;
-std::uint64_t sent_bytes = 0;
 
 void listen_for_alarm() {
-  if (!hears_alarms) return;
+  int rank = 0;
+  check(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+  if (rank != 0) return;
   int arrived = 0;
   MPI_Status envelope{};
   check(MPI_Iprobe(MPI_ANY_SOURCE, kAlarmTag, MPI_COMM_WORLD, &arrived, &envelope));
@@ -76,7 +76,6 @@ class Requests {
 };
 
 void send(Requests& requests, const std::string& message, std::size_t to, MPI_Comm ranks) {
-  sent_bytes += message.size();
   requests.add_pieces(std::span(message), [&](const char* bytes, int count, MPI_Request* request) {
     return MPI_Isend(bytes, count, MPI_BYTE, static_cast<int>(to), 0, ranks, request);
   });
@@ -89,15 +88,19 @@ void receive(Requests& requests, std::string& message, std::size_t size, std::si
   });
 }
 
-long environment_number(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? -1 : std::strtol(value, nullptr, 10);
-}
-
 }  // namespace
 
 struct World::Mpi {
-  MPI_Comm ranks = MPI_COMM_WORLD;  ///< one from split() lasts until MPI ends
+  Mpi() = default;
+  Mpi(const Mpi&) = delete;
+  Mpi& operator=(const Mpi&) = delete;
+  ~Mpi() {
+    int has_ended = 0;
+    if (ranks != MPI_COMM_WORLD && MPI_Finalized(&has_ended) == MPI_SUCCESS && has_ended == 0)
+      static_cast<void>(MPI_Comm_free(&ranks));  // a destructor cannot report it
+  }
+
+  MPI_Comm ranks = MPI_COMM_WORLD;
 };
 
 World::World() = default;
@@ -105,31 +108,21 @@ World::World(World&&) noexcept = default;
 World::~World() = default;
 
 World World::join() {
-  // MPI_Init takes 0.4 s without a launcher, and can abort.
-  const long slurm_tasks = environment_number("SLURM_STEP_NUM_TASKS");
-  const auto is_set = [](const char* name) { return environment_number(name) >= 0; };
+  // MPI_Init takes 0.4 s, can abort, and works only once for each launched task.
+  const std::optional<int> launched = launched_ranks();
   World world;
-  if (slurm_tasks <= 1 &&
-      std::ranges::none_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"}, is_set)) {
-    return world;
-  }
+  if (launched && *launched <= 1) return world;
   int provided = 0;
   check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
   world.mpi_ = std::make_unique<Mpi>();
   check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
   world.find_place();
-  hears_alarms = world.is_root() && world.size_ > 1;
-
-  // mpirun starts its daemons as a Slurm step, so the count means nothing there.
-  const long launched = is_set("OMPI_COMM_WORLD_SIZE")
-                            ? environment_number("OMPI_COMM_WORLD_SIZE")
-                            : (is_set("PMI_SIZE") ? environment_number("PMI_SIZE") : slurm_tasks);
-  if (world.size_ < launched) {
+  if (launched && world.size_ < *launched) {
     fail(Fault::kEngine,
          "{} tasks were started, but MPI sees {}: use the launcher of the MPI that shardblast was built "
          "with, or "
-         "srun's matching --mpi option",
-         launched, world.size_);
+         "srun's matching --mpi option; to run each task's own command, set SHARDBLAST_ALONE=1",
+         *launched, world.size_);
   }
   return world;
 }
@@ -147,13 +140,12 @@ void World::find_place() {
 World World::split(int colour) {
   World part;
   if (size_ == 1) return part;
+  part.sent_bytes_ = sent_bytes_;
   part.mpi_ = std::make_unique<Mpi>();
   check(MPI_Comm_split(mpi_->ranks, colour, rank_, &part.mpi_->ranks));
   part.find_place();
   return part;
 }
-
-std::uint64_t World::bytes_sent() { return sent_bytes; }
 
 void World::check_for_alarm() const {
   if (mpi_) listen_for_alarm();
@@ -203,7 +195,10 @@ std::vector<std::string> World::gather(std::string message) {
     requests.wait();
     for (std::size_t from = 1; from < messages.size(); ++from)
       receive(requests, messages[from], sizes[from], from, mpi_->ranks);
-    if (!is_root()) send(requests, message, 0, mpi_->ranks);
+    if (!is_root()) {
+      send(requests, message, 0, mpi_->ranks);
+      *sent_bytes_ += message.size();
+    }
     requests.wait();
   }
   if (is_root()) messages.front() = std::move(message);
@@ -227,6 +222,7 @@ std::vector<std::string> World::exchange(std::vector<std::string> outgoing) {
   for (std::size_t peer = 0; peer < outgoing.size(); ++peer) {
     receive(requests, incoming[peer], sizes[peer], peer, mpi_->ranks);
     send(requests, outgoing[peer], peer, mpi_->ranks);
+    *sent_bytes_ += outgoing[peer].size();
   }
   requests.wait();
   return incoming;

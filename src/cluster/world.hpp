@@ -25,7 +25,7 @@ class World {
  public:
   /// This process alone, without MPI.
   World();
-  /// Starts MPI if a launcher started this process.
+  /// Starts MPI if a launcher started this process as one of several.
   static World join();
   World(World&&) noexcept;
   World& operator=(World&&) = delete;
@@ -54,8 +54,8 @@ class World {
   /// Likewise, by the largest.
   void max(std::span<std::uint64_t> values);
 
-  /// Of messages from this process, other than sums.
-  static std::uint64_t bytes_sent();
+  /// Of messages from this process to single ranks, in this world and its parts.
+  [[nodiscard]] std::uint64_t bytes_sent() const { return *sent_bytes_; }
 
   /// Tells rank 0 of a failure, and waits to be ended by it. Returns if rank 0 does not listen for long.
   void raise_alarm(int status, const std::string& message) const;
@@ -71,6 +71,7 @@ class World {
   void find_place();
 
   std::unique_ptr<Mpi> mpi_;
+  std::shared_ptr<std::uint64_t> sent_bytes_ = std::make_shared<std::uint64_t>(0);
   int rank_ = 0;
   int size_ = 1;
   int local_rank_ = 0;

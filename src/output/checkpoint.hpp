@@ -6,10 +6,12 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "output/checkpoint_format1.hpp"
 #include "support/checksum.hpp"
 #include "support/file.hpp"
-#include "support/pending_file.hpp"
+#include "support/output.hpp"
 
 namespace shardblast {
 
@@ -22,15 +24,23 @@ std::string fingerprint_of_file(const std::filesystem::path& path);
 class Checkpoint {
  public:
   /// Goes on from what the folder holds, if anything. Refuses the checkpoint of another search.
-  Checkpoint(const std::filesystem::path& folder, Fingerprint fingerprint);
+  Checkpoint(const std::filesystem::path& folder, Fingerprint fingerprint, const TextOrigin& origin);
+
+  /// Those that a checkpoint writes.
+  static std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
+  /// Whether the folder holds a search that was begun in format 1. Its defaults were BLAST+ 2.12's.
+  static bool dates_from_format1(const std::filesystem::path& folder);
 
   /// The queries before this one are done.
   [[nodiscard]] std::uint64_t next_query() const { return next_query_; }
-  void append(std::string_view text, std::uint64_t next_query);
+  /// Any piece of text. It counts from the next commit().
+  void append(std::string_view text);
+  void commit(std::uint64_t next_query);
   void copy_to(const Output& out) const;
 
  private:
-  void resume();
+  void resume(const TextOrigin& origin);
+  void flush();
   void save() const;
 
   std::filesystem::path folder_;
@@ -39,6 +49,8 @@ class Checkpoint {
   std::uint64_t next_query_ = 0;
   std::uint64_t bytes_ = 0;
   RunningChecksum checksum_;
+  std::string unwritten_;
+  bool dates_from_format1_ = false;
 };
 
 }  // namespace shardblast

@@ -15,7 +15,7 @@
 namespace shardblast {
 
 /// The release whose formats these are. Parsers choose their rules by it.
-inline constexpr std::string_view kBlastVersion = "2.12.0+";
+inline constexpr std::string_view kBlastVersion = "2.17.0+";
 
 /// As the user named them.
 struct SearchInputs {

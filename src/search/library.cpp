@@ -11,8 +11,9 @@ void search(const std::filesystem::path& queries, const std::filesystem::path& d
   const Settings settings = resolve(options);
   check(run);
   World alone;
+  GpuOpening gpu(alone, run);
   const Database opened(database);
-  run_search(alone, {{queries}, opened, settings, run, [&](std::span<const QueryResult> results) {
+  run_search(alone, {{queries}, opened, settings, run, gpu, [&](std::span<const QueryResult> results) {
                        for (const QueryResult& result : results) on_result(result);
                      }});
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "cluster/affinity.hpp"
 #include "cluster/message.hpp"
 #include "cluster/together.hpp"
 #include "kernels/common/stopwatch.hpp"
@@ -89,7 +90,9 @@ RunRecord run_search(World& world, const SearchJob& job) {
     if (world.is_root()) reader.emplace(job.queries, job.settings, job.run.notify);
   });
   QueryGroups groups(world, job.run.query_groups);
-  const Placement placement = place_ranks(world, job.run);
+  const Placement placement = place_ranks(world, job.run, job.gpu);
+  const ScopedAffinity near_gpu(placement.cores);
+  if (world.is_root() && !placement.remark.empty()) job.remark(placement.remark);
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, placement.threads);
   Equipment equipment;
   together(world, [&] { equip(equipment, job, *engine, groups.group(), placement); });
@@ -110,6 +113,7 @@ RunRecord run_search(World& world, const SearchJob& job) {
   std::optional<BatchLoop> loop;
   try {
     merger.emplace(groups.group(), placement, job.run, world.is_root());
+    if (!merger->remark().empty()) job.remark(merger->remark());
     record.seconds.start = watch.seconds();
     loop.emplace(world, groups, job, *engine,
                  Rank{groups.group(), *merger, *equipment.backend, shard, equipment.memory, record}, pace)
@@ -122,7 +126,7 @@ RunRecord run_search(World& world, const SearchJob& job) {
   }
 
   record.merge_bytes = merger->bytes_summed();
-  record.sent_bytes = World::bytes_sent();
+  record.sent_bytes = world.bytes_sent();
   record.loaded_bytes = shard.bytes_loaded();
   record.peak_host_bytes = peak_host_bytes();
   record.peak_gpu_bytes = equipment.backend->peak_device_bytes();

@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 
+#include "cluster/placement.hpp"
 #include "cluster/world.hpp"
 #include "database/database.hpp"
 #include "query/reader.hpp"
@@ -18,6 +19,7 @@ struct SearchJob {
   const Database& database;
   const Settings& settings;
   const RunOptions& run;
+  GpuOpening& gpu;
   /// Called on rank 0 with each batch's results, in order.
   std::function<void(std::span<const QueryResult>)> deliver;
   /// Called on rank 0 now and then, with the share of the queries that is done, if that is known.
@@ -27,6 +29,8 @@ struct SearchJob {
   std::function<bool()> should_stop = [] { return false; };
   /// Called while an error is in flight and before any waiting for threads, to end a job of several ranks.
   std::function<void()> on_failure = [] {};
+  /// Told on rank 0 of automatic choices.
+  Notify remark = [](std::string_view) {};
 };
 
 /// On all ranks together. The record is complete on rank 0.

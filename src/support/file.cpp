@@ -6,11 +6,15 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "support/fail.hpp"
 
 namespace shardblast {
+namespace {
+int output_descriptor = STDOUT_FILENO;
+}  // namespace
 
 File::File(int descriptor, Fault fault, std::string name)
     : descriptor_(descriptor), fault_(fault), name_(std::move(name)) {
@@ -21,7 +25,29 @@ File::File(const std::filesystem::path& path, int flags, Fault fault, std::strin
     : File(::open(path.c_str(), flags | O_CLOEXEC, 0666), fault,
            name.empty() ? path.string() : std::move(name)) {}
 
-File File::standard_output() { return {::dup(STDOUT_FILENO), Fault::kOutput, "standard output"}; }
+File File::standard_output() {
+  return {::fcntl(output_descriptor, F_DUPFD_CLOEXEC, 0), Fault::kOutput, "standard output"};
+}
+
+void File::set_aside_standard_output() {
+  constexpr int kPastShellsDescriptors = 10;
+  output_descriptor = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, kPastShellsDescriptors);  // -1 if it is closed
+  // Else the next file to be opened would get the messages.
+  if (::fcntl(STDERR_FILENO, F_GETFD) < 0) ::dup2(::open("/dev/null", O_WRONLY), STDERR_FILENO);
+  if (::dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+    fail(Fault::kOutput, "cannot set aside standard output: {}", system_reason());
+}
+
+std::filesystem::path File::standard_output_path() {
+  return fmt::format("/proc/self/fd/{}", output_descriptor);
+}
+
+File File::nameless(const std::filesystem::path& folder, std::string name) {
+  std::string path = folder / "shardblast-XXXXXX";
+  File file(::mkostemp(path.data(), O_CLOEXEC), Fault::kOutput, std::move(name));
+  file.check(::unlink(path.c_str()) == 0, "open");
+  return file;
+}
 
 File::File(File&& other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)),
@@ -85,7 +111,15 @@ void File::truncate(std::uint64_t bytes) const {
   check(::ftruncate(descriptor_, static_cast<off_t>(bytes)) == 0, "write");
 }
 
-bool File::try_lock() const { return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+void File::reserve(std::uint64_t bytes) const {
+  check(::fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes)) == 0 ||
+            (errno != ENOSPC && errno != EDQUOT),
+        "write");
+}
+
+bool File::lock_at_once() const { return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
+
+bool File::try_lock() const { return lock_at_once() || errno != EWOULDBLOCK; }
 
 void File::sync() const {
   // Some file systems cannot sync a folder, and say so with EINVAL.

@@ -18,6 +18,12 @@ class File {
   /// `flags` are open(2)'s. Messages call the file `name`, or else by its path.
   File(const std::filesystem::path& path, int flags, Fault fault, std::string name = {});
   static File standard_output();
+  /// From now on only standard_output() reaches it, and what libraries print there goes to standard error.
+  static void set_aside_standard_output();
+  /// A name that leads to standard_output().
+  static std::filesystem::path standard_output_path();
+  /// For reading and writing. It goes when it is closed, however the process ends.
+  static File nameless(const std::filesystem::path& folder, std::string name);
   File(File&& other) noexcept;
   File& operator=(File&&) = delete;
   ~File();
@@ -30,6 +36,10 @@ class File {
   /// The first `bytes`, in order.
   void read_in_pieces(std::uint64_t bytes, const std::function<void(std::string_view)>& take) const;
   void truncate(std::uint64_t bytes) const;
+  /// Claims room on the disk, where the file system can, without changing the content.
+  void reserve(std::uint64_t bytes) const;
+  /// True only if this process now holds the lock.
+  [[nodiscard]] bool lock_at_once() const;
   /// False only if another process holds the lock: many cluster file systems have none.
   [[nodiscard]] bool try_lock() const;
   void sync() const;

@@ -50,6 +50,8 @@ std::vector<StoredReport> stored_reports() {
       const std::size_t name_end = line.find(' ', 2);
       reports.push_back({line.substr(2, name_end - 2), line.substr(name_end + 1), ""});
     } else {
+      if (const std::size_t at = line.find(" 2.12.0+"); at != std::string::npos)
+        line.replace(at, std::size("2.12.0+"), " 2.17.0+");  // the release that gave the stored reports
       reports.back().text += line + "\n";
     }
   }

@@ -39,7 +39,7 @@ TEST_F(Links, PrintBlastsVersionAndOurName) {
   for (const ProgramTraits& traits : kPrograms) names.push_back(traits.name);
   for (const std::string_view name : names) {
     EXPECT_EQ(quiet_output_of(name, "-version"),
-              fmt::format("{}: 2.12.0+\n Package: {}", name, output_of("-version")));
+              fmt::format("{}: 2.17.0+\n Package: {}", name, output_of("-version")));
   }
 }
 

@@ -16,7 +16,7 @@ World& world() {
   return joined;
 }
 
-constexpr Placement kFalsePlacement{.gpu = 0, .all_on_gpus = true};
+Placement false_placement() { return {.gpu = 0, .all_on_gpus = true}; }
 
 /// Rank 0 has ordinals 0, 2 and 4, and rank 1 has 1, 3 and 5. The higher the better.
 std::size_t share_of_best_three(Merger& merger) {
@@ -29,7 +29,8 @@ std::size_t share_of_best_three(Merger& merger) {
 TEST(Merger, FallsBackToMpiWithAWarningWhenNcclCannotStart) {
   ASSERT_EQ(world().size(), 2);
   std::string messages;
-  Merger merger(world(), kFalsePlacement, {.notify = [&](std::string_view line) { messages += line; }}, true);
+  Merger merger(world(), false_placement(), {.notify = [&](std::string_view line) { messages += line; }},
+                true);
   EXPECT_EQ(share_of_best_three(merger), world().is_root() ? 1 : 2);
   EXPECT_EQ(merger.transport(), "mpi");
   EXPECT_EQ(messages.find("warning: merging through MPI instead") != std::string::npos, world().is_root())
@@ -38,7 +39,7 @@ TEST(Merger, FallsBackToMpiWithAWarningWhenNcclCannotStart) {
 
 TEST(Merger, FailsOnEveryRankWhenNcclWasAskedForAndCannotStart) {
   const auto merge = [] {
-    Merger merger(world(), kFalsePlacement, {.merge = Merge::kNccl}, true);
+    Merger merger(world(), false_placement(), {.merge = Merge::kNccl}, true);
     share_of_best_three(merger);
   };
   EXPECT_THROW(merge(), SharedError);

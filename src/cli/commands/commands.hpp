@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "cli/flags/flags.hpp"
@@ -21,6 +23,10 @@ void request_stop(int signal);
 
 /// A line on standard error.
 void tell(std::string_view message);
+/// One that reports no trouble. The links hold these back: some pipelines fail on any standard error.
+void remark(std::string_view message);
+/// For a command without -num_threads: one through a link, as in BLAST+, and otherwise no limit.
+std::optional<std::uint32_t> default_threads();
 /// Text on standard output.
 void print(std::string_view text);
 

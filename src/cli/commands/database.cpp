@@ -114,9 +114,11 @@ Notify open_log(const std::filesystem::path& path, const BuildRequest& request) 
   return [log](std::string_view line) { log->write(fmt::format("{}\n", line)); };
 }
 
-void report_made(const BuildOptions& options, const Index& index) {
-  options.notify(fmt::format("made {}: {} sequences, {} letters, {} chunks", options.database.string(),
-                             index.records(), index.letters(), index.chunks.size()));
+void report_made(const BuildRequest& request, const Index& index) {
+  const BuildOptions& options = request.options;
+  const Notify take = request.logfile ? options.notify : Notify(remark);
+  take(fmt::format("made {}: {} sequences, {} letters, {} chunks", options.database.string(), index.records(),
+                   index.letters(), index.chunks.size()));
 }
 
 }  // namespace
@@ -138,7 +140,7 @@ void run_makedb(Arguments arguments) {
   const Index index = build_database(options);
   if (request.taxid_map && !taxa.has_matched())
     options.notify("warning: -taxid_map names none of the sequences");
-  report_made(options, index);
+  report_made(request, index);
 }
 
 void run_import(Arguments arguments) {
@@ -158,7 +160,7 @@ void run_import(Arguments arguments) {
     if (split(source).size() > 1) fail(Fault::kInput, "import needs -out unless it reads just one database");
     request.options.database = source;
   }
-  report_made(request.options, import_database(source, dbtype, request.options));
+  report_made(request, import_database(source, dbtype, request.options));
 }
 
 void run_verify(Arguments arguments) {

@@ -12,7 +12,7 @@
 
 #include "database/database.hpp"
 #include "database/names/taxonomy.hpp"
-#include "support/pending_file.hpp"
+#include "support/output.hpp"
 
 namespace shardblast::cli {
 

@@ -1,8 +1,11 @@
+#include <tbb/global_control.h>
+
 #include <atomic>
 #include <csignal>
 
 #include "cli/commands/commands.hpp"
 #include "cli/failure.hpp"
+#include "cli/overwrite_guard.hpp"
 #include "cli/progress.hpp"
 #include "cli/result_writer.hpp"
 #include "cli/run_report.hpp"
@@ -31,7 +34,7 @@ std::unique_ptr<Database> open_database(const SearchRequest& request, const Worl
   return open_subject_file(*request.subject, traits_of(request.options.program).subjects, root_only(world));
 }
 
-RunRecord search(World& world, SearchRequest& request, const Database& database,
+RunRecord search(World& world, SearchRequest& request, const Database& database, GpuOpening& gpu,
                  std::optional<ResultWriter>& writer) {
   const Settings settings = resolve(request.options);
   Progress progress(request.progress_seconds);
@@ -43,6 +46,7 @@ RunRecord search(World& world, SearchRequest& request, const Database& database,
                             .database = database,
                             .settings = settings,
                             .run = request.run,
+                            .gpu = gpu,
                             .deliver =
                                 [&](auto results) {
                                   progress.clear();
@@ -53,7 +57,8 @@ RunRecord search(World& world, SearchRequest& request, const Database& database,
                             .on_failure =
                                 [&] {
                                   if (world.size() > 1) report_failure(&world);
-                                }});
+                                },
+                            .remark = remark});
 }
 
 }  // namespace
@@ -72,14 +77,23 @@ int run_search_command(const ProgramTraits& program, World& world, Arguments arg
     flags = parse_flags(fmt::format("{} -query FILE -db NAME [OPTIONS]", program.name), search_flags(request),
                         arguments);
     if (flags.answer) return;
-    record_task_defaults(flags, resolve(request.options));
     check(request.run);
-    database = open_database(request, world);
+    if (world.is_root()) refuse_to_overwrite(flags, {"out", "report"}, {});
   });
   if (flags.answer) {
     if (world.is_root()) print(*flags.answer);
     return 0;
   }
+  if (!request.run.num_threads) request.run.num_threads = default_threads();
+  std::optional<tbb::global_control> threads;
+  if (request.run.num_threads)
+    threads.emplace(tbb::global_control::max_allowed_parallelism, *request.run.num_threads);
+  GpuOpening gpu(world, request.run);
+  keep_defaults_of_checkpoint(world, request);
+  together(world, [&] {
+    record_task_defaults(flags, resolve(request.options));
+    database = open_database(request, world);
+  });
   apply_filter(world, request.filter, *database);
   together(world, [&] {
     if (world.is_root() && request.outfmt.find("sciname") != std::string::npos)
@@ -90,7 +104,7 @@ int run_search_command(const ProgramTraits& program, World& world, Arguments arg
     if (request.report) report.emplace(*request.report);
   });
 
-  const RunRecord run = search(world, request, *database, writer);
+  const RunRecord run = search(world, request, *database, gpu, writer);
   if (writer && run.stopped) {
     tell(request.checkpoint
              ? "stopped by SIGUSR1; the same command goes on from the checkpoint"

@@ -133,6 +133,17 @@ void Value::reject(std::string_view expected) const {
   fail(Fault::kInput, "{} cannot be '{}'; it takes {}", flag, text, expected);
 }
 
+std::optional<std::string> find_flag(Arguments arguments, std::string_view name) {
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    std::string_view word = arguments[at];
+    if (!word.starts_with('-')) continue;
+    word.remove_prefix(word.starts_with("--") ? 2 : 1);
+    if (word == name) return at + 1 < arguments.size() ? arguments[at + 1] : "";
+    if (word.starts_with(fmt::format("{}=", name))) return std::string(word.substr(name.size() + 1));
+  }
+  return std::nullopt;
+}
+
 std::string version_text() { return fmt::format("shardblast {}\n", version()); }
 
 ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, Arguments arguments) {
@@ -149,6 +160,7 @@ ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, A
   if (values.contains("config")) values.merge(read_config(description, values.at("config")));
 
   Values not_default;
+  Values files;
   for (const FlagGroup& group : groups) {
     for (const Flag& flag : group.flags) {
       if (values.contains(flag.name) && values.at(flag.name) != flag.fallback)
@@ -156,9 +168,10 @@ ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, A
       const bool is_fallback = flag.fallback && values.emplace(flag.name, *flag.fallback).second;
       if (flag.take && values.contains(flag.name))
         flag.take({"-" + flag.name, values.at(flag.name), is_fallback});
+      if (flag.value_name == "FILE" && values.contains(flag.name)) files.insert(*values.find(flag.name));
     }
   }
-  return {std::nullopt, values, not_default};
+  return {std::nullopt, values, not_default, files};
 }
 
 }  // namespace shardblast::cli

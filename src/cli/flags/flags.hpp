@@ -84,10 +84,15 @@ struct ParsedFlags {
   /// Those given, in a -config file or as arguments, and the defaults of the rest.
   std::map<std::string, std::string> values;
   std::map<std::string, std::string> not_default;
+  /// The values of the flags that take a FILE.
+  std::map<std::string, std::string> files;
 };
 
 /// Calls each flag's `take`. Adds -help, -version and -config.
 ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, Arguments arguments);
+
+/// For arguments that have not been parsed. A switch's value means nothing.
+std::optional<std::string> find_flag(Arguments arguments, std::string_view name);
 
 std::string version_text();
 
