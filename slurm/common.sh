@@ -16,11 +16,60 @@ find_option() {
   local name=$1
   while shift && (($# > 0)); do
     case $1 in
-      "$name") value=${2-} && return ;;
-      "$name"=*) value=${1#*=} && return ;;
+      "$name" | -"$name") value=${2-} && return ;;
+      "$name"=* | -"$name"=*) value=${1#*=} && return ;;
     esac
   done
   return 1
+}
+
+# config_values NAME WORD... prints the values that the words' -config file gives to names like NAME, a pattern.
+config_values() {
+  local value
+  find_option -config "${@:2}" && [[ -f $value ]] || return 0
+  gzip -dcf -- "$value" | tr '\r' '\n' |
+    sed -nE "s/#.*//; s/^[^a-z]*$1\s*=\s*(.*\S)\s*$/\1/; T; s/^([\"'])(.*)\1$/\2/; p"
+}
+
+# is_input FILE WORD... succeeds if a search with these words may read the file. It is for a file that shardblast
+# does not write itself, and so cannot guard.
+is_input() {
+  local file=$1 word folder words folders
+  [[ -f $file ]] || return 1
+  # Any file of any database, wherever it is looked for, is HDF5.
+  ! cmp -s -n 4 -- "$file" <(printf '\211HDF') || return 0
+  mapfile -t words < <(config_values '[a-z_]+' "${@:2}")
+  IFS=: read -ra folders <<<"${BLASTDB-}"
+  for word in "${@:2}" "${words[@]}"; do
+    [[ $word != -*=* ]] || word=${word#*=}
+    [[ ! $word -ef $file ]] || return 0
+    folders+=("$word" "$(dirname -- "$word")")
+  done
+  for folder in "${folders[@]}"; do
+    for word in nodes names merged; do
+      [[ ! $folder/$word.dmp -ef $file ]] || return 0
+    done
+  done
+  return 1
+}
+
+# Only a folder with this file in it is a job's to remove.
+made_here=.made-by-slurm-submit
+
+make_folder() {
+  if mkdir -- "$1" 2>/dev/null; then : >"$1/$made_here"; fi
+}
+
+# Leaves whatever else has been put in it.
+remove_folder() {
+  [[ -f $1/$made_here ]] || return 0
+  rm -- "$1/$made_here"
+  rmdir --ignore-fail-on-non-empty -- "$1"
+}
+
+remove_checkpoint() {
+  rm -f -- "$1/shardblast-state.json" "$1/shardblast-hits"
+  remove_folder "$1"
 }
 
 load_modules() {
@@ -35,6 +84,8 @@ prepare_step() {
   # Slurm 22.05 to 23.02 do not pass --cpus-per-task on from sbatch.
   step=(srun --kill-on-bad-exit --input=none -c "$SLURM_CPUS_PER_TASK" ${mpi:+"--mpi=$mpi"} "${srun_options[@]}"
     "${shardblast[@]}" "$@")
+  # A job that holds GPUs fails rather than leave them idle.
+  ((gpus_per_node == 0)) || find_option -device "$@" || [[ -n $(config_values device "$@") ]] || step+=(-device gpu)
   [[ -z $gpu_map ]] || find_option -gpu_map "$@" || step+=(-gpu_map "$gpu_map")
   [[ -z $stage_dir ]] || find_option -stage_dir "$@" || step+=(-stage_dir "$stage_dir")
 }

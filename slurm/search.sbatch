@@ -8,7 +8,8 @@ if find_option -checkpoint "$@"; then
 else
   find_option -out "$@"
   checkpoint=$value.checkpoint
+  make_folder "$checkpoint"
   search_or_requeue "$@" -checkpoint "$checkpoint"
-  rm -r -- "$checkpoint"
+  remove_checkpoint "$checkpoint"
 fi
 log "done"

@@ -3,7 +3,7 @@
 
 account= # yours, as PROJECT_g; or pass --account to slurm/submit
 gpus_per_node=4
-cores_per_node=64
+cores_per_node=128 # 64 cores; Slurm counts their hardware threads
 sbatch_options=(--constraint=gpu --qos=regular --exclusive)
 srun_options=(--cpu-bind=cores)
 
