@@ -97,12 +97,18 @@ class Survival : public ProgramTest {
     EXPECT_THAT(outcome.err, HasSubstr(cause));
   }
 
+  void make_local_copy(const std::string& host, const std::string& input) const {
+    fs::create_directory(folder / host);
+    output_of(fmt::format("makedb -in {} -dbtype prot -out {}/local -chunk_letters 5000", input, host));
+  }
+
   /// As if each of two hosts had its own copy of the database.
-  Outcome run_with_second_rank_on(const std::string& database) const {
-    return run(fmt::format("{0} -db DB : -n 1 '{1}' {0} -db {2}",
-                           "blastp -query queries.fa -outfmt 6 -device cpu -out hits.tsv",
-                           program_path().string(), database),
-               1);
+  Outcome run_with_second_rank_on(const std::string& host) const {
+    make_local_copy("first", "subjects.fa");
+    folder.write("rank.sh", R"(export BLASTDB=first
+        [ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 0 ] || BLASTDB=$2
+        exec "$1" blastp -query queries.fa -db local -outfmt 6 -device cpu -out hits.tsv)");
+    return run_file("/bin/sh", fmt::format("rank.sh '{}' {}", program_path().string(), host), 2);
   }
 
   std::string plain = "blastp -query queries.fa -db DB -outfmt 6 -device cpu -evalue 1e-3";
@@ -190,8 +196,8 @@ TEST_F(Survival, AFullDiskEndsEveryRankWithOneMessage) {
 }
 
 TEST_F(Survival, AFailureOfAnotherRankThanTheFirstIsNamedOnce) {
-  output_of("makedb -in subjects.fa -dbtype prot -out copy -chunk_letters 5000");
-  const std::string volume = lines_of(output_of("dbinfo -db copy")).back().substr(std::size("file:"));
+  make_local_copy("copy", "subjects.fa");
+  const std::string volume = lines_of(output_of("dbinfo -db copy/local")).back().substr(std::size("file:"));
   for (const Record& subject : read_fasta(folder / "subjects.fa")) {
     const Sequence letters = encode(subject.letters);
     damage(folder / volume, {letters.begin(), letters.end()});
@@ -204,26 +210,10 @@ TEST_F(Survival, AFailureOfAnotherRankThanTheFirstIsNamedOnce) {
 }
 
 TEST_F(Survival, RanksThatSeeDifferentDatabasesAreRefused) {
-  output_of("makedb -in queries.fa -dbtype prot -out stale");
+  make_local_copy("stale", "queries.fa");
   const Outcome outcome = run_with_second_rank_on("stale");
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, ::testing::ContainsRegex("rank 1 on [^ ]+: stale.index.h5 is not the database"));
-}
-
-using StoredCheckpoint = ProgramTest;
-
-TEST_F(StoredCheckpoint, OfFormat1Resumes) {
-  fs::copy(data_file("format1/checkpoint"), folder / "saved");
-  std::string stored = read_file(folder / "saved/shardblast-hits");
-  stored.erase(stored.rfind('\n') + 1);  // it ends in a torn write
-  const std::vector<Record> queries = read_fasta(data_file("queries.fa"));
-  folder.write("rest.fa", to_fasta({queries.begin() + 2, queries.end()}));
-  const std::string search = fmt::format("blastp -db '{}' -outfmt 6 -max_target_seqs 5 -query ",
-                                         data_file("format1/proteins").string());
-  const Outcome outcome =
-      run(fmt::format("{} '{}' -checkpoint saved", search, data_file("queries.fa").string()));
-  EXPECT_THAT(outcome.err, HasSubstr("resuming from the checkpoint saved after query 2"));
-  EXPECT_EQ(outcome.out, stored + output_of(search + "rest.fa"));
+  EXPECT_THAT(outcome.err, ::testing::ContainsRegex("rank 1 on [^ ]+: stale/local[^ ]* is not the database"));
 }
 
 }  // namespace

@@ -98,8 +98,8 @@ TEST(Linking, GivesBlastsChainsAndEvalues) {
     const TranslatedScoring scoring =
         make_translated_scoring(resolve(options), Selection(proteins.size(), letters));
     // With gaps only the frames' lengths matter.
-    const std::vector<QueryFrame> frames =
-        prepare_frames({.letters = RandomSequences(1, 4).make(pair.bases)}, options, scoring.query_code);
+    const std::vector<QueryFrame> frames = prepare_frames({.letters = RandomSequences(1, 4).make(pair.bases)},
+                                                          resolve(options), scoring.query_code);
     std::map<int, MeasuredFrame> measured;
     for (const QueryFrame& frame : frames) measured[frame.frame] = scoring.measure(frame).value();
     std::vector<FramedAlignment> alignments;
