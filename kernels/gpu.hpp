@@ -26,6 +26,9 @@ std::uint64_t free_gpu_memory(int device);
 enum class FilterForm { kAuto, kWarpgroup, kSharedMemory, kWarp };
 enum class ScoreForm { kAuto, kPacked, kWide, kHalf };
 
+/// Whether both the GPU and this build have that form.
+bool gpu_has_filter(int device, FilterForm form);
+
 struct GpuSettings {
   int device = 0;
   FilterForm filter = FilterForm::kAuto;

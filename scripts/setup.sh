@@ -25,7 +25,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
   test_packages=(libgmock-dev libgtest-dev python3-matplotlib)
   slurm_packages=(iproute2 jq libpmix-dev slurm-client slurmctld slurmd) # only for tests/slurm/run
   lint_packages=(git jq python3-venv)
-  ci_packages=(ccache dpkg-dev file groff-base)
+  ci_packages=(dpkg-dev file groff-base ncbi-blast+) # tests that need BLAST+ skip without it
 }
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
@@ -70,7 +70,7 @@ configure() {
 
 # build FOLDER [CMAKE_OPTION...]
 build() {
-  configure "$@"
+  configure "$1" -DSHARDBLAST_QUICK_BUILD=ON "${@:2}"
   cmake --build "$1" --parallel "$jobs"
 }
 

@@ -17,6 +17,8 @@ void open_gpu(int /*device*/) { throw Error(Fault::kEngine, kReason); }
 
 std::uint64_t free_gpu_memory(int /*device*/) { throw Error(Fault::kEngine, kReason); }
 
+bool gpu_has_filter(int /*device*/, FilterForm /*form*/) { return false; }
+
 std::unique_ptr<Backend> make_gpu_backend(const GpuSettings& /*settings*/) {
   throw Error(Fault::kEngine, kReason);
 }

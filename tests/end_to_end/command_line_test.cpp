@@ -3,6 +3,7 @@
 
 #include "scoring/substitution.hpp"
 #include "sequence/alphabet.hpp"
+#include "support/scoped_variable.hpp"
 #include "tests/end_to_end/program.hpp"
 #include "tests/support/random_sequences.hpp"
 
@@ -58,7 +59,7 @@ TEST_F(CommandLine, HelpAndVersionNeedNoOtherFlag) {
   EXPECT_THAT(output_of("blastp -help"), HasSubstr("-max_target_seqs"));
   EXPECT_THAT(output_of("makedb -h"), HasSubstr("-chunk_letters"));
   EXPECT_THAT(output_of("-version"), ::testing::MatchesRegex("shardblast [0-9]+\\.[0-9]+\\.[0-9]+\n"));
-  EXPECT_EQ(output_of("blastp -version", 2), output_of("-version"));
+  EXPECT_EQ(output_of("blastp -version"), output_of("-version"));
 }
 
 TEST_F(CommandLine, DoubleDashesWorkLikeSingleOnes) {
@@ -220,7 +221,7 @@ TEST_F(CommandLine, FileErrorsGiveBlastsExitCodes) {
 }
 
 TEST_F(CommandLine, AskingForAnAbsentGpuIsAnError) {
-  if (!why_no_gpu()) GTEST_SKIP() << "this machine has a GPU";
+  const ScopedVariable hidden("CUDA_VISIBLE_DEVICES", "");
   expect_failure("blastp -query queries.fa -db DB -out hits.tsv -device gpu", 3, "there is no GPU");
 }
 

@@ -1,6 +1,6 @@
 // Several databases as one, dbcmd and import. Expected texts are blastdbcmd 2.12's.
+#include "support/scoped_variable.hpp"
 #include "tests/end_to_end/program.hpp"
-#include "tests/support/environment.hpp"
 
 namespace shardblast::testing {
 namespace {

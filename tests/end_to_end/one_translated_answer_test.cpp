@@ -22,9 +22,11 @@ struct Layout {
 };
 
 // NOLINTNEXTLINE(misc-multiple-inheritance)
-class OneTranslatedAnswer : public ProgramTest,
-                            public ::testing::WithParamInterface<std::tuple<Search, Layout>> {
+class OneTranslatedAnswer : public ProgramTest, public ::testing::WithParamInterface<Search> {
  protected:
+  /// One test takes all the layouts of a device, as the plain answer costs as much as any.
+  void expect_same(const std::vector<Layout>& layouts) const;
+
   /// The first protein and the first gene have more relatives than any list of candidates holds. The long
   /// contig has many tiles, and lies in many chunks.
   void write_sequences() const {
@@ -56,24 +58,24 @@ std::size_t subjects_of(const std::string& query, const std::string& table) {
   return subjects.size();
 }
 
-TEST_P(OneTranslatedAnswer, GivesTheSameBytes) {
-  const auto& [search, layout] = GetParam();
-  if (layout.flags.starts_with("-device gpu")) {
-    if (const auto reason = why_no_gpu()) GTEST_SKIP() << *reason;
-  }
+void OneTranslatedAnswer::expect_same(const std::vector<Layout>& layouts) const {
+  const Search& search = GetParam();
   write_sequences();
   output_of(fmt::format("makedb {} -out whole -chunk_letters 1000000", search.subjects));
-  output_of(fmt::format("makedb {} -out cut -chunk_letters {}", search.subjects, layout.chunk_letters));
   const std::string command = search.command + " -outfmt '6 std score frames qseq sseq'";
   const std::string plain = output_of(command + " -db whole -device cpu -num_threads 1");
   EXPECT_EQ(subjects_of("first", plain), 500);
   EXPECT_GT(subjects_of("second", plain), 0);
 
-  output_of(command + " -db cut -out hits.tsv -report run.json " + layout.flags, layout.ranks);
-  EXPECT_EQ(read_file(folder / "hits.tsv"), plain);
-  const auto ranks = nlohmann::json::parse(read_file(folder / "run.json")).at("ranks");
-  EXPECT_EQ(std::ssize(ranks), std::max(1, layout.ranks));
-  for (const auto& rank : ranks) EXPECT_GT(rank.at("survivors").at("score"), 0) << rank;
+  for (const Layout& layout : layouts) {
+    SCOPED_TRACE(layout.name);
+    output_of(fmt::format("makedb {} -out cut -chunk_letters {}", search.subjects, layout.chunk_letters));
+    output_of(command + " -db cut -out hits.tsv -report run.json " + layout.flags, layout.ranks);
+    EXPECT_EQ(read_file(folder / "hits.tsv"), plain);
+    const auto ranks = nlohmann::json::parse(read_file(folder / "run.json")).at("ranks");
+    EXPECT_EQ(std::ssize(ranks), std::max(1, layout.ranks));
+    for (const auto& rank : ranks) EXPECT_GT(rank.at("survivors").at("score"), 0) << rank;
+  }
 }
 
 std::vector<Search> searches() {
@@ -87,18 +89,19 @@ std::vector<Search> searches() {
           {"Tblastx", "tblastx -query genes.fa", contigs}};
 }
 
-std::vector<Layout> layouts() {
-  return {{"LittleMemory", 0, 1001, "-device cpu -num_threads 3 -batch_letters 1 -host_memory 64M"},
-          {"ThreeRanks", 3, 4999, "-device cpu -merge mpi"},
-          {"Gpu", 0, 4999, "-device gpu"},
-          {"GpuThreeRanks", 3, 1001, "-device gpu -merge mpi -batch_letters 1"}};
+TEST_P(OneTranslatedAnswer, OnTheCpu) {
+  expect_same({{"LittleMemory", 0, 1001, "-device cpu -num_threads 3 -batch_letters 1 -host_memory 64M"},
+               {"ThreeRanks", 3, 4999, "-device cpu -merge mpi"}});
 }
 
-INSTANTIATE_TEST_SUITE_P(Translated, OneTranslatedAnswer,
-                         ::testing::Combine(::testing::ValuesIn(searches()), ::testing::ValuesIn(layouts())),
-                         [](const auto& test) {
-                           return std::get<0>(test.param).name + std::get<1>(test.param).name;
-                         });
+TEST_P(OneTranslatedAnswer, OnTheGpu) {
+  if (const auto reason = why_no_gpu()) GTEST_SKIP() << *reason;
+  expect_same({{"Gpu", 0, 4999, "-device gpu"},
+               {"GpuThreeRanks", 3, 1001, "-device gpu -merge mpi -batch_letters 1"}});
+}
+
+INSTANTIATE_TEST_SUITE_P(Translated, OneTranslatedAnswer, ::testing::ValuesIn(searches()),
+                         [](const auto& search) { return search.param.name; });
 
 }  // namespace
 }  // namespace shardblast::testing

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "tests/support/files.hpp"
+#include "tests/support/skipping.hpp"
 
 namespace shardblast::testing {
 
@@ -69,12 +70,12 @@ class ProgramTest : public ::testing::Test {
     output_of("makedb -in subjects.fa -dbtype prot -out DB -chunk_letters 1000");
   }
 
-  /// The program's own reason, or nothing if it finds a GPU.
+  /// The program's own reason, to skip with; or nothing if it finds a GPU.
   std::optional<std::string> why_no_gpu() const {
     std::string err =
         run(fmt::format("blastp -device gpu -subject '{}'", data_file("peptides.fa").string())).err;
     if (err.find("there is no GPU") == std::string::npos) return std::nullopt;
-    return err;
+    return excuse_gpu_test(err);
   }
 
   Scratch folder;

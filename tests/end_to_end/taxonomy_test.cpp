@@ -1,6 +1,6 @@
 // Parsed identifiers, taxa, and the flags that search a part of a database.
+#include "support/scoped_variable.hpp"
 #include "tests/end_to_end/program.hpp"
-#include "tests/support/environment.hpp"
 
 namespace shardblast::testing {
 namespace {

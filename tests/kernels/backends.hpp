@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "kernels/gpu.hpp"
-#include "shardblast/error.hpp"
 #include "tests/support/random_sequences.hpp"
+#include "tests/support/skipping.hpp"
 
 namespace shardblast::testing {
 
@@ -49,13 +49,10 @@ class BackendTest : public ::testing::TestWithParam<BackendCase> {
       return;
     }
     if (const auto census = kernels::count_gpus(); census.count == 0)
-      GTEST_SKIP() << "no GPU: " << census.why_none;
-    try {
-      backend_ = kernels::make_gpu_backend(*chosen.gpu);
-    } catch (const Error& error) {
-      if (error.fault() != Fault::kInput) throw;
-      GTEST_SKIP() << error.what();
-    }
+      GTEST_SKIP() << excuse_gpu_test("there is no GPU: " + census.why_none);
+    if (!kernels::gpu_has_filter(chosen.gpu->device, chosen.gpu->filter))
+      GTEST_SKIP() << excuse_gpu_test("this GPU or this build lacks that form of the filter");
+    backend_ = kernels::make_gpu_backend(*chosen.gpu);
   }
   void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
 

@@ -1,5 +1,6 @@
 #include "kernels/backend.hpp"
 
+#include "kernels/block_filter/cuda/forms.hpp"
 #include "kernels/common/cuda/device_slab.hpp"
 #include "kernels/dna_words/cuda/scanner.hpp"
 #include "kernels/gpu.hpp"
@@ -19,11 +20,15 @@ cudaDeviceProp properties_of(int device) {
   return properties;
 }
 
+cuda::Gpu describe(int device, const cudaDeviceProp& properties) {
+  return {device, properties.multiProcessorCount, 10 * properties.major + properties.minor};
+}
+
 class GpuBackend final : public Backend {
  public:
   GpuBackend(const GpuSettings& settings, const cudaDeviceProp& properties)
       : name_(properties.name),
-        gpu_{settings.device, properties.multiProcessorCount, 10 * properties.major + properties.minor},
+        gpu_(describe(settings.device, properties)),
         uploader_(settings.device),
         proteins_(gpu_, settings),
         seeds_(gpu_, settings.scratch_bytes) {}
@@ -89,6 +94,13 @@ std::uint64_t free_gpu_memory(int device) {
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "measure the GPU's memory");
   return free;
+}
+
+bool gpu_has_filter(int device, FilterForm form) {
+  open_gpu(device);
+  const cuda::Gpu gpu = describe(device, properties_of(device));
+  if (form == FilterForm::kWarpgroup) return cuda::can_filter_with_warpgroups(gpu);
+  return form != FilterForm::kWarp || cuda::can_filter_with_warps(gpu);
 }
 
 std::unique_ptr<Backend> make_gpu_backend(const GpuSettings& settings) {

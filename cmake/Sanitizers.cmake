@@ -1,0 +1,17 @@
+# Listed in any case, so that lint has its compile command.
+add_library(sanitizer_setup OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/support/sanitizer_setup.cpp)
+target_link_libraries(sanitizer_setup PRIVATE MPI::MPI_CXX)
+if(NOT SHARDBLAST_SANITIZE)
+  return()
+endif()
+if(SHARDBLAST_HAS_CUDA OR SHARDBLAST_LIBRARY)
+  message(FATAL_ERROR "SHARDBLAST_SANITIZE needs -DSHARDBLAST_CUDA=OFF and -DSHARDBLAST_LIBRARY=OFF")
+endif()
+
+# The checks that are left out cost the most to compile, and ASan finds most of what they would.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize=null,vptr,object-size,pointer-overflow
+               -fno-sanitize-recover=all)
+target_compile_options(shardblast_options INTERFACE ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
+target_compile_definitions(shardblast_options INTERFACE _GLIBCXX_ASSERTIONS)
+target_link_options(shardblast_options INTERFACE ${sanitizers})
+target_link_libraries(shardblast_options INTERFACE sanitizer_setup $<TARGET_OBJECTS:sanitizer_setup>)
