@@ -21,6 +21,11 @@ bool is_same_file(const fs::path& output, const fs::path& other) {
   return fs::is_regular_file(output, error) && fs::equivalent(output, other, error);
 }
 
+bool is_same_output(const fs::path& output, const fs::path& other) {
+  if (std::error_code error; fs::canonical(output, error) == "/dev/null") return false;
+  return is_standard_output(other) ? is_standard_output(output) : is_same_file(output, other);
+}
+
 std::string name_of(const fs::path& output) { return output == "-" ? "standard output" : output.string(); }
 
 }  // namespace
@@ -41,10 +46,7 @@ void refuse_to_overwrite(const ParsedFlags& flags, const std::vector<std::string
            input == "-" ? name_of(output) : input.string());
     }
     for (const fs::path& other : std::span(outputs).first(at)) {
-      std::error_code error;
-      const bool is_discarded = fs::canonical(output, error) == "/dev/null";
-      if (!is_discarded &&
-          (is_standard_output(other) ? is_standard_output(output) : is_same_file(output, other)))
+      if (is_same_output(output, other))
         fail(Fault::kInput, "two outputs of this command cannot both be {}", name_of(output));
     }
   }

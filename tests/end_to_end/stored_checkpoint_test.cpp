@@ -34,7 +34,7 @@ class StoredCheckpoint : public ProgramTest {
 TEST_F(StoredCheckpoint, OfEveryFormatResumes) {
   for (const std::string format : {"format1", "format2"}) {
     fs::remove_all(folder / "saved");
-    fs::copy(data_file(format + "/checkpoint"), folder / "saved");
+    fs::copy(data_file(format) / "checkpoint", folder / "saved");
     std::string stored = read_file(folder / "saved/shardblast-hits");
     stored.erase(stored.rfind('\n') + 1);  // it ends in a torn write
     const std::vector<Record> queries = read_fasta(data_file("queries.fa"));
@@ -45,7 +45,8 @@ TEST_F(StoredCheckpoint, OfEveryFormatResumes) {
         run(fmt::format("{} '{}' -checkpoint saved", search, data_file("queries.fa").string()));
     EXPECT_THAT(outcome.err, HasSubstr("resuming from the checkpoint saved after query 2"));
     EXPECT_EQ(outcome.err.find("an earlier release") != std::string::npos, format == "format1");
-    EXPECT_EQ(outcome.out, stored + output_of(search + "rest.fa"));
+    stored += output_of(search + "rest.fa");
+    EXPECT_EQ(outcome.out, stored);
   }
 }
 
