@@ -8,12 +8,13 @@
 #include "shardblast/error.hpp"
 #include "shardblast/options.hpp"
 #include "shardblast/results.hpp"
+#include "shardblast/searcher.hpp"
 
 namespace shardblast {
 
 std::string_view version();
 
-/// Searches the database with each sequence of a file, in this process alone. `on_result` is called for every
+/// One search by a Searcher of its own, with each sequence of a file. `on_result` is called for every
 /// query, in the file's order.
 void search(const std::filesystem::path& queries, const std::filesystem::path& database,
             const SearchOptions& options, const RunOptions& run,

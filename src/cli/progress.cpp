@@ -44,8 +44,7 @@ void Progress::update(std::optional<double> done, std::uint64_t query_letters) {
 }
 
 void Progress::clear() {
-  if (bar_shown_) show("\r\x1b[K");
-  bar_shown_ = false;
+  if (bar_shown_.exchange(false)) show("\r\x1b[K");
 }
 
 }  // namespace shardblast

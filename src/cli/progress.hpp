@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 
@@ -17,7 +18,7 @@ class Progress {
   ~Progress() { clear(); }
 
   void update(std::optional<double> done, std::uint64_t query_letters);
-  /// Takes the bar off the screen, for other text.
+  /// Takes the bar off the screen, for other text. Safe from any thread.
   void clear();
 
  private:
@@ -28,7 +29,7 @@ class Progress {
 
   double interval_;
   bool on_terminal_;
-  bool bar_shown_ = false;
+  std::atomic<bool> bar_shown_ = false;
   Stopwatch watch_;
   double last_shown_ = 0;
   std::optional<Sample> first_;  ///< a resumed run does not start from nothing

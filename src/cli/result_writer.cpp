@@ -1,50 +1,36 @@
 #include "cli/result_writer.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cctype>
 
 #include "cli/commands/commands.hpp"
 #include "cli/overwrite_guard.hpp"
-#include "database/record_filter.hpp"
 
 namespace shardblast::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-void guard_inputs(const SearchRequest& request, const ParsedFlags& flags, const Database& database) {
-  std::vector<fs::path> inputs = database.files();
-  for (const char* name : {"nodes.dmp", "names.dmp", "merged.dmp"}) {
-    if (const auto path = find_taxonomy_file(name, request.filter.taxonomy, database))
-      inputs.push_back(*path);
-  }
-  refuse_to_overwrite(
-      flags, {"out", "report"}, inputs,
-      request.checkpoint ? Checkpoint::files_in(*request.checkpoint) : std::vector<fs::path>());
-}
-
 /// Only options that differ from their default count, so that a later release with more of them can resume.
 /// The format always does, as stored text must never be continued in another.
-Fingerprint fingerprint_of(const SearchRequest& request, const ParsedFlags& flags, const Database& database) {
+Fingerprint fingerprint_of(const SearchRequest& request, const ParsedFlags& flags,
+                           const DatabaseFacts& database, const ResultStart& start) {
   Fingerprint fingerprint{{"the program", std::string(traits_of(request.options.program).name)},
-                          {"the query file's checksum", fingerprint_of_file(request.query)},
-                          {"the database's checksum", fmt::format("{:016x}", database.index().checksum())}};
+                          {"the query file's checksum", fingerprint_of_file(request.queries.file)},
+                          {"the database's checksum", fmt::format("{:016x}", database.checksum)}};
   for (const auto& [name, value] : flags.not_default) fingerprint["-" + name] = value;
-  fingerprint["-outfmt"] = request.outfmt;
+  fingerprint["-outfmt"] = request.format.outfmt;
   for (const char* name : {"-query", "-db", "-subject", "-out", "-report", "-config", "-taxonomy"})
     fingerprint.erase(name);
-  if (const RecordFilter* filter = database.selection().filter(); filter != nullptr && request.filter.flag)
+  if (start.filter_checksum && request.filter.flag)
     fingerprint[request.filter.flag->flag] =
-        fmt::format("a list with the checksum {:016x}", filter->checksum());
-  if (request.taxon_names)
-    fingerprint["the checksum of the names of taxa"] =
-        fmt::format("{:016x}", request.taxon_names->checksum());
+        fmt::format("a list with the checksum {:016x}", *start.filter_checksum);
+  if (start.taxon_names_checksum)
+    fingerprint["the checksum of the names of taxa"] = fmt::format("{:016x}", *start.taxon_names_checksum);
   SearchRequest unused;
   for (const Flag& flag : run_flags(unused).flags) fingerprint.erase("-" + flag.name);
-  if (request.part.count > 1)
-    fingerprint["-query_part"] = fmt::format("{}/{}", request.part.number, request.part.count);
+  if (request.queries.parts > 1)
+    fingerprint["-query_part"] = fmt::format("{}/{}", request.queries.part, request.queries.parts);
   return fingerprint;
 }
 
@@ -64,55 +50,54 @@ void keep_defaults_of_checkpoint(World& world, SearchRequest& request) {
   }
 }
 
-ResultWriter::ResultWriter(const SearchRequest& request, const ParsedFlags& flags, const Database& database,
-                           const Format& format)
-    : request_(request), format_(format) {
-  guard_inputs(request, flags, database);
-  if (!request.checkpoint) {
-    open_output();
-    return;
+std::uint64_t ResultWriter::start(const ResultStart& start) {
+  refuse_to_overwrite(
+      flags_, {"out", "report"}, start.inputs,
+      request_.checkpoint ? Checkpoint::files_in(*request_.checkpoint) : std::vector<fs::path>());
+  if (request_.checkpoint) {
+    open_checkpoint(*request_.checkpoint, start);
+  } else {
+    out_.emplace(request_.out).write(start.header);
   }
+  if (request_.report) report_.emplace(*request_.report);
+  return checkpoint_ ? checkpoint_->next_query() : 0;
+}
+
+void ResultWriter::open_checkpoint(const fs::path& folder, const ResultStart& start) {
+  header_ = start.header;
+  const Checkpoint& checkpoint = checkpoint_.emplace(
+      folder, fingerprint_of(request_, flags_, database_, start),
+      TextOrigin{request_.queries.file, traits_of(request_.options.program).queries, request_.format.outfmt});
   // The file is made at the end, so that a killed run leaves none; but a bad name should show now. It may lie
   // in the checkpoint's folder.
-  checkpoint_.emplace(*request.checkpoint, fingerprint_of(request, flags, database),
-                      TextOrigin{request.query, traits_of(request.options.program).queries, request.outfmt});
-  Output::check(request.out);
-  if (first_query() == 0) return;
-  tell(fmt::format("resuming from the checkpoint {} after query {}", *request.checkpoint, first_query()));
-  if (Checkpoint::dates_from_format1(*request.checkpoint)) {
+  Output::check(request_.out);
+  if (checkpoint.next_query() == 0) return;
+  tell(fmt::format("resuming from the checkpoint {} after query {}", folder.string(),
+                   checkpoint.next_query()));
+  if (Checkpoint::dates_from_format1(folder)) {
     tell(
         "warning: an earlier release began this search. Its text and defaults are kept, though this release "
-        "may "
-        "find other hits; to search every query anew, remove the checkpoint");
+        "may find other hits; to search every query anew, remove the checkpoint");
   }
 }
 
-/// The first part has the header and the last the footer, so that parts concatenate to the whole.
-void ResultWriter::open_output() {
-  out_.emplace(request_.out);
-  if (request_.part.number == 1) out_->write(format_.header());
+void ResultWriter::write(std::string_view text) {
+  if (checkpoint_) return checkpoint_->append(text);
+  progress_.clear();
+  out_.value().write(text);
 }
 
-void ResultWriter::write(std::span<const QueryResult> results) {
-  std::vector<std::string> texts(results.size());
-  tbb::parallel_for(std::size_t{0}, results.size(),
-                    [&](std::size_t at) { texts[at] = format_.format(results[at]); });
-  std::string all;
-  for (std::string& text : texts) all += std::exchange(text, {});
-  if (checkpoint_) {
-    checkpoint_->append(all);
-    checkpoint_->commit(results.back().ordinal + 1);
-  } else {
-    out_.value().write(all);
-  }
+void ResultWriter::reached(std::uint64_t next_query) {
+  if (checkpoint_) checkpoint_->commit(next_query);
 }
 
-void ResultWriter::finish(std::uint64_t queries_in_file) {
+void ResultWriter::finish(std::string_view footer) {
+  progress_.clear();
   if (checkpoint_) {
-    open_output();
+    out_.emplace(request_.out).write(header_);
     checkpoint_.value().copy_to(out_.value());
   }
-  if (request_.part.number == request_.part.count) out_.value().write(format_.footer(queries_in_file));
+  out_.value().write(footer);
   out_.value().finish();
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <optional>
-#include <span>
+#include <string>
 
 #include "cli/flags/search_flags.hpp"
-#include "database/database.hpp"
+#include "cli/progress.hpp"
 #include "output/checkpoint.hpp"
-#include "output/format.hpp"
+#include "shardblast/searcher.hpp"
 
 namespace shardblast::cli {
 
@@ -14,23 +14,31 @@ namespace shardblast::cli {
 void keep_defaults_of_checkpoint(World& world, SearchRequest& request);
 
 /// Rank 0's way from results to -out, through -checkpoint if there is one.
-class ResultWriter {
+class ResultWriter final : public Writer {
  public:
-  ResultWriter(const SearchRequest& request, const ParsedFlags& flags, const Database& database,
-               const Format& format);
+  ResultWriter(const SearchRequest& request, const ParsedFlags& flags, const DatabaseFacts& database,
+               Progress& progress)
+      : request_(request), flags_(flags), database_(database), progress_(progress) {}
 
-  /// Those before it are in the checkpoint.
-  [[nodiscard]] std::uint64_t first_query() const { return checkpoint_ ? checkpoint_->next_query() : 0; }
-  void write(std::span<const QueryResult> results);
-  void finish(std::uint64_t queries_in_file);
+  std::uint64_t start(const ResultStart& start) override;
+  void write(std::string_view text) override;
+  void reached(std::uint64_t next_query) override;
+  void finish(std::string_view footer) override;
+
+  /// For -report. It is opened at the start, so that a bad name shows then.
+  std::optional<Output>& report() { return report_; }
 
  private:
-  void open_output();
+  void open_checkpoint(const std::filesystem::path& folder, const ResultStart& start);
 
   const SearchRequest& request_;
-  const Format& format_;
+  const ParsedFlags& flags_;
+  const DatabaseFacts& database_;
+  Progress& progress_;
   std::optional<Checkpoint> checkpoint_;
+  std::string header_;  ///< which a checkpoint does not hold
   std::optional<Output> out_;
+  std::optional<Output> report_;
 };
 
 }  // namespace shardblast::cli

@@ -16,8 +16,8 @@ double rate(std::uint64_t cells, double seconds) {
 }
 
 Json describe(const RankRecord& rank, std::size_t number) {
-  const StageSeconds& seconds = rank.seconds;
-  const StageCounts& survivors = rank.survivors;
+  const StepSeconds& seconds = rank.seconds;
+  const StepCounts& survivors = rank.survivors;
   return {{"rank", number},
           {"host", rank.host},
           {"device", rank.device},
@@ -56,7 +56,7 @@ Json describe(const RankRecord& rank, std::size_t number) {
 }  // namespace
 
 std::string format_run_report(const RunReport& report) {
-  const Index& database = report.database;
+  const DatabaseFacts& database = report.database;
   const RunRecord& run = report.run;
   Json ranks = Json::array();
   for (const RankRecord& rank : run.ranks) ranks.push_back(describe(rank, ranks.size()));
@@ -66,15 +66,15 @@ std::string format_run_report(const RunReport& report) {
       {"options", report.options},
       {"database",
        {{"title", database.title},
-        {"checksum", fmt::format("{:016x}", database.checksum())},
-        {"sequences", database.records()},
-        {"letters", database.letters()},
-        {"chunks", database.chunks.size()}}},
+        {"checksum", fmt::format("{:016x}", database.checksum)},
+        {"sequences", database.sequences},
+        {"letters", database.letters},
+        {"chunks", database.chunks}}},
       {"queries", {{"sequences", run.queries}, {"letters", run.query_letters}, {"batches", run.batches}}},
       {"merge", run.merge},
       {"stopped", run.stopped},
       {"seconds", report.seconds},
-      {"cells_per_second", static_cast<double>(run.query_letters) * rate(database.letters(), report.seconds)},
+      {"cells_per_second", static_cast<double>(run.query_letters) * rate(database.letters, report.seconds)},
       {"ranks", ranks}};
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

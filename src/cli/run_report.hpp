@@ -3,15 +3,14 @@
 #include <map>
 #include <string>
 
-#include "database/hdf5/index.hpp"
-#include "search/run_record.hpp"
+#include "shardblast/searcher.hpp"
 
 namespace shardblast {
 
 struct RunReport {
   std::string program;
   const std::map<std::string, std::string>& options;
-  const Index& database;
+  const DatabaseFacts& database;
   const RunRecord& run;
   double seconds;
 };

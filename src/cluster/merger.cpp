@@ -59,7 +59,7 @@ void Merger::start_nccl_together(int gpu, bool gpus_shared) {
   together(world_, [&] { nccl_ = start_nccl(id, world_.rank(), world_.size(), gpu); });
 }
 
-std::vector<std::size_t> Merger::count_kept(std::span<const std::vector<RankKey>> keys, std::size_t k) {
+std::vector<std::size_t> Merger::count_kept(std::span<const std::vector<HitOrder>> keys, std::size_t k) {
   // Ranks meet through MPI first: there they wait asleep and without a deadline, and NCCL's kernels spin.
   if (nccl_) together(world_, [] {});
   if (nccl_ && !nccl_started_) {

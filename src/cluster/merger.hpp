@@ -25,7 +25,7 @@ class Merger {
   /// Leaves in each list, sorted, this rank's share of the best `k`.
   template <class T, class KeyOf>
   void keep_best(std::vector<std::vector<T>>& lists, std::size_t k, const KeyOf& key_of) {
-    std::vector<std::vector<RankKey>> keys(lists.size());
+    std::vector<std::vector<HitOrder>> keys(lists.size());
     for (std::size_t list = 0; list < lists.size(); ++list) {
       std::ranges::sort(lists[list], {}, key_of);
       for (const T& item : lists[list]) keys[list].push_back(key_of(item));
@@ -43,7 +43,7 @@ class Merger {
   [[nodiscard]] std::uint64_t bytes_summed() const { return bytes_summed_; }
 
  private:
-  std::vector<std::size_t> count_kept(std::span<const std::vector<RankKey>> keys, std::size_t k);
+  std::vector<std::size_t> count_kept(std::span<const std::vector<HitOrder>> keys, std::size_t k);
   void pretend_own_host();
   void start_nccl_together(int gpu, bool gpus_shared);
   template <class Step>

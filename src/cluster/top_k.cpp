@@ -19,7 +19,8 @@ struct OpenCut {
 };
 
 /// Narrows the cut to the bin in which it lies. Returns whether that bin's keys must be told apart.
-bool narrow(OpenCut& cut, std::span<const RankKey> keys, int byte, std::span<const std::uint32_t> histogram) {
+bool narrow(OpenCut& cut, std::span<const HitOrder> keys, int byte,
+            std::span<const std::uint32_t> histogram) {
   unsigned bin = 0;
   while (histogram[bin] < cut.wanted) cut.wanted -= histogram[bin++];
   while (cut.begin < cut.end && keys[cut.begin].byte(byte) < bin) ++cut.begin;
@@ -29,22 +30,22 @@ bool narrow(OpenCut& cut, std::span<const RankKey> keys, int byte, std::span<con
 
 }  // namespace
 
-RankKey::RankKey(double evalue, std::int64_t score, std::uint64_t ordinal)
+HitOrder::HitOrder(double evalue, std::int64_t score, std::uint64_t ordinal)
     : evalue_(evalue < kLeastEvalue ? 0 : std::bit_cast<std::uint64_t>(evalue)),
       score_(~static_cast<std::uint64_t>(score)),
       ordinal_(~ordinal) {}
 
-std::uint64_t RankKey::badness() const {
+std::uint64_t HitOrder::badness() const {
   constexpr std::int64_t kAboveAnyScore = std::int64_t{1} << 56;  // and below the bits of kLeastEvalue
   return evalue_ != 0 ? evalue_ : static_cast<std::uint64_t>(kAboveAnyScore - score());
 }
 
-unsigned RankKey::byte(int index) const {
+unsigned HitOrder::byte(int index) const {
   const std::uint64_t words[] = {evalue_, score_, ordinal_};
   return words[index / 8] >> (56 - index % 8 * 8) & 0xff;
 }
 
-std::vector<std::size_t> count_among_best(std::span<const std::vector<RankKey>> lists, std::size_t k,
+std::vector<std::size_t> count_among_best(std::span<const std::vector<HitOrder>> lists, std::size_t k,
                                           const SumOverRanks& sum) {
   std::vector<std::size_t> kept;
   for (const auto& keys : lists) kept.push_back(std::min(keys.size(), k));
@@ -55,7 +56,7 @@ std::vector<std::size_t> count_among_best(std::span<const std::vector<RankKey>> 
     if (totals[list] > k) open.push_back({list, 0, kept[list], k});
   }
 
-  for (int byte = 0; byte < RankKey::kBytes && !open.empty(); ++byte) {
+  for (int byte = 0; byte < HitOrder::kBytes && !open.empty(); ++byte) {
     std::vector<std::uint32_t> histograms(open.size() * kBins);
     for (std::size_t at = 0; at < open.size(); ++at) {
       for (std::size_t key = open[at].begin; key < open[at].end; ++key) {

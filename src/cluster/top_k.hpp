@@ -11,23 +11,25 @@ namespace shardblast {
 
 /// BLAST's order of subjects: E-value ascending, with all under 1e-180 tied; then score descending; then the
 /// later in the database first. Lesser keys are better.
-class RankKey {
+class HitOrder {
  public:
   static constexpr int kBytes = 24;
 
-  RankKey(double evalue, std::int64_t score, std::uint64_t ordinal);
+  /// After all others.
+  HitOrder() = default;
+  HitOrder(double evalue, std::int64_t score, std::uint64_t ordinal);
   [[nodiscard]] std::int64_t score() const { return static_cast<std::int64_t>(~score_); }
   [[nodiscard]] std::uint64_t ordinal() const { return ~ordinal_; }
   /// Orders as keys do, but ties more of them. Never 0.
   [[nodiscard]] std::uint64_t badness() const;
   /// Keys order as their bytes do.
   [[nodiscard]] unsigned byte(int index) const;
-  auto operator<=>(const RankKey&) const = default;
+  auto operator<=>(const HitOrder&) const = default;
 
  private:
-  std::uint64_t evalue_;
-  std::uint64_t score_;
-  std::uint64_t ordinal_;
+  std::uint64_t evalue_ = UINT64_MAX;
+  std::uint64_t score_ = UINT64_MAX;
+  std::uint64_t ordinal_ = UINT64_MAX;
 };
 
 /// Replaces each value by its sum over the ranks.
@@ -36,7 +38,7 @@ using SumOverRanks = std::function<void(std::span<std::uint32_t>)>;
 /// For each of this rank's sorted lists, how many of its keys are among the best `k` of that list on all
 /// ranks. No key may be on two ranks. It is a radix selection on summed histograms, so no key is sent
 /// anywhere, and a rank's traffic does not grow with the number of ranks.
-std::vector<std::size_t> count_among_best(std::span<const std::vector<RankKey>> lists, std::size_t k,
+std::vector<std::size_t> count_among_best(std::span<const std::vector<HitOrder>> lists, std::size_t k,
                                           const SumOverRanks& sum);
 
 }  // namespace shardblast

@@ -61,7 +61,7 @@ std::uint64_t query_after(std::string_view name, const NameOf& name_of, const Te
   std::vector<Letter> letters;
   for (std::uint64_t ordinal = 0; !name.empty() && (ordinal < claimed || !after) && reader.next_record();
        ++ordinal) {
-    if (name_of(QueryResult{.ordinal = ordinal, .title = reader.title()}) == name) after = ordinal + 1;
+    if (name_of(QueryReport{.ordinal = ordinal, .title = reader.title()}) == name) after = ordinal + 1;
     while (reader.read_letters(letters, 1 << 20) > 0) letters.clear();
   }
   return after.value_or(claimed);
@@ -78,7 +78,7 @@ std::uint64_t query_after_text(const std::filesystem::path& text, std::uint64_t 
     words.remove_prefix(std::min(words.find_first_of("0123456789"), words.size()));
     return to_number<std::uint64_t>(words.substr(0, words.find_first_not_of("0123456789"))).value_or(claimed);
   };
-  const auto first_word = [](const QueryResult& query) {
+  const auto first_word = [](const QueryReport& query) {
     return std::string(field(query_title(query), " ", 0));
   };
   switch (to_number<int>(outfmt.at(0)).value_or(-1)) {

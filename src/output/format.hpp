@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "shardblast/results.hpp"
+#include "output/report.hpp"
 
 namespace shardblast {
 
@@ -16,7 +16,8 @@ class Format {
   [[nodiscard]] virtual bool needs_aligned_rows() const = 0;
   [[nodiscard]] virtual bool shows_masks() const { return false; }
   [[nodiscard]] virtual std::string header() const { return {}; }
-  [[nodiscard]] virtual std::string format(const QueryResult& result) const = 0;
+  /// Appends to `text`, which may be written out and emptied whenever the format turns to another hit.
+  virtual void format(const QueryReport& result, std::string& text) const = 0;
   [[nodiscard]] virtual std::string footer(std::uint64_t /*queries*/) const { return {}; }
 };
 

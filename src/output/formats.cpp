@@ -27,17 +27,19 @@ FormatKind format_kind(std::string_view outfmt, Program program) {
   return kind;
 }
 
-std::unique_ptr<Format> make_format(std::string_view outfmt, const SearchSummary& search,
-                                    PairwiseLayout layout, const Notify& notify) {
+std::unique_ptr<Format> make_format(const FormatOptions& options, Program program,
+                                    const SearchSummary& search, const Notify& notify) {
   using enum FormatKind;
-  const FormatKind kind = kind_of(outfmt);
-  const std::vector<std::string_view> words = words_of(outfmt);
+  const FormatKind kind = format_kind(options.outfmt, program);
+  if (options.line_length == 0)
+    fail(Fault::kInput, "-line_length cannot be '0'; it takes a whole number of 1 or more");
+  const std::vector<std::string_view> words = words_of(options.outfmt);
   const FormatWords rest = std::span(words).subspan(1);
   if (kind == kTable || kind == kCommentedTable || kind == kCsv)
     return make_tabular_format(search, kind, rest, notify);
   if (kind == kSam) return make_sam_format(search, rest, notify);
   if (!rest.empty()) notify(fmt::format("warning: -outfmt {} has no columns to choose", words.front()));
-  if (kind == kPairwise) return make_pairwise_format(search, layout);
+  if (kind == kPairwise) return make_pairwise_format(search, options);
   return kind == kXml ? make_xml_format(search) : make_json_format(search);
 }
 

@@ -8,6 +8,7 @@
 
 #include "output/format.hpp"
 #include "output/search_summary.hpp"
+#include "shardblast/writer.hpp"
 
 namespace shardblast {
 
@@ -22,23 +23,17 @@ enum class FormatKind {
   kSam = 17,
 };
 
-struct PairwiseLayout {
-  std::uint32_t descriptions = 500;
-  std::uint32_t alignments = 250;
-  std::uint32_t line_length = 60;
-};
-
 /// Refuses a format that is not supported, or not for this program.
 FormatKind format_kind(std::string_view outfmt, Program program);
 
 /// `notify` is told of words in `outfmt` that mean nothing.
-std::unique_ptr<Format> make_format(std::string_view outfmt, const SearchSummary& search,
-                                    PairwiseLayout layout, const Notify& notify);
+std::unique_ptr<Format> make_format(const FormatOptions& options, Program program,
+                                    const SearchSummary& search, const Notify& notify);
 
 /// Those after the format's number.
 using FormatWords = std::span<const std::string_view>;
 
-std::unique_ptr<Format> make_pairwise_format(const SearchSummary& search, PairwiseLayout layout);
+std::unique_ptr<Format> make_pairwise_format(const SearchSummary& search, const FormatOptions& layout);
 std::unique_ptr<Format> make_xml_format(const SearchSummary& search);
 std::unique_ptr<Format> make_tabular_format(const SearchSummary& search, FormatKind kind, FormatWords words,
                                             const Notify& notify);

@@ -15,10 +15,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
+
 double six_digits(double value) { return to_number<double>(fmt::format("{:g}", value)).value_or(0); }
 
 /// As in BLAST+: from 0, without the minus frames, and up to the first base of the last codon.
-Json describe_masks(const QueryResult& result) {
+Json describe_masks(const QueryReport& result) {
   Json json = Json::array();
   for (const auto& [frame, ranges] : result.masks) {
     if (frame < 0) continue;
@@ -37,7 +39,7 @@ class JsonFormat final : public Format {
 
   [[nodiscard]] std::string header() const override { return "{\n\"BlastOutput2\": [\n"; }
 
-  [[nodiscard]] std::string format(const QueryResult& result) const override {
+  void format(const QueryReport& result, std::string& text) const override {
     Json report{{"program", search_.program},
                 {"version", search_.version_line()},
                 {"reference", one_line(search_.reference())},
@@ -48,8 +50,20 @@ class JsonFormat final : public Format {
     } else {
       report["results"]["search"] = describe_query(result);
     }
-    return (result.ordinal == 0 ? "" : ",\n") +
-           Json{{"report", std::move(report)}}.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    if (result.ordinal > 0) text += ",\n";
+    // The hits are put in one by one, as all of them may not fit in memory.
+    constexpr std::string_view kHits = R"("hits": [)";
+    const std::string whole = dump({{"report", std::move(report)}});
+    const std::size_t start = whole.rfind(kHits);
+    const std::string new_line = whole.substr(whole.rfind('\n', start), start - whole.rfind('\n', start));
+    text.append(whole, 0, start + kHits.size());
+    for (std::size_t at = 0; at < result.hits.size(); ++at) {
+      const std::string hit = dump(describe_hit(result, result.hits[at], at + 1));
+      if (at > 0) text += ',';
+      for (const std::string_view line : split(hit, "\n")) text.append(new_line).append("  ").append(line);
+    }
+    if (!result.hits.empty()) text += new_line;
+    text.append(whole, start + kHits.size()).push_back('\n');
   }
 
   [[nodiscard]] std::string footer(std::uint64_t /*queries*/) const override { return "]\n}\n"; }
@@ -82,13 +96,12 @@ class JsonFormat final : public Format {
     return json;
   }
 
-  [[nodiscard]] Json describe_query(const QueryResult& result) const {
+  [[nodiscard]] Json describe_query(const QueryReport& result) const {
     Json json{{"query_id", numbered_query(result.ordinal)}};
     if (!result.title.empty()) json["query_title"] = query_title(result);
     json["query_len"] = search_.searched_length(result);
     if (!result.masks.empty()) json["query_masking"] = describe_masks(result);
-    Json& hits = json["hits"] = Json::array();
-    for (const Hit& hit : result.hits) hits.push_back(describe_hit(result, hit, hits.size() + 1));
+    json["hits"] = Json::array();
     const EffectiveSpace space = search_.effective_space(result);
     constexpr double kLargestInteger = 1.8e19;
     json["stat"] = {{"db_num", search_.database->index().records()},
@@ -102,7 +115,7 @@ class JsonFormat final : public Format {
     return json;
   }
 
-  [[nodiscard]] Json describe_hit(const QueryResult& result, const Hit& hit, std::size_t number) const {
+  [[nodiscard]] Json describe_hit(const QueryReport& result, const Hit& hit, std::size_t number) const {
     const SubjectNames names = name_subject(search_, hit);
     Json description{{"id", names.hit_id}};
     if (!search_.inputs.subjects_are_a_file) description["accession"] = names.hit_accession;
@@ -113,7 +126,7 @@ class JsonFormat final : public Format {
     return json;
   }
 
-  [[nodiscard]] Json describe_hsp(const QueryResult& result, const Hsp& hsp, std::size_t number) const {
+  [[nodiscard]] Json describe_hsp(const QueryReport& result, const Hsp& hsp, std::size_t number) const {
     Json json{{"num", number},
               {"bit_score", six_digits(hsp.bit_score)},
               {"score", hsp.score},

@@ -101,9 +101,10 @@ class RowPrinter {
 
 class PairwiseFormat final : public Format {
  public:
-  PairwiseFormat(SearchSummary search, PairwiseLayout layout) : search_(std::move(search)), layout_(layout) {}
+  PairwiseFormat(SearchSummary search, const FormatOptions& layout)
+      : search_(std::move(search)), layout_(layout) {}
 
-  [[nodiscard]] bool needs_aligned_rows() const override { return layout_.alignments > 0; }
+  [[nodiscard]] bool needs_aligned_rows() const override { return layout_.num_alignments > 0; }
   [[nodiscard]] bool shows_masks() const override { return needs_aligned_rows(); }
 
   [[nodiscard]] std::string header() const override {
@@ -114,19 +115,17 @@ class PairwiseFormat final : public Format {
         database_title(), with_commas(index.records()), with_commas(index.letters()));
   }
 
-  [[nodiscard]] std::string format(const QueryResult& result) const override {
-    std::string text =
-        fmt::format("\n\nQuery= {}\n\nLength={}\n", wrap_query_title(query_title(result)), result.length);
-    const auto best = [&](std::size_t most) {
-      return std::span(result.hits).first(std::min(most, result.hits.size()));
-    };
+  void format(const QueryReport& result, std::string& text) const override {
+    text += fmt::format("\n\nQuery= {}\n\nLength={}\n", wrap_query_title(query_title(result)), result.length);
     if (result.hits.empty()) {
       text += "\n\n***** No hits found *****\n\n\n";
     } else {
-      text += descriptions(best(layout_.descriptions)) + "\n\n";
-      for (const Hit& hit : best(layout_.alignments)) text += alignments(result, hit);
+      add_descriptions(text, result.hits);
+      text += "\n\n";
+      for (std::size_t at = 0; at < std::min<std::size_t>(layout_.num_alignments, result.hits.size()); ++at)
+        text += alignments(result, result.hits[at]);
     }
-    return text + statistics(result);
+    text += statistics(result);
   }
 
   /// It gives no date, so that a rebuilt database gives the same bytes.
@@ -155,28 +154,29 @@ class PairwiseFormat final : public Format {
                         : search_.database->index().title);
   }
 
-  [[nodiscard]] std::string descriptions(std::span<const Hit> hits) const {
-    if (hits.empty()) return "";
+  void add_descriptions(std::string& text, const HitList& hits) const {
+    const std::size_t count = std::min<std::size_t>(layout_.num_descriptions, hits.size());
+    if (count == 0) return;
     std::size_t bits_width = std::string_view("(Bits)").size();
     std::size_t evalue_width = std::string_view("Value").size();
-    for (const Hit& hit : hits) {
+    for (std::size_t at = 0; at < count; ++at) {
+      const Hit& hit = hits[at];
       bits_width = std::max(bits_width, format_bit_score(hit.hsps.front().bit_score).size());
       evalue_width = std::max(evalue_width, format_short_evalue(hit.hsps.front().evalue).size());
     }
-    std::string text =
-        fmt::format("{:{}}  {:{}}    E\n{:{}} {:{}}  Value{}\n\n", "", kTextWidth, "Score", bits_width,
-                    "Sequences producing significant alignments:", kTextWidth, "(Bits)", bits_width,
-                    search_.counts_linked ? fmt::format("{:>{}}", "N", evalue_width - 2) : "");
-    for (const Hit& hit : hits) {
+    text += fmt::format("{:{}}  {:{}}    E\n{:{}} {:{}}  Value{}\n\n", "", kTextWidth, "Score", bits_width,
+                        "Sequences producing significant alignments:", kTextWidth, "(Bits)", bits_width,
+                        search_.counts_linked ? fmt::format("{:>{}}", "N", evalue_width - 2) : "");
+    for (std::size_t at = 0; at < count; ++at) {
+      const Hit& hit = hits[at];
       text += fmt::format("{}  {:{}}  {:{}}{}\n", fit_title(name_subject(search_, hit).defline),
                           format_bit_score(hit.hsps.front().bit_score), bits_width,
                           format_short_evalue(hit.hsps.front().evalue), evalue_width,
                           search_.counts_linked ? fmt::format("  {}", hit.hsps.front().linked) : "");
     }
-    return text;
   }
 
-  [[nodiscard]] std::string alignments(const QueryResult& result, const Hit& hit) const {
+  [[nodiscard]] std::string alignments(const QueryReport& result, const Hit& hit) const {
     const SubjectNames names = name_subject(search_, hit);
     std::string titles = wrap_subject_title(names.defline);
     for (const std::string& defline : names.more_deflines) titles += "\n " + wrap_subject_title(defline);
@@ -203,7 +203,7 @@ class PairwiseFormat final : public Format {
     return text;
   }
 
-  [[nodiscard]] std::string rows(const QueryResult& result, const Hsp& hsp) const {
+  [[nodiscard]] std::string rows(const QueryReport& result, const Hsp& hsp) const {
     // BLAST+ measures positions that count from 0.
     const std::uint64_t highest =
         std::max({hsp.query_start, hsp.query_end, hsp.subject_start, hsp.subject_end}) - 1;
@@ -235,19 +235,19 @@ class PairwiseFormat final : public Format {
     return text + "\n";
   }
 
-  [[nodiscard]] std::string statistics(const QueryResult& result) const {
+  [[nodiscard]] std::string statistics(const QueryReport& result) const {
     return fmt::format("\n{}\n{}\nEffective search space used: {:.0f}\n", constants(search_.ungapped, false),
                        search_.has_gaps ? "Gapped\n" + constants(search_.gapped, true) : "",
                        search_.effective_space(result).cells);
   }
 
   SearchSummary search_;
-  PairwiseLayout layout_;
+  FormatOptions layout_;
 };
 
 }  // namespace
 
-std::unique_ptr<Format> make_pairwise_format(const SearchSummary& search, PairwiseLayout layout) {
+std::unique_ptr<Format> make_pairwise_format(const SearchSummary& search, const FormatOptions& layout) {
   return std::make_unique<PairwiseFormat>(search, layout);
 }
 

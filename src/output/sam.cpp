@@ -66,7 +66,7 @@ class SamFormat final : public Format {
                        refers_to_subjects_ ? list_subjects() : list_queries(), version());
   }
 
-  [[nodiscard]] std::string format(const QueryResult& result) const override {
+  void format(const QueryReport& result, std::string& text) const override {
     std::vector<std::pair<std::uint64_t, std::string>> records;
     for (const Hit& hit : result.hits) {
       const std::string name = name_subject(search_, hit).sam_name;
@@ -85,9 +85,7 @@ class SamFormat final : public Format {
     }
     if (!refers_to_subjects_)
       std::ranges::stable_sort(records, {}, [](const auto& pair) { return pair.first; });
-    std::string text;
     for (const auto& [position, line] : records) text += line;
-    return text;
   }
 
  private:

@@ -33,18 +33,18 @@ std::string SearchSummary::filter() const {
   return fmt::format("{}{}", masks_low_complexity ? "L;" : "", masks_softly ? "m;" : "");
 }
 
-std::uint64_t SearchSummary::searched_length(const QueryResult& query) const {
+std::uint64_t SearchSummary::searched_length(const QueryReport& query) const {
   if (!query_loc) return query.length;
   return std::min(query_loc->last, query.length) - std::min(query_loc->first - 1, query.length);
 }
 
-EffectiveSpace SearchSummary::effective_space(const QueryResult& query) const {
+EffectiveSpace SearchSummary::effective_space(const QueryReport& query) const {
   SearchSpace aligned = space;
   if (translates_subject) aligned.letters = std::floor(space.letters / 3);
   return adjust_lengths(gapped, aligned, searched_length(query) / (translates_query ? 3 : 1));
 }
 
-std::string SearchSummary::masked_row(const QueryResult& query, const Hsp& hsp, MaskedAs style) const {
+std::string SearchSummary::masked_row(const QueryReport& query, const Hsp& hsp, MaskedAs style) const {
   std::string row = hsp.query_row;
   const auto masks =
       std::ranges::find(query.masks, translates_query ? hsp.query_frame : 0, &FrameMasks::frame);

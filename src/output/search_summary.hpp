@@ -9,8 +9,8 @@
 
 #include "database/database.hpp"
 #include "database/names/taxonomy.hpp"
+#include "output/report.hpp"
 #include "scoring/length_adjustment.hpp"
-#include "shardblast/results.hpp"
 
 namespace shardblast {
 
@@ -68,10 +68,10 @@ struct SearchSummary {
   /// The masking, in the codes of the XML and JSON reports.
   [[nodiscard]] std::string filter() const;
   /// The letters that -query_loc leaves.
-  [[nodiscard]] std::uint64_t searched_length(const QueryResult& query) const;
-  [[nodiscard]] EffectiveSpace effective_space(const QueryResult& query) const;
+  [[nodiscard]] std::uint64_t searched_length(const QueryReport& query) const;
+  [[nodiscard]] EffectiveSpace effective_space(const QueryReport& query) const;
   /// The HSP's row of this query, with its masks shown.
-  [[nodiscard]] std::string masked_row(const QueryResult& query, const Hsp& hsp, MaskedAs style) const;
+  [[nodiscard]] std::string masked_row(const QueryReport& query, const Hsp& hsp, MaskedAs style) const;
   /// The line between an alignment's rows.
   [[nodiscard]] std::string midline(const Hsp& hsp) const;
 };

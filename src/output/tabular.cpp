@@ -29,8 +29,8 @@ class TabularFormat final : public Format {
     return std::ranges::any_of(columns_, &Column::needs_aligned_rows);
   }
 
-  [[nodiscard]] std::string format(const QueryResult& result) const override {
-    std::string text = has_comments_ ? comments(result) : "";
+  void format(const QueryReport& result, std::string& text) const override {
+    if (has_comments_) text += comments(result);
     for (const Hit& hit : result.hits) {
       HitFacts facts{.search = search_, .query = result, .hit = hit, .names = name_subject(search_, hit)};
       for (const Hsp& hsp : hit.hsps) {
@@ -41,7 +41,6 @@ class TabularFormat final : public Format {
         text += '\n';
       }
     }
-    return text;
   }
 
   [[nodiscard]] std::string footer(std::uint64_t queries) const override {
@@ -60,7 +59,7 @@ class TabularFormat final : public Format {
     text += '"';
   }
 
-  [[nodiscard]] std::string comments(const QueryResult& result) const {
+  [[nodiscard]] std::string comments(const QueryReport& result) const {
     const std::string name = one_line(search_.inputs.subjects);
     std::string text = fmt::format(
         "# {}\n# Query: {}\n# Database: {}\n", search_.version_line(), query_title(result),

@@ -13,7 +13,7 @@ namespace shardblast {
 /// What the lines of one hit share.
 struct HitFacts {
   const SearchSummary& search;
-  const QueryResult& query;
+  const QueryReport& query;
   const Hit& hit;
   SubjectNames names;
   /// Kept from their first use, since they depend on all the HSPs.

@@ -22,11 +22,11 @@ std::string valid_utf8(const std::string& text) {
 
 std::string numbered_query(std::uint64_t ordinal) { return "Query_" + std::to_string(ordinal + 1); }
 
-std::string query_title(const QueryResult& query) {
+std::string query_title(const QueryReport& query) {
   return one_line(std::string_view(query.title).substr(0, query.title.find_first_of("\t\1")));
 }
 
-std::string query_id(const QueryResult& query) {
+std::string query_id(const QueryReport& query) {
   const std::string_view id = identifier(query.title);
   return id.empty() ? numbered_query(query.ordinal) : one_line(id);
 }

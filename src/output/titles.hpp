@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "shardblast/results.hpp"
+#include "output/report.hpp"
 
 namespace shardblast {
 
@@ -16,8 +16,8 @@ std::string valid_utf8(const std::string& text);
 /// BLAST+'s own name for a query: Query_1, Query_2 and so on.
 std::string numbered_query(std::uint64_t ordinal);
 /// Up to a tab or Ctrl-A, where BLAST+ ends it.
-std::string query_title(const QueryResult& query);
+std::string query_title(const QueryReport& query);
 /// The title's first word, or the numbered name.
-std::string query_id(const QueryResult& query);
+std::string query_id(const QueryReport& query);
 
 }  // namespace shardblast

@@ -48,7 +48,7 @@ struct Children {
   void operator()(std::string_view name, double value) const { (*this)(name, fmt::format("{:g}", value)); }
 };
 
-std::string query_definition(const QueryResult& query) {
+std::string query_definition(const QueryReport& query) {
   return query.title.empty() ? "No definition line" : escaped(query_title(query));
 }
 
@@ -60,8 +60,8 @@ class XmlFormat final : public Format {
   /// As in BLAST+, bases print as they are.
   [[nodiscard]] bool shows_masks() const override { return !search_.aligns_bases; }
 
-  [[nodiscard]] std::string format(const QueryResult& result) const override {
-    std::string text = result.ordinal == 0 ? preamble(result) : "";
+  void format(const QueryReport& result, std::string& text) const override {
+    if (result.ordinal == 0) text += preamble(result);
     text += "<Iteration>\n";
     const Children add{text, "Iteration", 2};
     add("iter-num", result.ordinal + 1);
@@ -71,7 +71,7 @@ class XmlFormat final : public Format {
     text += "</Iteration_hits>\n";
     add_statistics(text, result);
     if (result.hits.empty()) add("message", "No hits found");
-    return text + "</Iteration>\n";
+    text += "</Iteration>\n";
   }
 
   [[nodiscard]] std::string footer(std::uint64_t queries) const override {
@@ -80,7 +80,7 @@ class XmlFormat final : public Format {
 
  private:
   /// It names the first query, so it cannot be the header.
-  [[nodiscard]] std::string preamble(const QueryResult& first) const {
+  [[nodiscard]] std::string preamble(const QueryReport& first) const {
     std::string text =
         "<?xml version=\"1.0\"?>\n<!DOCTYPE BlastOutput PUBLIC \"-//NCBI//NCBI BlastOutput/EN\" "
         "\"http://www.ncbi.nlm.nih.gov/dtd/NCBI_BlastOutput.dtd\">\n<BlastOutput>\n";
@@ -104,13 +104,13 @@ class XmlFormat final : public Format {
     return text + "    </Parameters>\n  </BlastOutput_param>\n<BlastOutput_iterations>\n";
   }
 
-  void add_query(const Children& add, const QueryResult& query) const {
+  void add_query(const Children& add, const QueryReport& query) const {
     add("query-ID", numbered_query(query.ordinal));
     add("query-def", query_definition(query));
     add("query-len", search_.searched_length(query));
   }
 
-  void add_hit(std::string& text, const QueryResult& result, const Hit& hit, std::size_t number) const {
+  void add_hit(std::string& text, const QueryReport& result, const Hit& hit, std::size_t number) const {
     const SubjectNames names = name_subject(search_, hit);
     text += "<Hit>\n";
     const Children add{text, "Hit", 2};
@@ -124,7 +124,7 @@ class XmlFormat final : public Format {
     text += "  </Hit_hsps>\n</Hit>\n";
   }
 
-  void add_hsp(std::string& text, const QueryResult& result, const Hsp& hsp, std::size_t number) const {
+  void add_hsp(std::string& text, const QueryReport& result, const Hsp& hsp, std::size_t number) const {
     text += "    <Hsp>\n";
     const Children add{text, "Hsp", 6};
     add("num", number);
@@ -149,7 +149,7 @@ class XmlFormat final : public Format {
     text += "    </Hsp>\n";
   }
 
-  void add_statistics(std::string& text, const QueryResult& result) const {
+  void add_statistics(std::string& text, const QueryReport& result) const {
     const EffectiveSpace space = search_.effective_space(result);
     text += "  <Iteration_stat>\n    <Statistics>\n";
     const Children add{text, "Statistics", 6};

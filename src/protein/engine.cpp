@@ -2,141 +2,105 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include <algorithm>
-#include <functional>
-#include <unordered_set>
+#include <optional>
 
 #include "database/letters.hpp"
 #include "kernels/common/stopwatch.hpp"
 #include "protein/scan.hpp"
 #include "protein/setup.hpp"
 #include "query/masks.hpp"
-#include "search/best_keys.hpp"
-#include "search/deal.hpp"
 #include "search/engine.hpp"
-#include "search/hit_filters.hpp"
 
 namespace shardblast {
 namespace {
 
-/// A batch between its scan and its alignment. A candidate is just its key, which holds its score and
-/// ordinal.
-struct ScannedBatch {
-  std::vector<QueryFrame> queries;
-  std::vector<std::vector<RankKey>> candidates;
+/// What all batches of a search share.
+struct ProteinSearch {
+  const Settings& settings;
+  const Database& database;
+  const Selection& selection;
+  ProteinScoring scoring = make_protein_scoring(settings, selection.letters());
+  ResidueScan scan{settings, scoring.matrix, scoring.statistics.gaps(), selection.letters()};
 };
 
-/// Adds the subjects that only the unmasked scan kept. Their masked scores are not known.
-void add_unmasked(std::vector<RankKey>& candidates, std::span<const RankKey> unmasked) {
-  std::unordered_set<std::uint64_t> known;
-  for (const RankKey& key : candidates) known.insert(key.ordinal());
-  for (const RankKey& key : unmasked) {
-    if (!known.contains(key.ordinal())) candidates.emplace_back(0, 0, key.ordinal());
-  }
-}
-
-void deal_candidates(std::vector<std::vector<RankKey>>& lists, World& world) {
-  struct Candidate {
-    std::uint64_t number = 0;
-    RankKey key{0, 0, 0};
-
-    [[nodiscard]] std::uint64_t query() const { return number; }
-    [[nodiscard]] std::uint64_t ordinal() const { return key.ordinal(); }
-  };
-  std::vector<Candidate> all;
-  for (std::size_t number = 0; number < lists.size(); ++number) {
-    for (const RankKey& key : std::exchange(lists[number], {})) all.push_back({number, key});
-  }
-  for (const Candidate& candidate : deal_pairs(world, std::move(all), lists.size()))
-    lists[candidate.number].push_back(candidate.key);
-}
-
-class ProteinEngine final : public Engine {
+/// A candidate is just its key, which holds its score.
+class ProteinBatch final : public PreparedBatch {
  public:
-  ProteinEngine(const Settings& settings, const Database& database)
-      : settings_(settings),
-        database_(database),
-        scoring_(make_protein_scoring(settings, database.selection().letters())),
-        stage_(settings, scoring_.matrix, scoring_.statistics.gaps(), database.selection().letters()) {}
-
-  [[nodiscard]] ScanNeeds needs() const override { return stage_.needs(); }
-
-  [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
-    return stage_.batch_limits(workplace);
-  }
-
-  [[nodiscard]] std::size_t hits_per_query() const override { return candidates_per_query(); }
-
-  [[nodiscard]] bool wants_fast_task(std::uint64_t query_letters) const override {
-    return stage_.wants_fast_task(query_letters, database_.index().letters());
-  }
-
-  std::function<BatchHits()> scan(const std::shared_ptr<const QueryBatch>& batch,
-                                  const Rank& rank) const override {
-    auto scanned = std::make_shared<ScannedBatch>();
-    scanned->queries.resize(batch->size());
-    scanned->candidates.resize(batch->size());
-    std::vector<std::vector<RankKey>> unmasked(batch->size());  // from a softly masked query's second scan
-    std::vector<kernels::ScanQuery> queries;
-    std::vector<std::vector<RankKey>*> lists;
-    const auto add_query = [&](Letters letters, std::vector<RankKey>& list) {
-      if (letters.size() < scoring_.seeds.word_size) return;  // BLAST+ finds nothing without a word
-      queries.push_back(stage_.query(
-          letters, scoring_.statistics.lowest_score(scoring_.first_pass_evalue, letters.size())));
-      lists.push_back(&list);
-    };
-    for (std::size_t number = 0; number < batch->size(); ++number) {
-      const QueryFrame& query = scanned->queries[number] = prepare_protein((*batch)[number], settings_);
-      add_query(query.masked, scanned->candidates[number]);
-      if (stage_.masks_softly() && query.real != query.masked) add_query(query.real, unmasked[number]);
-    }
-
-    rank.for_each_slab([&](const LoadedSlab& slab) {
-      stage_.scan(queries, {*slab.content, slab.size(), slab.plan->bytes()}, rank,
-                  [&](std::span<const kernels::ScoredPair> pairs) {
-                    const std::vector<std::optional<RankKey>> keys = keys_of(pairs, queries, slab);
-                    for (std::size_t at = 0; at < pairs.size(); ++at) {
-                      if (const std::optional<RankKey>& key = keys[at]) {
-                        ++rank.record.survivors.score;
-                        add_candidate(*lists[pairs[at].query], *key, candidates_per_query());
-                      }
-                    }
-                  });
+  ProteinBatch(const ProteinSearch& search, std::span<const Query> queries)
+      : search_(search), queries_(queries.size()) {
+    std::vector<std::int32_t> lowest_scores(queries.size());
+    tbb::parallel_for(std::size_t{0}, queries.size(), [&](std::size_t number) {
+      queries_[number] = prepare_protein(queries[number], search.settings);
+      if (const std::size_t length = queries[number].letters.size(); length > 0)
+        lowest_scores[number] =
+            search.scoring.statistics.lowest_score(search.scoring.first_pass_evalue, length);
     });
-
-    const Stopwatch watch;
-    rank.merger.keep_best(scanned->candidates, candidates_per_query(), std::identity{});
-    deal_candidates(scanned->candidates, rank.world);
-    if (stage_.masks_softly()) {
-      rank.merger.keep_best(unmasked, candidates_per_query(), std::identity{});
-      deal_candidates(unmasked, rank.world);
-      for (std::size_t number = 0; number < batch->size(); ++number)
-        add_unmasked(scanned->candidates[number], unmasked[number]);
+    for (std::size_t number = 0; number < queries.size(); ++number) {
+      for_each_scanned({&queries_[number], 1}, search.settings,
+                       [&](const QueryFrame&, Letters letters, Masking masking) {
+                         scanned_.push_back(search.scan.query(letters, lowest_scores[number]));
+                         origins_.push_back({number, letters.size(), masking});
+                       });
     }
-    rank.record.seconds.first_merge += watch.seconds();
-    for (const auto& keys : scanned->candidates) rank.record.survivors.first_merge += keys.size();
-    return [this, scanned] { return align(*scanned); };
+  }
+
+  void scan(const ScanContext& context, Shortlist& shortlist) override {
+    context.for_each_slab([&](const LoadedSlab& slab) {
+      const auto take = [&](std::span<const kernels::ScoredPair> pairs) {
+        const std::vector<std::optional<HitOrder>> keys = keys_of(pairs, slab);
+        for (std::size_t at = 0; at < pairs.size(); ++at) {
+          if (const std::optional<HitOrder>& key = keys[at]) {
+            ++context.record.survivors.score;
+            const Origin& origin = origins_[pairs[at].query];
+            shortlist.add(origin.query, {*key}, origin.masking);
+          }
+        }
+        shortlist.make_room();
+      };
+      const auto wanted =
+          std::ranges::lower_bound(origins_, shortlist.queries(), {}, &Origin::query) - origins_.begin();
+      search_.scan.scan(std::span(scanned_).first(wanted), {*slab.content, slab.size(), slab.plan->bytes()},
+                        context, take);
+    });
+  }
+
+  void align(std::span<AlignTask> tasks, kernels::Backend& /*backend*/) const override {
+    for (AlignTask& task : tasks) {
+      const QueryFrame& query = queries_[task.query];
+      const ProteinAligner aligner(search_.scoring, {query.real, query.scored, query.masked});
+      task.hits.resize(task.candidates.size());
+      const auto align_one = [&](std::size_t at) {
+        const HitOrder& key = task.candidates[at].key;
+        const std::vector<Letter> subject =
+            read_letters(search_.database, search_.database.span_of(key.ordinal()));
+        task.hits[at] = {.ordinal = key.ordinal(),
+                         .length = subject.size(),
+                         .hsps = aligner.align(subject, static_cast<std::int32_t>(key.score()))};
+      };
+      tbb::parallel_for(std::size_t{0}, task.hits.size(), align_one, tbb::simple_partitioner());
+    }
   }
 
  private:
-  [[nodiscard]] std::size_t candidates_per_query() const {
-    const bool is_final = !scoring_.adjuster && !stage_.masks_softly() && settings_.culling_limit == 0;
-    return is_final ? settings_.max_target_seqs : stage_.candidates_per_query();
-  }
+  /// Of a scanned query.
+  struct Origin {
+    std::size_t query;
+    std::size_t length;
+    Masking masking;
+  };
 
   /// Nothing for a pair that is no candidate. In parallel, because a GPU waits for it.
-  [[nodiscard]] std::vector<std::optional<RankKey>> keys_of(std::span<const kernels::ScoredPair> pairs,
-                                                            std::span<const kernels::ScanQuery> queries,
-                                                            const LoadedSlab& slab) const {
+  [[nodiscard]] std::vector<std::optional<HitOrder>> keys_of(std::span<const kernels::ScoredPair> pairs,
+                                                             const LoadedSlab& slab) const {
     constexpr std::size_t kPairsPerTask = 1024;
-    std::vector<std::optional<RankKey>> keys(pairs.size());
+    std::vector<std::optional<HitOrder>> keys(pairs.size());
     const auto find_keys = [&](const tbb::blocked_range<std::size_t>& range) {
       for (std::size_t at = range.begin(); at < range.end(); ++at) {
         const auto [query, subject, score] = pairs[at];
         const double evalue =
-            scoring_.statistics.evalue(score, queries[query].letters.size(), slab.length(subject));
+            search_.scoring.statistics.evalue(score, origins_[query].length, slab.length(subject));
         const std::uint64_t ordinal = slab.ordinal(subject);
-        if (evalue <= scoring_.first_pass_evalue && database_.selection().contains(ordinal))
+        if (evalue <= search_.scoring.first_pass_evalue && search_.selection.contains(ordinal))
           keys[at].emplace(evalue, score, ordinal);
       }
     };
@@ -147,43 +111,40 @@ class ProteinEngine final : public Engine {
     return keys;
   }
 
-  [[nodiscard]] BatchHits align(const ScannedBatch& batch) const {
-    BatchHits hits(batch.queries.size());
-    tbb::parallel_for(
-        std::size_t{0}, hits.size(),
-        [&](std::size_t number) {
-          const std::vector<RankKey>& candidates = batch.candidates[number];
-          if (candidates.empty()) return;
-          const QueryFrame& query = batch.queries[number];
-          const ProteinAligner aligner(scoring_, {query.real, query.scored, query.masked});
-          hits[number].resize(candidates.size());
-          tbb::parallel_for(
-              std::size_t{0}, candidates.size(),
-              [&](std::size_t at) {
-                const std::vector<Letter> subject =
-                    read_letters(database_, database_.span_of(candidates[at].ordinal()));
-                hits[number][at] = {
-                    .ordinal = candidates[at].ordinal(),
-                    .length = subject.size(),
-                    .hsps = aligner.align(subject, static_cast<std::int32_t>(candidates[at].score()))};
-                filter_hsps(hits[number][at].hsps, settings_);
-              },
-              tbb::simple_partitioner());
-        },
-        tbb::simple_partitioner());
-    return hits;
+  const ProteinSearch& search_;
+  std::vector<QueryFrame> queries_;
+  std::vector<kernels::ScanQuery> scanned_;
+  std::vector<Origin> origins_;
+};
+
+class ProteinEngine final : public Engine {
+ public:
+  ProteinEngine(const Settings& settings, const Database& database, const Selection& selection)
+      : search_{settings, database, selection} {}
+
+  [[nodiscard]] ScanNeeds needs() const override { return search_.scan.needs(); }
+
+  [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
+    return search_.scan.batch_limits(workplace);
   }
 
-  const Settings& settings_;
-  const Database& database_;
-  ProteinScoring scoring_;
-  ProteinScanStage stage_;
+  [[nodiscard]] bool wants_fast_task(std::uint64_t query_letters) const override {
+    return search_.scan.wants_fast_task(query_letters, search_.database.index().letters());
+  }
+
+  [[nodiscard]] std::unique_ptr<PreparedBatch> prepare(std::span<const Query> queries) const override {
+    return std::make_unique<ProteinBatch>(search_, queries);
+  }
+
+ private:
+  ProteinSearch search_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_protein_engine(const Settings& settings, const Database& database) {
-  return std::make_unique<ProteinEngine>(settings, database);
+std::unique_ptr<Engine> make_protein_engine(const Settings& settings, const Database& database,
+                                            const Selection& selection) {
+  return std::make_unique<ProteinEngine>(settings, database, selection);
 }
 
 }  // namespace shardblast

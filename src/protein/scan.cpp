@@ -7,7 +7,6 @@
 
 #include "kernels/block_filter/contract.hpp"
 #include "kernels/spaced_filter/contract.hpp"
-#include "search/final_cut.hpp"
 
 namespace shardblast {
 namespace {
@@ -37,13 +36,11 @@ std::int32_t as_term(double nats, double lambda) {
 
 }  // namespace
 
-ProteinScanStage::ProteinScanStage(const Settings& settings, const Substitution& matrix, GapCosts gaps,
-                                   std::uint64_t database_residues)
+ResidueScan::ResidueScan(const Settings& settings, const Substitution& matrix, GapCosts gaps,
+                         std::uint64_t database_residues)
     : matrix_(matrix.scores),
       gaps_(gaps),
       slope_(as_term(std::numbers::ln2, matrix.lambda)),
-      candidates_(wide_cut(settings.max_target_seqs)),
-      masks_softly_(settings.soft_masking && (settings.seg || settings.lcase_masking)),
       is_default_(settings.sensitivity == Sensitivity::kDefault && settings.task == Task::kPlain) {
   if (settings.sensitivity == Sensitivity::kExhaustive) return;
   const auto sensitivity = static_cast<std::size_t>(settings.sensitivity);
@@ -52,20 +49,17 @@ ProteinScanStage::ProteinScanStage(const Settings& settings, const Substitution&
   level_ = as_term(level + kLevelShift.at(sensitivity), matrix.lambda);
   if (settings.task != Task::kFast) return;
   seed_shapes_ = kShapeCount.at(sensitivity);
-  const std::size_t k = settings.max_target_seqs;
-  // With culling or soft masks, the scan's order says little of the final one.
-  if (settings.culling_limit == 0 && !masks_softly_) candidates_ = k + std::clamp<std::size_t>(k / 4, 8, 50);
 }
 
 /// A profile; and for each shape an entry and up to four buckets.
-std::uint64_t ProteinScanStage::bytes_per_residue() const { return 32 + std::uint64_t{32} * seed_shapes_; }
+std::uint64_t ResidueScan::bytes_per_residue() const { return 32 + std::uint64_t{32} * seed_shapes_; }
 
-ScanNeeds ProteinScanStage::needs() const {
+ScanNeeds ResidueScan::needs() const {
   // With room for a batch's last query and its tiles' overlaps, so that one scan takes it.
-  return {.bytes_per_query_letter = bytes_per_residue() * 5 / 4, .lists_pairs = seed_shapes_ > 0};
+  return {.bytes_per_query_letter = bytes_per_residue() * 5 / 4};
 }
 
-BatchLimits ProteinScanStage::batch_limits(const Workplace& workplace) const {
+BatchLimits ResidueScan::batch_limits(const Workplace& workplace) const {
   // Each batch costs a look-up for every letter of the shard, however small it is.
   if (seed_shapes_ > 0)
     return {.least_letters = workplace.on_gpu ? 1U << 19 : 1U << 21, .most_letters = 1 << 21};
@@ -78,14 +72,14 @@ BatchLimits ProteinScanStage::batch_limits(const Workplace& workplace) const {
       .most_letters = workplace.on_gpu ? std::clamp<std::uint64_t>(4 * letters, 1 << 16, 1 << 18) : letters};
 }
 
-bool ProteinScanStage::wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const {
+bool ResidueScan::wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const {
   constexpr std::uint64_t kSmallProteome = 1'000'000;
   constexpr double kSecondsOfOneGpu = 1e14;  // in cells
   return is_default_ && query_residues >= kSmallProteome &&
          static_cast<double>(query_residues) * static_cast<double>(subject_residues) >= kSecondsOfOneGpu;
 }
 
-kernels::ScanQuery ProteinScanStage::query(Letters letters, std::int32_t lowest_score) const {
+kernels::ScanQuery ResidueScan::query(Letters letters, std::int32_t lowest_score) const {
   // Blocks are too coarse for a peptide: its alignment's ends would decide.
   constexpr std::size_t kShortestFiltered = std::size_t{4} * kernels::kBlock;
   if (!level_ || (seed_shapes_ == 0 && letters.size() < kShortestFiltered))
@@ -94,8 +88,8 @@ kernels::ScanQuery ProteinScanStage::query(Letters letters, std::int32_t lowest_
           lowest_score};
 }
 
-std::size_t ProteinScanStage::queries_at_once(std::span<const kernels::ScanQuery> queries,
-                                              std::uint64_t subjects, const MemoryPlan& memory) const {
+std::size_t ResidueScan::queries_at_once(std::span<const kernels::ScanQuery> queries, std::uint64_t subjects,
+                                         const MemoryPlan& memory) const {
   if (seed_shapes_ == 0)
     queries = queries.first(std::clamp<std::uint64_t>(memory.most_pairs / subjects, 1, queries.size()));
   const std::uint64_t most_letters =
@@ -108,11 +102,11 @@ std::size_t ProteinScanStage::queries_at_once(std::span<const kernels::ScanQuery
   return count;
 }
 
-void ProteinScanStage::scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects,
-                            const Rank& rank, const kernels::PairSink& take) const {
-  RankRecord& record = rank.record;
+void ResidueScan::scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects,
+                       const ScanContext& context, const kernels::PairSink& take) const {
+  RankRecord& record = context.record;
   for (std::size_t first = 0, count = 0; first < queries.size(); first += count) {
-    count = queries_at_once(queries.subspan(first), subjects.count, rank.memory);
+    count = queries_at_once(queries.subspan(first), subjects.count, context.memory);
     const auto renumber = [&](std::span<const kernels::ScoredPair> pairs) {
       constexpr std::size_t kPairsAtOnce = 1 << 16;
       for (std::size_t done = 0; done < pairs.size(); done += kPairsAtOnce) {
@@ -122,7 +116,7 @@ void ProteinScanStage::scan(std::span<const kernels::ScanQuery> queries, const S
         take(renumbered);
       }
     };
-    const kernels::ScanCounts counts = rank.backend.scan_proteins(
+    const kernels::ScanCounts counts = context.backend.scan_proteins(
         {queries.subspan(first, count), &matrix_, gaps_, slope_, seed_shapes_}, subjects.slab, renumber);
     record.seconds.filter += counts.filter_seconds;
     record.seconds.score += counts.score_seconds;

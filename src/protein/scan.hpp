@@ -1,10 +1,12 @@
 // The scan of residues against residues, which blastp and the translated searches share.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
 
+#include "query/masks.hpp"
 #include "scoring/substitution.hpp"
 #include "search/engine.hpp"
 
@@ -17,30 +19,34 @@ struct ScannedSubjects {
   std::uint64_t letters;
 };
 
+/// Calls `visit(frame, letters, masking)` for all that is scanned of a query; see scans_twice().
+void for_each_scanned(std::span<const QueryFrame> frames, const Settings& settings, const auto& visit) {
+  const bool has_soft_masks =
+      std::ranges::any_of(frames, [](const QueryFrame& frame) { return frame.scored != frame.masked; });
+  for (const QueryFrame& frame : frames) {
+    if (frame.masked.size() < settings.word_size) continue;  // BLAST+ finds nothing without a word
+    visit(frame, Letters(frame.masked), Masking::kMasked);
+    if (has_soft_masks) visit(frame, Letters(frame.scored), Masking::kUnmasked);
+  }
+}
+
 /// A pair passes the filter if lambda * score - ln(query length * subject length) reaches a level.
-class ProteinScanStage {
+class ResidueScan {
  public:
-  /// `matrix` must outlive the stage. `database_residues` is the size that E-values use.
-  ProteinScanStage(const Settings& settings, const Substitution& matrix, GapCosts gaps,
-                   std::uint64_t database_residues);
+  /// `matrix` must outlive the scan. `database_residues` is the size that E-values use.
+  ResidueScan(const Settings& settings, const Substitution& matrix, GapCosts gaps,
+              std::uint64_t database_residues);
 
   /// In residues, on both sides.
   [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const;
   /// Likewise.
   [[nodiscard]] ScanNeeds needs() const;
-  /// How many subjects go on to be aligned, where that may reorder them.
-  [[nodiscard]] std::size_t candidates_per_query() const { return candidates_; }
-
-  /// Then a query with masks is scanned twice, and each scan has its own cut. Masked, a strong hit may show
-  /// too little of its score; unmasked, hits to the masked letters alone may crowd out the real ones.
-  [[nodiscard]] bool masks_softly() const { return masks_softly_; }
-
   [[nodiscard]] bool wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const;
 
   [[nodiscard]] kernels::ScanQuery query(Letters letters, std::int32_t lowest_score) const;
   /// `take` gets a few megabytes of pairs at most.
-  void scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects, const Rank& rank,
-            const kernels::PairSink& take) const;
+  void scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects,
+            const ScanContext& context, const kernels::PairSink& take) const;
 
  private:
   [[nodiscard]] std::uint64_t bytes_per_residue() const;
@@ -52,8 +58,6 @@ class ProteinScanStage {
   std::int32_t slope_;
   std::optional<std::int32_t> level_;
   std::uint32_t seed_shapes_ = 0;
-  std::size_t candidates_;
-  bool masks_softly_;
   bool is_default_;
 };
 

@@ -6,29 +6,45 @@
 #include "support/fail.hpp"
 
 namespace shardblast {
+namespace {
 
-QueryReader::QueryReader(const QuerySource& source, const Settings& settings, Notify notify)
-    : name_(source.path == "-" ? "standard input" : source.path.string()),
-      reader_(source.path, settings.traits().queries,
-              settings.lcase_masking ? LetterCase::kKeep : LetterCase::kDrop),
-      longest_(settings.traits().queries == Molecule::kProtein ? kLongestProtein : kLongestNucleotideQuery),
-      range_(settings.query_loc),
-      notify_(std::move(notify)),
-      first_(source.first) {
-  if (source.part.count > 1) part_ = weigh_part(source, settings.traits().queries);
+/// Passes up to `most` of the record's letters, and returns how many.
+std::uint64_t skip_letters(SequenceReader& reader, std::uint64_t most) {
+  constexpr std::uint64_t kAtOnce = 1 << 20;
+  std::uint64_t skipped = 0;
+  std::vector<Letter> letters;
+  while (const std::size_t count = reader.read_letters(letters, std::min(most - skipped, kAtOnce))) {
+    skipped += count;
+    letters.clear();
+  }
+  return skipped;
 }
 
-QueryReader::WeightRange QueryReader::weigh_part(const QuerySource& source, Molecule molecule) const {
+}  // namespace
+
+QueryReader::QueryReader(const Queries& source, std::uint64_t first, const Settings& settings)
+    : name_(source.file == "-" ? "standard input" : source.file.string()),
+      reader_(source.file, settings.traits().queries,
+              settings.lcase_masking ? LetterCase::kKeep : LetterCase::kDrop),
+      longest_(settings.traits().queries == Molecule::kProtein ? kLongestProtein : kLongestNucleotideQuery),
+      range_(settings.query_loc.value_or(Range{1, UINT64_MAX})),
+      first_(first) {
+  if (source.part == 0 || source.part > source.parts)
+    fail(Fault::kInput, "-query_part cannot be '{}/{}'; it takes I/N, with I from 1 to N", source.part,
+         source.parts);
+  if (source.parts > 1) part_ = weigh_part(source, settings.traits().queries);
+}
+
+QueryReader::WeightRange QueryReader::weigh_part(const Queries& source, Molecule molecule) const {
   if (!reader_.extent())
     fail(Fault::kInput, "-query_part reads the queries twice, so they must be in a file, not {}", name_);
-  SequenceReader reader(source.path, molecule, LetterCase::kDrop);
+  SequenceReader reader(source.file, molecule, LetterCase::kDrop);
   std::uint64_t total = 0;
-  for (std::vector<Letter> letters; reader.next_record(); letters.clear())
-    total += reader.read_record(letters, longest_) + 1;
+  while (reader.next_record()) total += skip_letters(reader, UINT64_MAX) + 1;
   const auto edge = [&](std::uint64_t part) {
-    return total / source.part.count * part + total % source.part.count * part / source.part.count;
+    return total / source.parts * part + total % source.parts * part / source.parts;
   };
-  return {edge(source.part.number - 1), edge(source.part.number)};
+  return {edge(source.part - 1), edge(source.part)};
 }
 
 std::optional<double> QueryReader::share_read() const {
@@ -46,51 +62,52 @@ std::optional<std::uint64_t> QueryReader::bytes_left() const {
   return extent ? std::optional(extent->left) : std::nullopt;
 }
 
-void QueryReader::choose_range(Query& query) const {
-  if (!range_ || query.length == 0) return;
-  if (range_->first > query.length) {
-    notify_(fmt::format("warning: {}: the query '{}' ends before -query_loc starts, so it has no hits",
-                        reader_.place(), identifier(query.title)));
+/// Holds only what -query_loc chooses, and no more than fits.
+void QueryReader::read_letters(Query& query) {
+  query.skipped = skip_letters(reader_, range_.first - 1);
+  const std::uint64_t most = std::min<std::uint64_t>(longest_, longest_in_memory_);
+  reader_.read_letters(query.letters, std::min(range_.last - range_.first, most) + 1);
+  if (query.letters.size() > longest_)
+    fail(Fault::kInput, "{}: the sequence is longer than the limit of {} letters", reader_.place(), longest_);
+  if (query.letters.size() > most) {
+    fail(Fault::kMemory, "{}: a query of over {} letters does not fit; raise -gpu_memory or -host_memory",
+         reader_.place(), most);
   }
-  query.skipped = std::min(range_->first - 1, query.length);
-  query.letters.resize(std::min(range_->last, query.length));
-  query.letters.erase(query.letters.begin(),
-                      query.letters.begin() + static_cast<std::ptrdiff_t>(query.skipped));
+  query.length = query.skipped + query.letters.size() + skip_letters(reader_, UINT64_MAX);
+  if (!query.letters.empty()) return;
+  warnings_.push_back(
+      fmt::format("warning: {}: the query '{}' {}", reader_.place(), identifier(query.title),
+                  query.length == 0 ? "is empty" : "ends before -query_loc starts, so it has no hits"));
 }
 
 std::optional<Query> QueryReader::next_query() {
   while ((!part_ || weight_ < part_->end) && reader_.next_record()) {
-    Query query{.ordinal = count_++, .title = reader_.title()};
-    query.length = reader_.read_record(query.letters, longest_);
-    const bool is_wanted = query.ordinal >= first_ && (!part_ || weight_ >= part_->begin);
-    weight_ += query.length + 1;
-    if (!is_wanted) continue;
-    if (query.length == 0)
-      notify_(fmt::format("warning: {}: the query '{}' is empty", reader_.place(), identifier(query.title)));
-    choose_range(query);
-    if (query.letters.size() > longest_in_memory_) {
-      fail(Fault::kMemory,
-           "{}: a query of {} letters does not fit, only one of {}; raise -gpu_memory or -host_memory",
-           reader_.place(), query.letters.size(), longest_in_memory_);
+    if (count_++ < first_ || (part_ && weight_ < part_->begin)) {
+      weight_ += skip_letters(reader_, UINT64_MAX) + 1;
+      continue;
     }
+    Query query{.ordinal = count_ - 1, .title = reader_.title()};
+    read_letters(query);
+    weight_ += query.length + 1;
     return query;
   }
   return std::nullopt;
 }
 
 QueryBatch QueryReader::next(std::uint64_t most_letters, std::uint64_t most_queries) {
-  constexpr std::size_t kMostTitleBytes = std::size_t{64} << 20;
+  const std::uint64_t most_title_bytes = 256 * most_queries;
   QueryBatch batch;
   std::uint64_t letters = 0;
   std::size_t title_bytes = 0;
-  while (letters < most_letters && batch.size() < most_queries && title_bytes < kMostTitleBytes) {
+  while (letters < most_letters && batch.size() < most_queries && title_bytes < most_title_bytes) {
     std::optional<Query> query = next_query();
     if (!query) break;
     letters += query->letters.size();
     title_bytes += query->title.size();
     batch.push_back(std::move(*query));
   }
-  if (count_ == 0 && !part_) notify_(fmt::format("warning: {} is empty: there are no queries", name_));
+  if (count_ == 0 && !part_)
+    warnings_.push_back(fmt::format("warning: {} is empty: there are no queries", name_));
   return batch;
 }
 

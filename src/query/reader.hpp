@@ -4,10 +4,12 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sequence/sequence_reader.hpp"
 #include "settings/settings.hpp"
+#include "shardblast/searcher.hpp"
 
 namespace shardblast {
 
@@ -21,28 +23,18 @@ struct Query {
 
 using QueryBatch = std::vector<Query>;
 
-/// -query_part: one of `count` runs of queries with about equal letters, from 1.
-struct QueryPart {
-  std::uint32_t number = 1;
-  std::uint32_t count = 1;
-};
-
-struct QuerySource {
-  std::filesystem::path path;
-  QueryPart part;
-  /// The ordinal to start from, after a checkpoint.
-  std::uint64_t first = 0;
-};
-
 class QueryReader {
  public:
-  QueryReader(const QuerySource& source, const Settings& settings, Notify notify);
+  /// Those before the ordinal `first` are skipped.
+  QueryReader(const Queries& source, std::uint64_t first, const Settings& settings);
 
   /// A longer query is an error that asks for more memory.
   void limit_length(std::uint64_t letters) { longest_in_memory_ = letters; }
   /// Ends with the query that reaches a limit. Empty at the end.
   QueryBatch next(std::uint64_t most_letters, std::uint64_t most_queries);
 
+  /// Those since the last call.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
   /// Skipped ones included.
   [[nodiscard]] std::uint64_t queries_read() const { return count_; }
   /// Estimates; nothing for a pipe.
@@ -56,16 +48,16 @@ class QueryReader {
     std::uint64_t end;
   };
 
-  [[nodiscard]] WeightRange weigh_part(const QuerySource& source, Molecule molecule) const;
+  [[nodiscard]] WeightRange weigh_part(const Queries& source, Molecule molecule) const;
   std::optional<Query> next_query();
-  void choose_range(Query& query) const;
+  void read_letters(Query& query);
 
   std::string name_;
   SequenceReader reader_;
   std::size_t longest_;
   std::uint64_t longest_in_memory_ = UINT64_MAX;
-  std::optional<Range> range_;
-  Notify notify_;
+  Range range_;
+  std::vector<std::string> warnings_;
   std::uint64_t first_;
   std::optional<WeightRange> part_;
   std::uint64_t count_ = 0;

@@ -14,7 +14,7 @@ std::uint64_t BatchLimits::next_letters(std::uint64_t done, std::uint64_t left,
   return std::clamp(letters, least_letters, most_letters);
 }
 
-std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database) {
+void require_suitable(const Settings& settings, const Database& database) {
   const ProgramTraits& program = settings.traits();
   const Molecule molecule = database.index().molecule;
   if (molecule != program.subjects) {
@@ -24,12 +24,16 @@ std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& da
     fail(Fault::kDatabase, "{} cannot search a {} database; use {}", program.name,
          molecule == Molecule::kProtein ? "protein" : "nucleotide", suitable->name);
   }
-  if (settings.program == Program::kBlastp) return make_protein_engine(settings, database);
-  if (settings.program == Program::kBlastn) return make_nucleotide_engine(settings, database);
-  return make_translated_engine(settings, database);
 }
 
-void Rank::for_each_slab(const std::function<void(const LoadedSlab&)>& visit) const {
+std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database,
+                                    const Selection& selection) {
+  if (settings.program == Program::kBlastp) return make_protein_engine(settings, database, selection);
+  if (settings.program == Program::kBlastn) return make_nucleotide_engine(settings, database, selection);
+  return make_translated_engine(settings, database, selection);
+}
+
+void ScanContext::for_each_slab(const std::function<void(const LoadedSlab&)>& visit) const {
   double visited = 0;
   record.seconds.load += shard.for_each_slab(backend, [&](const LoadedSlab& slab) {
     visit(slab);

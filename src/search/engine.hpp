@@ -1,35 +1,55 @@
-// What differs between the search programs. The pipeline around it is the same for all.
+// What differs between the programs: how a batch is scanned, and how its candidates are aligned.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
-#include "cluster/merger.hpp"
 #include "query/reader.hpp"
-#include "search/run_record.hpp"
+#include "search/shortlist.hpp"
 #include "settings/settings.hpp"
 #include "shard/shard.hpp"
-#include "shardblast/results.hpp"
+#include "shardblast/run_record.hpp"
 
 namespace shardblast {
 
-/// For each query of a batch, the hits that this rank has aligned.
-using BatchHits = std::vector<std::vector<Hit>>;
-
-/// What a rank works with.
-struct Rank {
-  World& world;
-  Merger& merger;
+/// What a rank scans with.
+struct ScanContext {
   kernels::Backend& backend;
   Shard& shard;
   const MemoryPlan& memory;
   RankRecord& record;
   /// Takes the share of the shard that has been scanned.
-  std::function<void(double)> after_slab;
+  std::function<void(double)> after_slab = [](double) {};
+  /// Throws if the search has failed elsewhere, or is cancelled. For slabs that take long; only from the
+  /// thread that called scan().
+  std::function<void()> poll = [] {};
 
-  /// Visits the shard's slabs.
   void for_each_slab(const std::function<void(const LoadedSlab&)>& visit) const;
+};
+
+/// Some or all of a query's candidates.
+struct AlignTask {
+  std::size_t query = 0;
+  std::span<const Candidate> candidates;
+  /// In any order, at most one for each candidate, and without titles. One without HSPs is dropped.
+  std::vector<Hit> hits;
+};
+
+/// A batch of queries, in the form that a program searches with. Queries are numbered within it.
+class PreparedBatch {
+ public:
+  virtual ~PreparedBatch() = default;
+
+  /// Scans this rank's shard. It does not communicate.
+  virtual void scan(const ScanContext& context, Shortlist& shortlist) = 0;
+  /// See Shortlist::Join; only for a scan that adds parts.
+  [[nodiscard]] virtual Candidate join(std::size_t /*query*/, std::span<const Candidate> parts) const {
+    return parts.front();
+  }
+  /// Fills the tasks' hits. Called from many threads, and perhaps while the device scans another batch.
+  virtual void align(std::span<AlignTask> tasks, kernels::Backend& backend) const = 0;
 };
 
 struct BatchLimits {
@@ -50,31 +70,35 @@ struct Workplace {
   std::uint32_t threads;
 };
 
+/// A program, set up for one search.
 class Engine {
  public:
   virtual ~Engine() = default;
 
   [[nodiscard]] virtual ScanNeeds needs() const = 0;
-  /// The letters that use the device well, and no more; the pipeline adds the limits of memory.
+  /// The letters that use the device well, and no more; the search adds the limits of memory.
   [[nodiscard]] virtual BatchLimits batch_limits(const Workplace& workplace) const = 0;
-  /// The most that a query has at once.
-  [[nodiscard]] virtual std::size_t hits_per_query() const = 0;
-
+  /// Whether candidates are aligned on the rank that found them, rather than dealt out.
+  [[nodiscard]] virtual bool candidates_stay() const { return false; }
   /// Whether the program's fast task would save much time, with this many letters of queries in all.
   [[nodiscard]] virtual bool wants_fast_task(std::uint64_t /*query_letters*/) const { return false; }
 
-  /// Scans the shard and merges the candidates, on all ranks together. Returns the rest of the work, which
-  /// needs neither the device nor other ranks, and so runs beside the next scan. Hits have passed
-  /// filter_hsps(), and have no titles.
-  virtual std::function<BatchHits()> scan(const std::shared_ptr<const QueryBatch>& batch,
-                                          const Rank& rank) const = 0;
+  /// Perhaps while the device scans another batch. The queries must outlive the result.
+  [[nodiscard]] virtual std::unique_ptr<PreparedBatch> prepare(std::span<const Query> queries) const = 0;
 };
 
-/// Both arguments must outlive the engine.
-std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database);
+/// Refuses a database of the other molecule.
+void require_suitable(const Settings& settings, const Database& database);
 
-std::unique_ptr<Engine> make_protein_engine(const Settings& settings, const Database& database);
-std::unique_ptr<Engine> make_nucleotide_engine(const Settings& settings, const Database& database);
-std::unique_ptr<Engine> make_translated_engine(const Settings& settings, const Database& database);
+/// The arguments must outlive the engine.
+std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database,
+                                    const Selection& selection);
+
+std::unique_ptr<Engine> make_protein_engine(const Settings& settings, const Database& database,
+                                            const Selection& selection);
+std::unique_ptr<Engine> make_nucleotide_engine(const Settings& settings, const Database& database,
+                                               const Selection& selection);
+std::unique_ptr<Engine> make_translated_engine(const Settings& settings, const Database& database,
+                                               const Selection& selection);
 
 }  // namespace shardblast

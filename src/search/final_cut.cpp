@@ -6,93 +6,95 @@
 #include <iterator>
 
 #include "cluster/message.hpp"
-#include "query/masks.hpp"
-#include "search/hit_filters.hpp"
+#include "search/first_cut.hpp"
+#include "search/hsp_limits.hpp"
 
 namespace shardblast {
-
 namespace {
 
-RankKey key_of(const Hit& hit) { return {hit.hsps.front().evalue, hit.hsps.front().score, hit.ordinal}; }
+using Lists = std::span<std::vector<Candidate>>;
 
-/// Frames have counted from the ends of -query_loc so far; reports count them from the query's own.
-void number_frames(QueryResult& result) {
-  const auto renumber = [&](int& frame, std::uint64_t codon_start) {
-    frame = frame > 0 ? 1 + static_cast<int>((codon_start - 1) % 3)
-                      : -1 - static_cast<int>((result.length - codon_start) % 3);
-  };
-  for (Hit& hit : result.hits) {
-    for (Hsp& hsp : hit.hsps) renumber(hsp.query_frame, hsp.query_start);
-  }
-  for (auto& [frame, ranges] : result.masks)
-    renumber(frame, frame > 0 ? ranges.front().first : ranges.front().last);
+std::uint64_t count_of(Lists lists) {
+  std::uint64_t count = 0;
+  for (const auto& list : lists) count += list.size();
+  return count;
 }
 
-/// Found again, so that only the queries with hits pay for them, and no scan has to keep them.
-void add_masks(std::vector<QueryResult>& results, const QueryBatch& batch, const Settings& settings) {
-  const GeneticCode code(settings.traits().translates_queries() ? settings.query_gencode : 1);
-  tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t number) {
-    if (!results[number].hits.empty()) results[number].masks = list_masks(batch[number], settings, code);
-  });
+void cut_across_ranks(Lists lists, std::size_t k, Merger& merger) {
+  CandidateLists own(std::make_move_iterator(lists.begin()), std::make_move_iterator(lists.end()));
+  merger.keep_best(own, k, [](const Candidate& hit) { return hit.key; });
+  std::ranges::move(own, lists.begin());
+}
+
+/// How many of the lists the first rank has room for.
+std::size_t count_fitting(Lists lists, const AlignRoom& room, World& world) {
+  constexpr std::uint64_t kUnit = 256;
+  std::vector<std::uint32_t> units;
+  for (const auto& list : lists)
+    units.push_back(static_cast<std::uint32_t>(divide_up(bytes_of(list), kUnit)));
+  world.sum(units);
+  if (world.is_root()) require_room_for_query(units.front() * kUnit, room.for_one_query);
+  std::size_t count = 1;
+  for (std::uint64_t total = units.front(); count < units.size(); ++count) {
+    total += units[count];
+    if (total * kUnit > room.for_hits) break;
+  }
+  return count;
+}
+
+void gather(Lists lists, World& world) {
+  std::string own;
+  for (std::uint64_t query = 0; query < lists.size() && !world.is_root(); ++query) {
+    for (Candidate& hit : std::exchange(lists[query], {}))
+      own += pack(Shortlist::Entry{.query = query, .candidate = std::move(hit)});
+  }
+  for (std::string& message : world.gather(std::move(own))) {
+    for (Shortlist::Entry& entry : unpack_all<Shortlist::Entry>(std::exchange(message, {})))
+      lists[entry.query].push_back(std::move(entry.candidate));
+  }
+}
+
+void cull(std::vector<Candidate>& packed, std::uint32_t limit) {
+  std::vector<Hit> hits;
+  for (const Candidate& hit : std::exchange(packed, {})) hits.push_back(to_hit(hit));
+  cull(hits, limit);
+  for (const Hit& hit : hits) packed.push_back(to_candidate(hit));
+}
+
+void limit_hits(QueryHits& result, const Settings& settings) {
+  if (settings.culling_limit > 0) cull(result.hits, settings.culling_limit);
+  keep_best(result.hits, settings.max_target_seqs);
+  if (settings.qcov_hsp_perc == 0) return;
+  for (Candidate& packed : result.hits) {
+    Hit hit = to_hit(packed);
+    limit_by_cover(hit.hsps, result.query.letters.size(), settings);
+    packed = hit.hsps.empty() ? Candidate() : to_candidate(hit);
+  }
+  std::erase_if(result.hits, [](const Candidate& hit) { return hit.payload.empty(); });
 }
 
 }  // namespace
 
-std::size_t wide_cut(std::size_t k) { return std::max<std::size_t>(1050, 2 * k + 50); }
+std::vector<QueryHits> final_cut(Batch& batch, const Settings& settings, const AlignRoom& room, World& world,
+                                 Merger& merger, StepCounts& survivors) {
+  const std::size_t end = least_of_ranks(world, batch.aligned);
+  const Lists fresh = std::span(batch.lists).subspan(batch.cut, end - batch.cut);
+  batch.cut = end;
+  survivors.align += count_of(fresh);
+  if (world.size() > 1) cut_across_ranks(fresh, hits_before_culling(settings), merger);
+  survivors.second_merge += count_of(fresh);
 
-std::size_t hits_before_culling(const Settings& settings) {
-  return settings.culling_limit == 0 ? settings.max_target_seqs : wide_cut(settings.max_target_seqs);
-}
-
-void keep_best_hits(std::vector<Hit>& hits, std::size_t k) {
-  std::ranges::sort(hits, {}, key_of);
-  if (hits.size() > k) hits.resize(k);
-}
-
-void finish_hits(BatchHits& hits, const QueryBatch& batch, const Settings& settings,
-                 const Database& database) {
-  tbb::parallel_for(std::size_t{0}, hits.size(), [&](std::size_t number) {
-    const Query& query = batch[number];
-    for (Hit& hit : hits[number]) {
-      for (Hsp& hsp : hit.hsps) {
-        hsp.query_start += query.skipped;
-        hsp.query_end += query.skipped;
-      }
-    }
-    std::erase_if(hits[number], [](const Hit& hit) { return hit.hsps.empty(); });
-    keep_best_hits(hits[number], hits_before_culling(settings));
-    for (Hit& hit : hits[number]) hit.title = database.title(hit.ordinal);
+  Lists lists = std::span(batch.lists).subspan(batch.written, end - batch.written);
+  if (world.size() > 1) {
+    lists = lists.first(count_fitting(lists, room, world));
+    gather(lists, world);
+  }
+  std::vector<QueryHits> results(world.is_root() ? lists.size() : 0);
+  tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t at) {
+    results[at] = {std::move(batch.queries[batch.written + at]), std::move(lists[at])};
+    limit_hits(results[at], settings);
   });
-}
-
-std::vector<QueryResult> merge_results(BatchHits hits, const QueryBatch& batch, const Settings& settings,
-                                       const Rank& rank) {
-  for (const auto& list : hits) rank.record.survivors.align += list.size();
-  rank.merger.keep_best(hits, hits_before_culling(settings), key_of);
-  for (const auto& list : hits) rank.record.survivors.second_merge += list.size();
-  if (!rank.world.is_root()) {
-    rank.world.gather(pack(std::move(hits)));
-    return {};
-  }
-
-  const std::vector<std::string> messages = rank.world.gather({});
-  for (const std::string& message : std::span(messages).subspan(1)) {
-    auto theirs = unpack<BatchHits>(message);
-    for (std::size_t number = 0; number < hits.size(); ++number) {
-      std::ranges::move(theirs.at(number), std::back_inserter(hits[number]));
-    }
-  }
-  std::vector<QueryResult> results;
-  for (std::size_t number = 0; number < hits.size(); ++number) {
-    if (settings.culling_limit > 0) cull(hits[number], settings.culling_limit);
-    keep_best_hits(hits[number], settings.max_target_seqs);
-    filter_by_cover(hits[number], batch[number].letters.size(), settings.qcov_hsp_perc,
-                    settings.traits().translates_queries());
-    results.push_back(
-        {batch[number].ordinal, batch[number].length, batch[number].title, std::move(hits[number])});
-  }
-  if (settings.query_masks) add_masks(results, batch, settings);
-  if (settings.traits().translates_queries()) std::ranges::for_each(results, number_frames);
+  batch.written += lists.size();
   return results;
 }
 

@@ -1,28 +1,22 @@
-// From each rank's alignments to the batch's results on rank 0.
+// The final cut: from each rank's hits to those that are reported.
 #pragma once
 
 #include <vector>
 
-#include "search/engine.hpp"
+#include "cluster/merger.hpp"
+#include "search/align.hpp"
 
 namespace shardblast {
 
-/// Where later steps reorder or drop hits, the first cut is wide, and the same for every k up to 500.
-std::size_t wide_cut(std::size_t k);
+/// A query and its hits, best first and still packed. Positions and frames count within -query_loc.
+struct QueryHits {
+  Query query;
+  std::vector<Candidate> hits;
+};
 
-/// Culling compares subjects with each other, so the cut to k must wait for it.
-std::size_t hits_before_culling(const Settings& settings);
-
-/// Sorts, and cuts to `k`.
-void keep_best_hits(std::vector<Hit>& hits, std::size_t k);
-
-/// Drops the hits that cannot be reported, and gives the rest their titles and their places in the whole
-/// query.
-void finish_hits(BatchHits& hits, const QueryBatch& batch, const Settings& settings,
-                 const Database& database);
-
-/// On all ranks together. Rank 0 gets the results, and the others none.
-std::vector<QueryResult> merge_results(BatchHits hits, const QueryBatch& batch, const Settings& settings,
-                                       const Rank& rank);
+/// On all ranks together. Takes from the batch its next queries: one at least, and as many as all ranks have
+/// aligned and the first has room for. That rank gets them, and the others none.
+std::vector<QueryHits> final_cut(Batch& batch, const Settings& settings, const AlignRoom& room, World& world,
+                                 Merger& merger, StepCounts& survivors);
 
 }  // namespace shardblast

@@ -8,25 +8,25 @@
 
 namespace shardblast {
 
-Stage::Stage(const std::filesystem::path& folder)
+DiskCache::DiskCache(const std::filesystem::path& folder)
     : folder_(folder),
       file_(PendingFile(folder / "shardblast-stage").path(), O_RDWR, Fault::kOutput,
             "the copy in -stage_dir " + folder.string()) {}
 
-void Stage::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+void DiskCache::write(std::uint64_t offset, std::span<const std::byte> bytes) {
   file_.write_at(offset, bytes);
   const std::uint64_t sum = checksum(bytes);
   const std::scoped_lock lock(noting_);
   checksums_[offset] = sum;
 }
 
-void Stage::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+void DiskCache::read(std::uint64_t offset, std::span<std::byte> bytes) const {
   file_.read_at(offset, bytes);
   if (checksum(bytes) != checksums_.at(offset))
     fail(Fault::kDatabase, "the copy in -stage_dir {} is damaged", folder_.string());
 }
 
-kernels::SlabSource Stage::tee(std::size_t slab, kernels::SlabSource source) {
+kernels::SlabSource DiskCache::tee(std::size_t slab, kernels::SlabSource source) {
   const std::uint64_t start = size_;
   slabs_[slab] = {start, source.bytes, source.bounds.size()};
   size_ += source.bytes + source.bounds.size() * sizeof(std::uint32_t);
@@ -39,13 +39,13 @@ kernels::SlabSource Stage::tee(std::size_t slab, kernels::SlabSource source) {
   return source;
 }
 
-kernels::SlabSource Stage::source(std::size_t slab) {
-  const StagedSlab staged = slabs_.at(slab);
-  kernels::SlabSource source{staged.bytes, std::vector<std::uint32_t>(staged.bounds),
-                             [this, staged](std::uint64_t offset, std::span<std::uint8_t> bytes) {
-                               read(staged.offset + offset, std::as_writable_bytes(bytes));
+kernels::SlabSource DiskCache::source(std::size_t slab) {
+  const CachedSlab cached = slabs_.at(slab);
+  kernels::SlabSource source{cached.bytes, std::vector<std::uint32_t>(cached.bounds),
+                             [this, cached](std::uint64_t offset, std::span<std::uint8_t> bytes) {
+                               read(cached.offset + offset, std::as_writable_bytes(bytes));
                              }};
-  read(staged.offset + staged.bytes, std::as_writable_bytes(std::span(source.bounds)));
+  read(cached.offset + cached.bytes, std::as_writable_bytes(std::span(source.bounds)));
   return source;
 }
 

@@ -4,7 +4,6 @@
 
 #include "shard/slab.hpp"
 #include "support/fail.hpp"
-#include "translated/tiles.hpp"
 
 namespace shardblast {
 namespace {
@@ -14,7 +13,7 @@ constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20;
 constexpr std::uint64_t kHostOverhead = 48 * kMebibyte;
 constexpr std::uint64_t kLeastHost = 64 * kMebibyte;
 constexpr std::uint64_t kLeastGpu = 8 * kMebibyte;
-constexpr std::uint64_t kBytesPerHit = 1200;  // with its title and HSPs, in each of three batches in flight
+constexpr std::uint64_t kBytesPerQuery = 1024;  // besides its letters, in all batches in flight
 constexpr std::uint64_t kBytesPerSeed = 64;
 constexpr std::uint64_t kBytesPerTiledBase = 16;  // its frames in their three roles, on the host
 
@@ -33,16 +32,11 @@ struct Footprint {
 /// Forms slabs as large as the memory allows.
 class SlabPacker {
  public:
-  SlabPacker(const Database& database, bool on_gpu, bool translates, std::uint64_t room,
-             std::uint64_t room_for_bounds)
-      : database_(database),
-        on_gpu_(on_gpu),
-        translates_(translates),
-        room_(room),
-        room_for_bounds_(room_for_bounds) {}
+  SlabPacker(const Database& database, bool on_gpu, std::uint64_t room, std::uint64_t room_for_bounds)
+      : database_(database), on_gpu_(on_gpu), room_(room), room_for_bounds_(room_for_bounds) {}
 
   void pack(const std::vector<Piece>& shard, MemoryPlan& plan) {
-    plan.halo_bases = halo_bases();
+    plan.halo_bases = kSlabHaloBases;
     Footprint whole;
     for (const Piece& piece : shard) whole = whole + footprint(piece);
     resident_ = plan.resident = whole.held() <= room_ - room_ / 6 && 2 * whole.bounds <= room_for_bounds_;
@@ -69,12 +63,8 @@ class SlabPacker {
  private:
   [[nodiscard]] bool holds_proteins() const { return database_.index().molecule == Molecule::kProtein; }
 
-  [[nodiscard]] std::uint32_t halo_bases() const {
-    return translates_ ? kTileHaloBases : kernels::kHaloBases;
-  }
-
   [[nodiscard]] Footprint footprint(const Piece& piece) const {
-    Footprint bytes{.letters = slab_bytes_of(piece, database_.index().molecule, halo_bases()),
+    Footprint bytes{.letters = slab_bytes_of(piece, database_.index().molecule, kSlabHaloBases),
                     .bounds = 4 * (piece.records + 1)};
     // On a GPU: the interleaved copy with its windows' overlaps, the order by length, and a query's
     // survivors.
@@ -86,9 +76,8 @@ class SlabPacker {
 
   [[nodiscard]] bool fits(const Footprint& slab) const {
     // Small slabs let a load run under a scan, and a slow CPU see between them that another rank has failed.
-    const std::uint64_t small = (translates_ && !on_gpu_ ? 32 : 256) * kMebibyte;  // a byte is 8 residues
     const std::uint64_t largest =
-        resident_ && on_gpu_ ? kernels::kLargestSlabLetters / (holds_proteins() ? 1 : 2) : small;
+        resident_ && on_gpu_ ? kernels::kLargestSlabLetters / (holds_proteins() ? 1 : 2) : 256 * kMebibyte;
     if (slab.letters > largest) return false;
     return resident_ ? slab.working <= room_
                      : 2 * slab.held() + slab.working <= room_ && 4 * slab.bounds <= room_for_bounds_;
@@ -104,7 +93,6 @@ class SlabPacker {
 
   const Database& database_;
   bool on_gpu_;
-  bool translates_;
   std::uint64_t room_;
   std::uint64_t room_for_bounds_;  ///< on the host
   bool resident_ = true;
@@ -133,18 +121,28 @@ void require(std::uint64_t bytes, std::uint64_t least, std::string_view flag) {
 
 }  // namespace
 
-MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard, const MemoryBudget& budget,
-                       const ScanNeeds& needs) {
+std::uint64_t MemoryPlan::batch_letters(const ScanNeeds& needs) const {
+  return query_bytes / needs.bytes_per_query_letter;
+}
+
+std::uint64_t MemoryPlan::longest_query(const ScanNeeds& needs) const {
+  return needs.tiles_queries ? host_bytes / kBytesPerTiledBase
+                             : 2 * std::min(device_bytes, host_bytes) / needs.bytes_per_query_letter;
+}
+
+MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard,
+                       const MemoryBudget& budget) {
   require(budget.host, kLeastHost, "-host_memory");
   if (budget.gpu) require(*budget.gpu, kLeastGpu, "-gpu_memory");
   const std::uint64_t host = budget.host - kHostOverhead;
   // Device arrays are allocated 1/32 larger than asked for.
   const std::uint64_t device = budget.gpu ? *budget.gpu - *budget.gpu / 32 : host / 2;
-  const TranslatedRoom translated =
-      needs.translates_subjects ? translated_room(device, host, budget.gpu.has_value()) : TranslatedRoom();
+  const TranslatedRoom translated = database.index().molecule == Molecule::kNucleotide
+                                        ? translated_room(device, host, budget.gpu.has_value())
+                                        : TranslatedRoom();
   const std::uint64_t for_queries = std::min(device / 16, 1024 * kMebibyte);
   const std::uint64_t query_bytes = std::min(for_queries, host / 8);
-  const std::uint64_t for_pairs = std::min(device / (needs.lists_pairs ? 20 : 64), 128 * kMebibyte);
+  const std::uint64_t for_pairs = std::min(device / 20, 128 * kMebibyte);
 
   MemoryPlan plan{.translated_letters = translated.letters,
                   .scratch_bytes = budget.gpu ? std::min(device * 2 / 5, 1024 * kMebibyte)
@@ -152,12 +150,14 @@ MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard
                   .most_pairs = 8 * for_pairs,
                   .most_seeds = std::min<std::uint64_t>(host / 8 / kBytesPerSeed, 1 << 23),
                   .query_bytes = query_bytes,
-                  .batch_letters = query_bytes / needs.bytes_per_query_letter,
-                  .batch_hits = std::min<std::uint64_t>(host / 4 / kBytesPerHit, 1 << 22),
-                  .longest_query = needs.tiles_queries
-                                       ? host / kBytesPerTiledBase
-                                       : 2 * std::min(device, host) / needs.bytes_per_query_letter};
-  SlabPacker(database, budget.gpu.has_value(), needs.translates_subjects,
+                  .batch_queries = std::min<std::uint64_t>(host / 16 / kBytesPerQuery, 1 << 20),
+                  .candidate_bytes = host / 16 * 3,
+                  .hit_bytes = host / 8,
+                  .text_bytes = host / 16,
+                  .one_query_bytes = std::max(host / 8 * 3, kLeastHost / 2),
+                  .host_bytes = host,
+                  .device_bytes = device};
+  SlabPacker(database, budget.gpu.has_value(),
              device - plan.scratch_bytes - for_queries - for_pairs - translated.bytes,
              budget.gpu ? host / 2 : host)
       .pack(shard, plan);

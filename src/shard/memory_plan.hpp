@@ -1,4 +1,5 @@
-// Divides a rank's memory among the shard, the kernels, the queries and the hits.
+// Divides a rank's memory among the shard, the kernels, the queries and the hits. One plan serves every
+// program that can search the database.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +17,6 @@ struct MemoryBudget {
 
 struct ScanNeeds {
   std::uint64_t bytes_per_query_letter = 100;
-  bool lists_pairs = false;  ///< the filter's survivors, rather than marking each pair with a bit
-  bool translates_subjects = false;
   bool tiles_queries = false;  ///< so a long one is scanned in parts
 };
 
@@ -32,13 +31,20 @@ struct MemoryPlan {
   std::uint64_t most_pairs = 0;   ///< in one protein scan
   std::uint64_t most_seeds = 0;   ///< waiting on the host to be aligned
   std::uint64_t query_bytes = 0;  ///< for the queries of one scan
-  std::uint64_t batch_letters = 0;
-  std::uint64_t batch_hits = 0;
-  std::uint64_t longest_query = 0;
+  std::uint64_t batch_queries = 0;
+  std::uint64_t candidate_bytes = 0;  ///< for all batches in flight, like the next
+  std::uint64_t hit_bytes = 0;
+  std::uint64_t text_bytes = 0;
+  /// A query that is alone may take the room of all three, and what the others leave unused.
+  std::uint64_t one_query_bytes = 0;
+  std::uint64_t host_bytes = 0;  ///< all that the plan divides
+  std::uint64_t device_bytes = 0;
+
+  [[nodiscard]] std::uint64_t batch_letters(const ScanNeeds& needs) const;
+  [[nodiscard]] std::uint64_t longest_query(const ScanNeeds& needs) const;
 };
 
 /// Refuses a budget that is too small, and says what would do.
-MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard, const MemoryBudget& budget,
-                       const ScanNeeds& needs = {});
+MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard, const MemoryBudget& budget);
 
 }  // namespace shardblast

@@ -1,12 +1,10 @@
 #include "shard/shard.hpp"
 
-#include <tbb/task_arena.h>
-
 #include <algorithm>
-#include <future>
 #include <utility>
 
 #include "kernels/common/stopwatch.hpp"
+#include "support/threads.hpp"
 
 namespace shardblast {
 
@@ -20,13 +18,13 @@ Shard::Shard(const Database& database, const MemoryPlan& memory,
     }
   }
   slots_.resize(memory.resident ? plans_.size() : std::min<std::size_t>(plans_.size(), 2));
-  if (stage_dir) stage_.emplace(*stage_dir);
-  if (slots_.size() == plans_.size()) stage_.reset();  // read only once
+  if (stage_dir) cache_.emplace(*stage_dir);
+  if (slots_.size() == plans_.size()) cache_.reset();  // read only once
 }
 
 kernels::SlabSource Shard::source_of(std::size_t slab) {
-  if (!stage_) return plans_[slab].source();
-  return stage_->has(slab) ? stage_->source(slab) : stage_->tee(slab, plans_[slab].source());
+  if (!cache_) return plans_[slab].source();
+  return cache_->has(slab) ? cache_->source(slab) : cache_->tee(slab, plans_[slab].source());
 }
 
 void Shard::prepare() {
@@ -37,16 +35,14 @@ void Shard::load(kernels::Backend& backend, std::size_t slab) {
   if (slab >= plans_.size()) return;
   LoadedSlab& slot = slots_[slab % slots_.size()];
   if (slot.plan == &plans_[slab]) return;
-  // Ahead of alignment, which can wait: the device cannot.
-  tbb::task_arena(tbb::task_arena::automatic, 1, tbb::task_arena::priority::high).execute([&] {
-    kernels::SlabSource source = prepared_ ? std::move(*prepared_) : source_of(slab);
-    prepared_.reset();
-    if (!slot.content) slot.content = backend.make_slab();
-    slot.content->load(source);
-    slot.plan = &plans_[slab];
-    slot.bounds = std::move(source.bounds);
-    bytes_loaded_ += source.bytes;
-  });
+  slot.plan = nullptr;  // in case the load fails
+  kernels::SlabSource source = prepared_ ? *std::exchange(prepared_, std::nullopt) : source_of(slab);
+  if (!slot.content) slot.content = backend.make_slab();
+  slot.content->load(source);
+  if (cache_) cache_->keep(slab);
+  slot.plan = &plans_[slab];
+  slot.bounds = std::move(source.bounds);
+  bytes_loaded_ += source.bytes;
 }
 
 kernels::Slab& Shard::translated_slab(kernels::Backend& backend) {
@@ -59,7 +55,7 @@ double Shard::for_each_slab(kernels::Backend& backend, const std::function<void(
   load(backend, 0);
   double waited = watch.lap();
   for (std::size_t slab = 0; slab < plans_.size(); ++slab) {
-    auto next = std::async(std::launch::async, [&] { load(backend, slab + 1); });
+    auto next = start_task(slab + 1 < plans_.size(), [&] { load(backend, slab + 1); });
     visit(slots_[slab % slots_.size()]);
     watch.lap();
     next.get();

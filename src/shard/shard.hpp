@@ -42,7 +42,7 @@ class Shard {
   std::vector<LoadedSlab> slots_;
   std::unique_ptr<kernels::Slab> translated_;
   std::optional<kernels::SlabSource> prepared_;
-  std::optional<Stage> stage_;
+  std::optional<DiskCache> cache_;
 };
 
 }  // namespace shardblast

@@ -2,15 +2,21 @@
 // both sides, whoever owns those, so that the scan sees the same around a seed wherever they are cut.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "kernels/backend.hpp"
+#include "kernels/block_filter/contract.hpp"
 #include "shard/plan.hpp"
 
 namespace shardblast {
+
+/// Enough for every program: a piece's last tile reaches past it, and translation reads two words ahead.
+inline constexpr std::uint32_t kSlabHaloBases =
+    std::max<std::uint32_t>(3 * kernels::kSubjectWindow + 3 * kernels::kWordBases, kernels::kHaloBases);
 
 /// Pieces that are loaded and scanned as one.
 struct SlabPlan {

@@ -3,7 +3,6 @@
 #include <tbb/parallel_for_each.h>
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 
 #include "database/letters.hpp"
@@ -11,9 +10,8 @@
 #include "protein/scan.hpp"
 #include "query/masks.hpp"
 #include "search/engine.hpp"
-#include "search/hit_filters.hpp"
 #include "translated/setup.hpp"
-#include "translated/tile_cut.hpp"
+#include "translated/tile_pairs.hpp"
 #include "translated/tiles.hpp"
 
 namespace shardblast {
@@ -24,236 +22,191 @@ constexpr std::uint64_t kResiduesPerBase = 2;
 /// So dear that the scan, like tblastx and -ungapped, has next to no gaps.
 constexpr GapCosts kNoGaps{.open = 90, .extend = 10};
 
-struct QueryTile {
-  std::uint64_t number;
-  std::uint64_t frame_residues;
-  FrameRange range;
-  bool is_unmasked;
+/// What all batches of a search share.
+struct TranslatedSearch {
+  const Settings& settings;
+  const Database& database;
+  const Selection& selection;
+  bool translates_queries = settings.traits().translates_queries();
+  bool translates_subjects = settings.traits().translates_subjects();
+  TranslatedScoring scoring = make_translated_scoring(settings, selection);
+  ResidueScan scan{settings, scoring.protein.matrix,
+                   scoring.has_gaps ? scoring.protein.statistics.gaps() : kNoGaps,
+                   divide_up<std::uint64_t>(selection.letters(), translates_subjects ? 3 : 1)};
+
+  /// Sum statistics may make a hit of HSPs that are each too weak.
+  [[nodiscard]] double tile_evalue() const { return std::max(10.0, scoring.protein.first_pass_evalue); }
 };
 
-/// Soft masks are scanned both ways, with a cut for each: see ProteinScanStage.
-struct Cuts {
-  TileCut masked;
-  TileCut unmasked;
-
-  void prune(std::optional<std::uint64_t> unfinished) {
-    masked.prune(unfinished);
-    unmasked.prune(unfinished);
+/// A candidate carries its pairs of tiles.
+class TranslatedBatch final : public PreparedBatch {
+ public:
+  TranslatedBatch(const TranslatedSearch& search, std::span<const Query> queries)
+      : search_(search), queries_(queries), frames_(queries.size()) {
+    tbb::parallel_for(std::size_t{0}, queries.size(), [&](std::size_t number) {
+      frames_[number] = prepare_frames(queries[number], search.settings, search.scoring.query_code);
+    });
+    for (std::size_t number = 0; number < queries.size(); ++number) {
+      for_each_scanned(frames_[number], search.settings,
+                       [&](const QueryFrame& frame, Letters letters, Masking masking) {
+                         add_tiles(number, frame.frame, letters, masking);
+                       });
+    }
+    // Reads, and the tiles of a contig, have few lengths between them.
+    std::map<std::uint64_t, std::int32_t> lowest_scores;
+    for (const QueryTile& tile : tiles_) lowest_scores[tile.frame_residues] = 0;
+    tbb::parallel_for_each(lowest_scores, [&](auto& entry) {
+      entry.second = search.scoring.lowest_score(search.tile_evalue(), entry.first);
+    });
+    for (std::size_t tile = 0; tile < tiles_.size(); ++tile)
+      scanned_[tile].lowest_score = lowest_scores.at(tiles_[tile].frame_residues);
   }
-};
 
-/// A batch between its scan and its alignment.
-struct TiledBatch {
-  std::shared_ptr<const QueryBatch> queries;
-  std::vector<std::vector<QueryFrame>> frames;
-  std::vector<TileHit> hits;
-};
+  void scan(const ScanContext& context, Shortlist& shortlist) override {
+    context.for_each_slab([&](const LoadedSlab& slab) {
+      if (search_.translates_subjects) return scan_bases(slab, context, shortlist);
+      scan_tiles({*slab.content, slab.size(), slab.plan->bytes()}, context, shortlist,
+                 [&](std::uint32_t subject) {
+                   return SubjectTile{
+                       slab.ordinal(subject), slab.length(subject), {0, 0, slab.length(subject)}, false};
+                 });
+      shortlist.settle();
+    });
+  }
 
-struct QueryTiles {
-  std::vector<QueryTile> places;
-  std::vector<kernels::ScanQuery> scanned;
+  [[nodiscard]] Candidate join(std::size_t /*query*/, std::span<const Candidate> parts) const override {
+    return join_tile_pairs(parts, search_.scoring);
+  }
+
+  void align(std::span<AlignTask> tasks, kernels::Backend& /*backend*/) const override {
+    for (AlignTask& task : tasks) {
+      std::vector<TranslatedCandidate> candidates(task.candidates.size());
+      tbb::parallel_for(std::size_t{0}, candidates.size(),
+                        [&](std::size_t at) { candidates[at] = open(task.candidates[at]); });
+      const TranslatedAligner aligner(search_.scoring, frames_[task.query],
+                                      queries_[task.query].letters.size());
+      for (std::vector<Hsp>& hsps : aligner.align(candidates)) {
+        const std::size_t at = task.hits.size();
+        task.hits.push_back({.ordinal = task.candidates[at].ordinal(),
+                             .length = candidates[at].length,
+                             .hsps = std::move(hsps)});
+      }
+    }
+  }
+
+ private:
+  struct QueryTile {
+    std::uint64_t query;
+    std::uint64_t frame_residues;
+    FrameRange range;
+    Masking masking;
+  };
+
+  void add_tiles(std::uint64_t query, int frame, Letters letters, Masking masking) {
+    const auto length = static_cast<std::uint32_t>(letters.size());
+    const kernels::Windows windows(length, search_.translates_queries ? kernels::kQueryWindow : length);
+    for (std::uint32_t window = 0; window < windows.count(); ++window) {
+      const std::uint64_t start = windows.start(window);
+      tiles_.push_back({query, length, {frame, start, start + windows.size(window)}, masking});
+      scanned_.push_back(search_.scan.query(windows.of(letters, window), 0));
+    }
+  }
+
+  void scan_tiles(const ScannedSubjects& subjects, const ScanContext& context, Shortlist& shortlist,
+                  const auto& subject_tile) const {
+    const auto take = [&](std::span<const kernels::ScoredPair> pairs) {
+      for (const kernels::ScoredPair& pair : pairs) {
+        const QueryTile& query = tiles_[pair.query];
+        const SubjectTile subject = subject_tile(pair.subject);
+        const double evalue = search_.scoring.evalue(pair.score, query.frame_residues, subject.record_length);
+        if (evalue > search_.tile_evalue() || !search_.selection.contains(subject.ordinal)) continue;
+        ++context.record.survivors.score;
+        const TilePair tiles{
+            {query.range, subject.range, pair.score}, query.frame_residues, subject.record_length};
+        shortlist.add_part(query.query, to_part(tiles, evalue, subject.ordinal), subject.spans_pieces,
+                           query.masking);
+      }
+      shortlist.make_room();
+    };
+    const auto wanted =
+        std::ranges::lower_bound(tiles_, shortlist.queries(), {}, &QueryTile::query) - tiles_.begin();
+    search_.scan.scan(std::span(scanned_).first(wanted), subjects, context, take);
+  }
+
+  void scan_bases(const LoadedSlab& slab, const ScanContext& context, Shortlist& shortlist) const {
+    kernels::CodonTable code{};
+    std::ranges::copy(search_.scoring.subject_code.plain_codons(), std::begin(code.residues));
+    kernels::Slab& proteins = context.shard.translated_slab(context.backend);
+    SubjectTiles::for_each_part(
+        slab, search_.selection, context.memory.translated_letters, [&](const SubjectTiles& subjects) {
+          const Stopwatch watch;
+          context.backend.translate(subjects.translation(code), *slab.content, proteins);
+          context.record.seconds.filter += watch.seconds();
+          scan_tiles({proteins, subjects.size(), subjects.letters()}, context, shortlist,
+                     [&](std::uint32_t subject) { return subjects[subject]; });
+          shortlist.settle(subjects.last_ordinal());
+          context.poll();
+        });
+  }
+
+  [[nodiscard]] TranslatedCandidate open(const Candidate& candidate) const {
+    const RecordSpan record = search_.database.span_of(candidate.ordinal());
+    TranslatedCandidate opened{record.length,
+                               [this, start = record.first_letter](std::uint64_t first, std::uint64_t count) {
+                                 return read_letters(search_.database, {start + first, count});
+                               }};
+    for (const TilePair& pair : tile_pairs_of(candidate)) opened.regions.push_back(pair.region);
+    return opened;
+  }
+
+  const TranslatedSearch& search_;
+  std::span<const Query> queries_;
+  std::vector<std::vector<QueryFrame>> frames_;
+  std::vector<QueryTile> tiles_;
+  std::vector<kernels::ScanQuery> scanned_;  ///< one for each tile
 };
 
 class TranslatedEngine final : public Engine {
  public:
-  TranslatedEngine(const Settings& settings, const Database& database)
-      : settings_(settings),
-        database_(database),
-        translates_queries_(settings.traits().translates_queries()),
-        translates_subjects_(settings.traits().translates_subjects()),
-        scoring_(make_translated_scoring(settings, database.selection())),
-        stage_(settings, scoring_.protein.matrix,
-               scoring_.has_gaps ? scoring_.protein.statistics.gaps() : kNoGaps,
-               divide_up<std::uint64_t>(database.selection().letters(), translates_subjects_ ? 3 : 1)) {
-    std::ranges::copy(scoring_.subject_code.plain_codons(), std::begin(code_.residues));
-  }
+  TranslatedEngine(const Settings& settings, const Database& database, const Selection& selection)
+      : search_{settings, database, selection},
+        per_query_letter_(search_.translates_queries ? kResiduesPerBase : 1),
+        per_subject_letter_(search_.translates_subjects ? kResiduesPerBase : 1) {}
 
   [[nodiscard]] ScanNeeds needs() const override {
-    ScanNeeds needs = stage_.needs();
-    if (translates_queries_) needs.bytes_per_query_letter *= kResiduesPerBase;
-    needs.translates_subjects = translates_subjects_;
-    needs.tiles_queries = translates_queries_;
-    return needs;
+    return {.bytes_per_query_letter = search_.scan.needs().bytes_per_query_letter * per_query_letter_,
+            .tiles_queries = search_.translates_queries};
   }
 
   [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
     Workplace translated = workplace;
-    if (translates_subjects_) translated.shard_letters *= kResiduesPerBase;
-    const BatchLimits residues = stage_.batch_limits(translated);
-    const std::uint64_t per_letter = translates_queries_ ? kResiduesPerBase : 1;
-    return {.least_letters = residues.least_letters / per_letter,
-            .most_letters = residues.most_letters / per_letter};
+    translated.shard_letters *= per_subject_letter_;
+    const BatchLimits residues = search_.scan.batch_limits(translated);
+    return {.least_letters = residues.least_letters / per_query_letter_,
+            .most_letters = residues.most_letters / per_query_letter_};
   }
-
-  [[nodiscard]] std::size_t hits_per_query() const override { return stage_.candidates_per_query(); }
 
   [[nodiscard]] bool wants_fast_task(std::uint64_t query_letters) const override {
-    if (translates_queries_ && translates_subjects_) return false;  // tblastx has none
-    return stage_.wants_fast_task(
-        query_letters * (translates_queries_ ? kResiduesPerBase : 1),
-        database_.index().letters() * (translates_subjects_ ? kResiduesPerBase : 1));
+    return search_.settings.program != Program::kTblastx &&  // it has none
+           search_.scan.wants_fast_task(query_letters * per_query_letter_,
+                                        search_.database.index().letters() * per_subject_letter_);
   }
 
-  std::function<BatchHits()> scan(const std::shared_ptr<const QueryBatch>& queries,
-                                  const Rank& rank) const override {
-    auto batch = std::make_shared<TiledBatch>();
-    batch->queries = queries;
-    batch->frames.resize(queries->size());
-    tbb::parallel_for(std::size_t{0}, queries->size(), [&](std::size_t number) {
-      batch->frames[number] = prepare_frames((*queries)[number], settings_, scoring_.query_code);
-    });
-    const QueryTiles tiles = cut_queries(*batch);
-
-    const TileCut empty(scoring_, queries->size(), stage_.candidates_per_query());
-    Cuts cuts{empty, empty};
-    rank.for_each_slab([&](const LoadedSlab& slab) {
-      if (translates_subjects_) {
-        scan_bases(tiles, slab, rank, cuts);
-      } else {
-        scan_proteins(tiles, slab, rank, cuts);
-      }
-    });
-    const Stopwatch watch;
-    batch->hits = cuts.masked.finish(rank.world, rank.merger, rank.record.survivors);
-    if (stage_.masks_softly()) {
-      std::ranges::copy(cuts.unmasked.finish(rank.world, rank.merger, rank.record.survivors),
-                        std::back_inserter(batch->hits));
-    }
-    rank.record.seconds.first_merge += watch.seconds();
-    return [this, batch] { return align(*batch); };
+  [[nodiscard]] std::unique_ptr<PreparedBatch> prepare(std::span<const Query> queries) const override {
+    return std::make_unique<TranslatedBatch>(search_, queries);
   }
 
  private:
-  /// Sum statistics may make a hit of HSPs that are each too weak.
-  [[nodiscard]] double region_evalue() const { return std::max(10.0, scoring_.protein.first_pass_evalue); }
-
-  void cut_frame(std::uint64_t number, const QueryFrame& frame, bool is_unmasked, QueryTiles& tiles) const {
-    const Letters letters = is_unmasked ? frame.scored : frame.masked;
-    const auto length = static_cast<std::uint32_t>(letters.size());
-    if (length < scoring_.protein.seeds.word_size) return;  // BLAST+ finds nothing without a word
-    const kernels::Windows windows(length, translates_queries_ ? kernels::kQueryWindow : length);
-    for (std::uint32_t window = 0; window < windows.count(); ++window) {
-      const std::uint64_t start = windows.start(window);
-      tiles.places.push_back(
-          {number, length, {frame.frame, start, start + windows.size(window)}, is_unmasked});
-      tiles.scanned.push_back(stage_.query(windows.of(letters, window), 0));
-    }
-  }
-
-  [[nodiscard]] QueryTiles cut_queries(const TiledBatch& batch) const {
-    QueryTiles tiles;
-    for (std::size_t number = 0; number < batch.frames.size(); ++number) {
-      const std::vector<QueryFrame>& frames = batch.frames[number];
-      for (const QueryFrame& frame : frames) cut_frame(number, frame, false, tiles);
-      if (std::ranges::all_of(frames, [](const QueryFrame& frame) { return frame.scored == frame.masked; }))
-        continue;
-      for (const QueryFrame& frame : frames) cut_frame(number, frame, true, tiles);
-    }
-    // Reads, and the tiles of a contig, have few lengths between them.
-    std::map<std::uint64_t, std::int32_t> lowest_scores;
-    for (const QueryTile& tile : tiles.places) lowest_scores[tile.frame_residues] = 0;
-    tbb::parallel_for_each(lowest_scores, [&](auto& entry) {
-      entry.second = scoring_.lowest_score(region_evalue(), entry.first);
-    });
-    for (std::size_t tile = 0; tile < tiles.places.size(); ++tile)
-      tiles.scanned[tile].lowest_score = lowest_scores.at(tiles.places[tile].frame_residues);
-    return tiles;
-  }
-
-  void offer(const QueryTile& query, const SubjectTile& subject, std::int32_t score, const Rank& rank,
-             Cuts& cuts) const {
-    const double evalue = scoring_.evalue(score, query.frame_residues, subject.record_length);
-    if (evalue > region_evalue()) return;
-    ++rank.record.survivors.score;
-    TileCut& cut = query.is_unmasked ? cuts.unmasked : cuts.masked;
-    cut.add({query.number, subject.ordinal, subject.record_length, query.frame_residues,
-             Region{query.range, subject.range, score}, evalue},
-            subject.spans_pieces);
-  }
-
-  void scan_proteins(const QueryTiles& queries, const LoadedSlab& slab, const Rank& rank, Cuts& cuts) const {
-    stage_.scan(queries.scanned, {*slab.content, slab.size(), slab.plan->bytes()}, rank,
-                [&](std::span<const kernels::ScoredPair> pairs) {
-                  for (const kernels::ScoredPair& pair : pairs) {
-                    const std::uint64_t ordinal = slab.ordinal(pair.subject);
-                    const std::uint64_t length = slab.length(pair.subject);
-                    if (!database_.selection().contains(ordinal)) continue;
-                    offer(queries.places[pair.query], {ordinal, length, {0, 0, length}, false}, pair.score,
-                          rank, cuts);
-                  }
-                });
-    cuts.prune(std::nullopt);
-  }
-
-  void scan_bases(const QueryTiles& queries, const LoadedSlab& slab, const Rank& rank, Cuts& cuts) const {
-    kernels::Slab& proteins = rank.shard.translated_slab(rank.backend);
-    SubjectTiles::for_each_part(slab, rank.memory.translated_letters, [&](const SubjectTiles& subjects) {
-      const Stopwatch watch;
-      rank.backend.translate(subjects.translation(code_), *slab.content, proteins);
-      rank.record.seconds.filter += watch.seconds();
-      stage_.scan(queries.scanned, {proteins, subjects.size(), subjects.letters()}, rank,
-                  [&](std::span<const kernels::ScoredPair> pairs) {
-                    for (const kernels::ScoredPair& pair : pairs)
-                      offer(queries.places[pair.query], subjects[pair.subject], pair.score, rank, cuts);
-                  });
-      cuts.prune(subjects.last_ordinal());
-    });
-  }
-
-  [[nodiscard]] TranslatedCandidate candidate_of(std::span<const TileHit> tiles) const {
-    const RecordSpan record = database_.span_of(tiles.front().record);
-    TranslatedCandidate candidate{
-        record.length, [this, start = record.first_letter](std::uint64_t first, std::uint64_t count) {
-          return read_letters(database_, {start + first, count});
-        }};
-    for (const TileHit& tile : tiles) candidate.regions.push_back(tile.region);
-    return candidate;
-  }
-
-  [[nodiscard]] std::vector<Hit> align_query(const TranslatedAligner& aligner,
-                                             std::span<const std::span<TileHit>> pairs) const {
-    std::vector<TranslatedCandidate> candidates(pairs.size());
-    tbb::parallel_for(std::size_t{0}, pairs.size(),
-                      [&](std::size_t at) { candidates[at] = candidate_of(pairs[at]); });
-    std::vector<Hit> hits;
-    for (std::vector<Hsp>& hsps : aligner.align(candidates)) {
-      filter_hsps(hsps, settings_);
-      const TileHit& tile = pairs[hits.size()].front();
-      hits.push_back({.ordinal = tile.record, .length = tile.record_length, .hsps = std::move(hsps)});
-    }
-    return hits;
-  }
-
-  [[nodiscard]] BatchHits align(TiledBatch& batch) const {
-    BatchHits hits(batch.frames.size());
-    std::vector<std::vector<std::span<TileHit>>> pairs(hits.size());
-    for (const std::span<TileHit> pair : group_by_pair(batch.hits))
-      pairs[pair.front().number].push_back(pair);
-    tbb::parallel_for(
-        std::size_t{0}, hits.size(),
-        [&](std::size_t number) {
-          if (pairs[number].empty()) return;
-          const TranslatedAligner aligner(scoring_, batch.frames[number],
-                                          (*batch.queries)[number].letters.size());
-          hits[number] = align_query(aligner, pairs[number]);
-        },
-        tbb::simple_partitioner());
-    return hits;
-  }
-
-  const Settings& settings_;
-  const Database& database_;
-  bool translates_queries_;
-  bool translates_subjects_;
-  TranslatedScoring scoring_;
-  ProteinScanStage stage_;
-  kernels::CodonTable code_{};
+  TranslatedSearch search_;
+  std::uint64_t per_query_letter_;  ///< residues
+  std::uint64_t per_subject_letter_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_translated_engine(const Settings& settings, const Database& database) {
-  return std::make_unique<TranslatedEngine>(settings, database);
+std::unique_ptr<Engine> make_translated_engine(const Settings& settings, const Database& database,
+                                               const Selection& selection) {
+  return std::make_unique<TranslatedEngine>(settings, database, selection);
 }
 
 }  // namespace shardblast

@@ -27,7 +27,8 @@ SubjectTiles::Record SubjectTiles::record_of(const LoadedSlab& slab, std::size_t
           true};
 }
 
-void SubjectTiles::for_each_part(const LoadedSlab& slab, std::uint64_t most_letters,
+void SubjectTiles::for_each_part(const LoadedSlab& slab, const Selection& selection,
+                                 std::uint64_t most_letters,
                                  const std::function<void(const SubjectTiles&)>& visit) {
   const SlabPlan& plan = *slab.plan;
   SubjectTiles part;
@@ -37,7 +38,7 @@ void SubjectTiles::for_each_part(const LoadedSlab& slab, std::uint64_t most_lett
     const auto end = first + static_cast<std::int64_t>(own.letters);
     const bool ends_in_record = slab.bounds[plan.first_entries[piece] + own.records] < end;
     for (std::uint64_t number = 0; number < own.records + (ends_in_record ? 1 : 0); ++number) {
-      if (!plan.database->selection().contains(own.first_record + number)) continue;
+      if (!selection.contains(own.first_record + number)) continue;
       const Record record = record_of(slab, piece, number);
       const auto before = static_cast<std::uint64_t>(std::max<std::int64_t>(first - record.position, 0));
       const std::uint64_t stop = std::min(record.length, static_cast<std::uint64_t>(end - record.position));

@@ -12,9 +12,6 @@
 
 namespace shardblast {
 
-/// A piece's last tile reaches this far past it, with the two words that translation reads ahead.
-inline constexpr std::uint32_t kTileHaloBases = 3 * kernels::kSubjectWindow + 3 * kernels::kWordBases;
-
 struct SubjectTile {
   std::uint64_t ordinal;
   std::uint64_t record_length;
@@ -26,7 +23,7 @@ struct SubjectTile {
 class SubjectTiles {
  public:
   /// Visits the tiles of the selected records, about `most_letters` at a time.
-  static void for_each_part(const LoadedSlab& slab, std::uint64_t most_letters,
+  static void for_each_part(const LoadedSlab& slab, const Selection& selection, std::uint64_t most_letters,
                             const std::function<void(const SubjectTiles&)>& visit);
 
   [[nodiscard]] kernels::Translation translation(const kernels::CodonTable& code) const {
@@ -35,7 +32,7 @@ class SubjectTiles {
   [[nodiscard]] std::uint64_t size() const { return bounds_.size() - 1; }
   [[nodiscard]] std::uint64_t letters() const { return bounds_.back(); }
   [[nodiscard]] SubjectTile operator[](std::uint32_t tile) const;
-  /// This record may go on in the next part.
+  /// This record may go on in the next part, or in a later slab.
   [[nodiscard]] std::uint64_t last_ordinal() const { return records_.back().ordinal; }
 
  private:

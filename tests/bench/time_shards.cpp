@@ -9,6 +9,7 @@
 #include "kernels/common/stopwatch.hpp"
 #include "search/devices.hpp"
 #include "search/engine.hpp"
+#include "search/first_cut.hpp"
 
 namespace shardblast {
 namespace {
@@ -20,10 +21,9 @@ void time_shards(const std::filesystem::path& queries, const Database& database,
   const Placement placement = place_ranks(alone, run);
   const MemoryBudget budget = memory_budget(placement, run);
   const auto backend = open_backend(placement, run, plan_memory(database, {}, budget).scratch_bytes);
-  Merger merger(alone, placement, run, false);
-  const auto engine = make_engine(settings, database);
-  const auto batch = std::make_shared<const QueryBatch>(
-      QueryReader({queries}, settings, run.notify).next(UINT64_MAX, UINT64_MAX));
+  const auto engine = make_engine(settings, database, database.selection());
+  const QueryBatch batch = QueryReader({queries}, 0, settings).next(UINT64_MAX, UINT32_MAX);
+  const auto prepared = engine->prepare(batch);
 
   fmt::print("# {}\nshard\tletters\tload\tfilter\tscore\tscan\n", backend->description());
   for (std::size_t turn = 0; turn <= shards; ++turn) {
@@ -32,8 +32,9 @@ void time_shards(const std::filesystem::path& queries, const Database& database,
     Shard shard(database, memory, std::nullopt);
     RankRecord record;
     const Stopwatch watch;
-    engine->scan(batch, {alone, merger, *backend, shard, memory, record, [](double /*share*/) {}});
-    const StageSeconds& seconds = record.seconds;
+    Shortlist shortlist(batch.size(), {.k = first_cut_size(settings)}, {});
+    prepared->scan({*backend, shard, memory, record}, shortlist);
+    const StepSeconds& seconds = record.seconds;
     if (turn == 0) continue;
     fmt::print("{}\t{}\t{:.4f}\t{:.4f}\t{:.4f}\t{:.4f}\n", number, shard.letters(), seconds.load,
                seconds.filter, seconds.score, watch.seconds() - seconds.load);

@@ -20,7 +20,7 @@ Placement false_placement() { return {.gpu = 0, .all_on_gpus = true}; }
 
 /// Rank 0 has ordinals 0, 2 and 4, and rank 1 has 1, 3 and 5. The higher the better.
 std::size_t share_of_best_three(Merger& merger) {
-  std::vector<std::vector<RankKey>> lists(1);
+  std::vector<std::vector<HitOrder>> lists(1);
   for (int ordinal = world().rank(); ordinal < 6; ordinal += 2) lists[0].emplace_back(1e-9, 50, ordinal);
   merger.keep_best(lists, 3, std::identity{});
   return lists[0].size();

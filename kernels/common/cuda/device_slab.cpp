@@ -1,7 +1,7 @@
 #include "kernels/common/cuda/device_slab.hpp"
 
-#include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
@@ -14,8 +14,7 @@ constexpr std::size_t kMostReaders = 12;
 
 Uploader::Uploader(int device)
     : device_(device),
-      streams_(std::min(kMostReaders,
-                        tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism))) {
+      streams_(std::min<std::size_t>(kMostReaders, tbb::this_task_arena::max_concurrency())) {
   void* memory = nullptr;
   check(cudaHostAlloc(&memory, streams_.size() * kPieceBytes, cudaHostAllocDefault), "pin host memory");
   pinned_.reset(static_cast<std::uint8_t*>(memory));

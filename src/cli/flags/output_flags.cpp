@@ -3,27 +3,24 @@
 
 #include "cli/flags/search_flags.hpp"
 #include "output/formats.hpp"
-#include "output/summarize.hpp"
 #include "output/tabular_columns.hpp"
 
 namespace shardblast::cli {
-namespace {
 
-/// Sets how many subjects the search keeps, by BLAST+'s rules.
-PairwiseLayout settle_counts(SearchRequest& request) {
+void settle_counts(SearchRequest& request) {
   if (request.max_target_seqs && (request.num_descriptions || request.num_alignments)) {
     fail(Fault::kInput, "-max_target_seqs cannot go with -{}",
          request.num_alignments ? "num_alignments" : "num_descriptions");
   }
-  const PairwiseLayout usual;
   const auto count = [&](std::optional<std::uint32_t> given, std::uint32_t fallback) {
     return request.max_target_seqs.value_or(given.value_or(fallback));
   };
-  const PairwiseLayout layout{count(request.num_descriptions, usual.descriptions),
-                              count(request.num_alignments, usual.alignments), request.line_length};
+  FormatOptions& format = request.format;
+  format.num_descriptions = count(request.num_descriptions, format.num_descriptions);
+  format.num_alignments = count(request.num_alignments, format.num_alignments);
   std::uint32_t& kept = request.options.max_target_seqs;
-  if (format_kind(request.outfmt, request.options.program) == FormatKind::kPairwise) {
-    kept = std::max(layout.descriptions, layout.alignments);
+  if (format_kind(request.format.outfmt, request.options.program) == FormatKind::kPairwise) {
+    kept = std::max(format.num_descriptions, format.num_alignments);
   } else {
     kept = count(request.num_alignments, kept);
     if (request.num_descriptions)
@@ -31,15 +28,12 @@ PairwiseLayout settle_counts(SearchRequest& request) {
   }
   if (kept == 0 && !request.max_target_seqs)
     fail(Fault::kInput, "-num_alignments 0 leaves nothing to report");
-  return layout;
 }
-
-}  // namespace
 
 FlagGroup output_flags(SearchRequest& request) {
   const auto take_format = [&](const Value& value) {
     format_kind(value.text, request.options.program);  // a mistake shows before the database is opened
-    request.outfmt = value.text;
+    request.format.outfmt = value.text;
   };
   return {
       "Format",
@@ -54,21 +48,7 @@ FlagGroup output_flags(SearchRequest& request) {
         "those whose alignments it shows; by default 250. In other formats, -max_target_seqs",
         number_into<std::uint32_t>(request.num_alignments, 0, kMostTargetSeqs)},
        {"line_length", "N", "the columns in each line of its alignments",
-        number_into<std::uint32_t>(request.line_length, 1), "60"}}};
-}
-
-std::unique_ptr<Format> open_format(SearchRequest& request, const Database& database, const Notify& notify) {
-  const PairwiseLayout layout = settle_counts(request);
-  for (const std::string& note : request.notes) notify(note);
-  const SearchInputs inputs{.queries = request.query,
-                            .subjects = request.subject.value_or(request.database.value_or("")),
-                            .subjects_are_a_file = request.subject.has_value(),
-                            .taxon_names = request.taxon_names};
-  auto format = make_format(request.outfmt, summarize_search(resolve(request.options), database, inputs),
-                            layout, notify);
-  request.options.aligned_rows = format->needs_aligned_rows();
-  request.options.query_masks = format->shows_masks();
-  return format;
+        number_into(request.format.line_length), "60"}}};
 }
 
 }  // namespace shardblast::cli

@@ -5,13 +5,14 @@ namespace shardblast::cli {
 
 namespace {
 
-QueryPart parse_part(const Value& value) {
+void parse_part(const Value& value, Queries& queries) {
   const auto words = split(value.text, "/");
   const auto number = [&](std::size_t at) {
     return words.size() == 2 ? to_number<std::uint32_t>(words[at]).value_or(0) : 0;
   };
   if (number(0) == 0 || number(0) > number(1)) value.reject("I/N, with I from 1 to N");
-  return {number(0), number(1)};
+  queries.part = number(0);
+  queries.parts = number(1);
 }
 
 std::vector<int> parse_gpu_map(const Value& value) {
@@ -41,6 +42,8 @@ FlagGroup run_flags(SearchRequest& request) {
         number_into(run.num_threads)},
        {"batch_letters", "N", "query letters in each batch; by default set from the shard's size",
         number_into(run.batch_letters)},
+       {"overlap", "true|false", "align a batch while the next is scanned; by default on GPUs",
+        boolean_into(run.overlap)},
        {"gpu_memory", "SIZE",
         "for each rank, such as 8G; a larger shard is streamed; by default what is free",
         [&](const Value& value) { run.gpu_memory = value.size(); }},
@@ -55,7 +58,7 @@ FlagGroup run_flags(SearchRequest& request) {
         text_into(request.checkpoint)},
        {"query_part", "I/N",
         "search the I-th of N parts of the queries; the parts' results concatenate to the whole",
-        [&](const Value& value) { request.part = parse_part(value); }},
+        [&](const Value& value) { parse_part(value, request.queries); }},
        {"progress", "SECONDS", "between lines of progress in a log; 0 for none, and no bar on a terminal",
         number_into(request.progress_seconds, 0.0), "30"},
        {"filter_kernel", "FORM", "auto, wgmma (Hopper), mma (Ampere and later) or shared (any GPU)",

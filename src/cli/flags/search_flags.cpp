@@ -51,7 +51,7 @@ CompositionMode parse_composition(const Value& value) {
 FlagGroup file_flags(SearchRequest& request) {
   return {"Input and output",
           {{"query", "FILE", "FASTA or FASTQ, plain or gzipped; - is standard input",
-            text_into(request.query), "-"},
+            text_into(request.queries.file), "-"},
            {"query_loc", "START-STOP", "search only this part of each query",
             [&](const Value& value) { request.options.query_loc = parse_range(value); }},
            {"db", "\"NAME...\"", "databases from makedb, here or in BLASTDB", text_into(request.database)},

@@ -4,7 +4,7 @@
 
 #include "align/describe.hpp"
 #include "scoring/substitution.hpp"
-#include "search/hit_filters.hpp"
+#include "search/hsp_limits.hpp"
 #include "sequence/alphabet.hpp"
 
 namespace shardblast::testing {
@@ -43,10 +43,9 @@ std::vector<std::uint64_t> survive_culling(const std::vector<Hsp>& hsps, std::ui
 }
 
 std::size_t survive_filters(std::vector<Hsp> hsps, const SearchOptions& options) {
-  filter_hsps(hsps, resolve(options));
-  std::vector<Hit> hits{{.hsps = hsps}};
-  filter_by_cover(hits, 1000, options.qcov_hsp_perc);
-  return hits.empty() ? 0 : hits.front().hsps.size();
+  limit_hsps(hsps, resolve(options));
+  limit_by_cover(hsps, 1000, resolve(options));
+  return hsps.size();
 }
 
 TEST(HspRules, EqualScoresOrderBySubjectStartThenTheLongerThenQueryStart) {

@@ -66,11 +66,11 @@ TEST(Cgroup, WithoutALimitLeavesTheHostsMemory) {
 
 constexpr std::uint64_t kFourBillion = std::uint64_t{1} << 32;
 
-TEST(HugeCounts, KeepTheirOrderInARankKey) {
-  const RankKey later(1e-5, 50, kFourBillion + 1);
+TEST(HugeCounts, KeepTheirOrderInAHitOrder) {
+  const HitOrder later(1e-5, 50, kFourBillion + 1);
   EXPECT_EQ(later.ordinal(), kFourBillion + 1);
-  EXPECT_LT(later, RankKey(1e-5, 50, 2));
-  EXPECT_LT(RankKey(0, kFourBillion, 0), RankKey(0, 50, 0));
+  EXPECT_LT(later, HitOrder(1e-5, 50, 2));
+  EXPECT_LT(HitOrder(0, kFourBillion, 0), HitOrder(0, 50, 0));
 }
 
 TEST(HugeCounts, SurviveTheIndexTheShardsAndTheSlabs) {

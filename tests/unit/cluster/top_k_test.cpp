@@ -14,7 +14,7 @@
 namespace shardblast::testing {
 namespace {
 
-using Keys = std::vector<RankKey>;
+using Keys = std::vector<HitOrder>;
 using Lists = std::vector<Keys>;
 
 /// Few different E-values and scores, so that cuts fall within ties and every byte of a key gets to decide.
@@ -68,21 +68,21 @@ Lists select_together(const std::vector<Lists>& ranks, std::size_t k) {
 std::vector<Lists> deal(RandomSequences& random, const Lists& lists, std::size_t rank_count) {
   std::vector<Lists> ranks(rank_count, Lists(lists.size()));
   for (std::size_t list = 0; list < lists.size(); ++list) {
-    for (const RankKey& key : best_by_sorting(lists[list], lists[list].size()))
+    for (const HitOrder& key : best_by_sorting(lists[list], lists[list].size()))
       ranks[list % 2 == 0 ? random.below(rank_count) : rank_count - 1][list].push_back(key);
   }
   return ranks;
 }
 
-TEST(RankKey, OrdersByEvalueThenScoreThenLaterSubject) {
-  EXPECT_LT(RankKey(1e-9, 50, 0), RankKey(1e-8, 60, 1));
-  EXPECT_LT(RankKey(1e-9, 60, 0), RankKey(1e-9, 50, 1));
-  EXPECT_LT(RankKey(1e-9, 50, std::uint64_t{1} << 40), RankKey(1e-9, 50, 1));
+TEST(HitOrder, OrdersByEvalueThenScoreThenLaterSubject) {
+  EXPECT_LT(HitOrder(1e-9, 50, 0), HitOrder(1e-8, 60, 1));
+  EXPECT_LT(HitOrder(1e-9, 60, 0), HitOrder(1e-9, 50, 1));
+  EXPECT_LT(HitOrder(1e-9, 50, std::uint64_t{1} << 40), HitOrder(1e-9, 50, 1));
 }
 
-TEST(RankKey, TiesEvaluesThatPrintAsZero) {
-  EXPECT_LT(RankKey(9e-181, 60, 0), RankKey(0, 50, 0));
-  EXPECT_LT(RankKey(9e-181, 50, 0), RankKey(1e-180, 60, 0));
+TEST(HitOrder, TiesEvaluesThatPrintAsZero) {
+  EXPECT_LT(HitOrder(9e-181, 60, 0), HitOrder(0, 50, 0));
+  EXPECT_LT(HitOrder(9e-181, 50, 0), HitOrder(1e-180, 60, 0));
 }
 
 TEST(TopK, RanksKeepWhatAPlainSortKeeps) {
@@ -105,7 +105,7 @@ TEST(TopK, ABoundedListOfCandidatesLosesNoneOfTheBest) {
   const Keys all = make_keys(random, 1000);
   for (const std::size_t k : {1, 7, 500, 2000}) {
     Keys candidates;
-    for (const RankKey& key : all) add_candidate(candidates, key, k);
+    for (const HitOrder& key : all) add_candidate(candidates, key, k);
     EXPECT_LT(candidates.size(), 2 * k);
     EXPECT_TRUE(best_by_sorting(candidates, k) == best_by_sorting(all, k)) << k;
   }

@@ -51,7 +51,7 @@ TEST_F(FastTask, FindsMoreOfTheSameHitsWithEachSensitivity) {
 TEST(FastTaskAdvice, IsOnlyForLargeDefaultSearches) {
   const Substitution matrix = load_substitution("BLOSUM62");
   const auto advises = [&](const SearchOptions& options, std::uint64_t queries, std::uint64_t subjects) {
-    return ProteinScanStage(resolve(options), matrix, {11, 1}, subjects).wants_fast_task(queries, subjects);
+    return ResidueScan(resolve(options), matrix, {11, 1}, subjects).wants_fast_task(queries, subjects);
   };
   EXPECT_TRUE(advises({}, 8'000'000, 1'000'000'000));
   EXPECT_TRUE(advises({.task = "blastp"}, 8'000'000, 1'000'000'000));

@@ -24,12 +24,10 @@ Tiles tiles_of(const Database& database, std::size_t shards, std::uint64_t part_
   kernels::HostSlab proteins;
   Tiles tiles;
   for (std::size_t number = 0; number < shards; ++number) {
-    Shard shard(database,
-                plan_memory(database, plan_shard(database, number, shards), {.host = 1 << 28},
-                            {.translates_subjects = true}),
+    Shard shard(database, plan_memory(database, plan_shard(database, number, shards), {.host = 1 << 28}),
                 std::nullopt);
     shard.for_each_slab(*backend, [&](const LoadedSlab& slab) {
-      SubjectTiles::for_each_part(slab, part_letters, [&](const SubjectTiles& part) {
+      SubjectTiles::for_each_part(slab, database.selection(), part_letters, [&](const SubjectTiles& part) {
         backend->translate(part.translation(code), *slab.content, proteins);
         for (std::uint32_t at = 0; at < part.size(); ++at) {
           const SubjectTile tile = part[at];

@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "cluster/world.hpp"
-#include "query/reader.hpp"
-#include "shardblast/results.hpp"
+#include "search/final_cut.hpp"
 
 namespace shardblast {
 
@@ -15,16 +14,18 @@ class QueryGroups {
   QueryGroups(World& world, std::uint32_t count);
 
   [[nodiscard]] std::uint32_t count() const { return count_; }
-  /// This rank's group.
+  /// This rank's group, and its place among them.
   World& group() { return group_; }
+  [[nodiscard]] std::uint32_t number() const { return number_; }
 
   /// Cuts rank 0's queries into a run of about equal letters for each group, and returns this group's.
   QueryBatch share_out(QueryBatch queries);
-  /// From the first rank of each group to rank 0, in the order of the queries.
-  std::vector<QueryResult> collect(std::vector<QueryResult> results);
+  /// From the first rank of each group to rank 0, in the order of the groups.
+  std::vector<QueryHits> collect(std::vector<QueryHits> results);
 
  private:
   std::uint32_t count_;
+  std::uint32_t number_;
   World group_;
   World leaders_;  ///< of use only on each group's first rank
 };

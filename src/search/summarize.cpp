@@ -1,4 +1,4 @@
-#include "output/summarize.hpp"
+#include "search/summarize.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "search/hit_filters.hpp"
+#include "search/hsp_limits.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -37,7 +37,7 @@ bool dominates(const Contender& a, const Contender& b) {
 
 }  // namespace
 
-void filter_hsps(std::vector<Hsp>& hsps, const Settings& settings) {
+void limit_hsps(std::vector<Hsp>& hsps, const Settings& settings) {
   std::erase_if(hsps, [&](const Hsp& hsp) {
     return 100.0 * static_cast<double>(hsp.identities) <
            settings.perc_identity * static_cast<double>(hsp.length);
@@ -56,18 +56,15 @@ void filter_hsps(std::vector<Hsp>& hsps, const Settings& settings) {
   hsps = std::move(kept);
 }
 
-void filter_by_cover(std::vector<Hit>& hits, std::uint64_t query_length, double percent,
-                     bool translates_query) {
-  for (Hit& hit : hits) {
-    std::erase_if(hit.hsps, [&](const Hsp& hsp) {
-      const std::uint64_t length =
-          translates_query ? 3 * frame_length(query_length, hsp.query_frame) : query_length;
-      const double cover =
-          100.0 * static_cast<double>(on_query(hsp).end - on_query(hsp).begin) / static_cast<double>(length);
-      return (cover < 99 ? cover + 0.5 : cover) < percent;  // BLAST+ rounds, short of 100
-    });
-  }
-  std::erase_if(hits, [](const Hit& hit) { return hit.hsps.empty(); });
+void limit_by_cover(std::vector<Hsp>& hsps, std::uint64_t query_length, const Settings& settings) {
+  std::erase_if(hsps, [&](const Hsp& hsp) {
+    const std::uint64_t length = settings.traits().translates_queries()
+                                     ? 3 * frame_length(query_length, hsp.query_frame)
+                                     : query_length;
+    const double cover =
+        100.0 * static_cast<double>(on_query(hsp).end - on_query(hsp).begin) / static_cast<double>(length);
+    return (cover < 99 ? cover + 0.5 : cover) < settings.qcov_hsp_perc;  // BLAST+ rounds, short of 100
+  });
 }
 
 void cull(std::vector<Hit>& hits, std::uint32_t limit) {

@@ -1,4 +1,4 @@
-// What a run did and how long it took, for -report.
+// What a run did and how long it took.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +7,8 @@
 
 namespace shardblast {
 
-/// Stages overlap, so these can sum to more than the run's time.
-struct StageSeconds {
+/// Steps overlap, so these can sum to more than the run's time.
+struct StepSeconds {
   double start = 0;
   double read_queries = 0;
   double load = 0;  ///< waiting for the database; loading that runs under a scan is not counted
@@ -20,8 +20,8 @@ struct StageSeconds {
   double write = 0;
 };
 
-/// Query-subject pairs that came out of each stage.
-struct StageCounts {
+/// Query-subject pairs that came out of each step.
+struct StepCounts {
   std::uint64_t pairs = 0;
   std::uint64_t filter = 0;
   std::uint64_t score = 0;
@@ -44,8 +44,8 @@ struct RankRecord {
   std::uint64_t loaded_bytes = 0;
   std::uint64_t peak_host_bytes = 0;
   std::uint64_t peak_gpu_bytes = 0;
-  StageSeconds seconds;
-  StageCounts survivors;
+  StepSeconds seconds;
+  StepCounts survivors;
 };
 
 struct RunRecord {

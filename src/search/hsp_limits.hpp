@@ -10,11 +10,10 @@
 namespace shardblast {
 
 /// -perc_identity and then -max_hsps, on one subject's HSPs.
-void filter_hsps(std::vector<Hsp>& hsps, const Settings& settings);
+void limit_hsps(std::vector<Hsp>& hsps, const Settings& settings);
 
 /// -qcov_hsp_perc. BLAST+ applies it after the cut to k, and pipelines that ask for one hit rely on that.
-void filter_by_cover(std::vector<Hit>& hits, std::uint64_t query_length, double percent,
-                     bool translates_query = false);
+void limit_by_cover(std::vector<Hsp>& hsps, std::uint64_t query_length, const Settings& settings);
 
 /// -culling_limit: drops each HSP that `limit` others dominate, and the hits that are left without any.
 void cull(std::vector<Hit>& hits, std::uint32_t limit);

@@ -1,0 +1,157 @@
+#include "search/delivery.hpp"
+
+#include <tbb/parallel_pipeline.h>
+
+#include <algorithm>
+
+#include "query/masks.hpp"
+
+namespace shardblast {
+namespace {
+
+/// As text_bytes() counts: enough to hide a run's overhead.
+constexpr std::uint64_t kUsualRun = 2 << 20;
+
+/// The hit unpacked, and its text in the longest format. Rows grow less than the other fields of an HSP.
+std::uint64_t text_bytes(const Candidate& hit) { return 512 + 16 * hit.payload.size(); }
+
+std::uint64_t text_bytes(const QueryHits& result) {
+  std::uint64_t bytes = 1024 + 2 * result.query.title.size();
+  for (const Candidate& hit : result.hits) bytes += text_bytes(hit);
+  return bytes;
+}
+
+/// Frames have counted from the ends of -query_loc so far; reports count them from the query's own.
+int frame_in_query(int frame, std::uint64_t codon_start, const Query& query) {
+  return frame > 0 ? 1 + static_cast<int>((codon_start - 1) % 3)
+                   : -1 - static_cast<int>((query.length - codon_start) % 3);
+}
+
+QueryReport report_of(QueryResult result, HitList hits) {
+  return {result.ordinal, result.length, std::move(result.title), std::move(hits), std::move(result.masks)};
+}
+
+}  // namespace
+
+Delivery::Delivery(const Settings& settings, const Database& database, std::uint64_t room,
+                   std::uint32_t threads)
+    : settings_(settings),
+      database_(database),
+      code_(settings.traits().translates_queries() ? settings.query_gencode : 1),
+      runs_at_once_(std::size_t{2} * threads),
+      room_for_run_(room / runs_at_once_) {}
+
+Delivery::Run Delivery::take_run(std::span<const QueryHits>& queries) const {
+  const std::uint64_t first = text_bytes(queries.front());
+  std::size_t count = 1;
+  for (std::uint64_t bytes = first; count < queries.size(); ++count) {
+    bytes += text_bytes(queries[count]);
+    if (bytes > std::min(kUsualRun, room_for_run_)) break;
+  }
+  const Run run{queries.first(count), first > room_for_run_};
+  queries = queries.subspan(count);
+  return run;
+}
+
+/// Masks are found again, so that only the queries with hits pay for them, and no scan has to keep them.
+QueryResult Delivery::without_hits(const QueryHits& query) const {
+  QueryResult result{query.query.ordinal, query.query.length, query.query.title};
+  if (settings_.query_masks && !query.hits.empty()) result.masks = list_masks(query.query, settings_, code_);
+  for (auto& [frame, ranges] : result.masks) {
+    if (frame != 0)
+      frame = frame_in_query(frame, frame > 0 ? ranges.front().first : ranges.front().last, query.query);
+  }
+  return result;
+}
+
+std::vector<Hit> Delivery::unpack_hits(std::span<const Candidate> packed, const Query& query) const {
+  std::vector<Hit> hits;
+  hits.reserve(packed.size());
+  for (const Candidate& hit : packed) {
+    for (Hsp& hsp : hits.emplace_back(to_hit(hit)).hsps) {
+      hsp.query_start += query.skipped;
+      hsp.query_end += query.skipped;
+      if (settings_.traits().translates_queries())
+        hsp.query_frame = frame_in_query(hsp.query_frame, hsp.query_start, query);
+    }
+  }
+  return hits;
+}
+
+void Delivery::add_titles(std::span<Hit* const> hits) const {
+  std::vector<std::uint64_t> ordinals;
+  for (const Hit* hit : hits) ordinals.push_back(hit->ordinal);
+  std::ranges::sort(ordinals);
+  ordinals.erase(std::ranges::unique(ordinals).begin(), ordinals.end());
+  std::vector<std::string> titles;
+  for (const std::uint64_t ordinal : ordinals) titles.push_back(database_.title(ordinal));
+  for (Hit* hit : hits)
+    hit->title = titles[std::ranges::lower_bound(ordinals, hit->ordinal) - ordinals.begin()];
+}
+
+std::vector<QueryResult> Delivery::unpack(std::span<const QueryHits> queries) const {
+  std::vector<QueryResult> results;
+  results.reserve(queries.size());
+  std::vector<Hit*> hits;
+  for (const QueryHits& query : queries) {
+    QueryResult& result = results.emplace_back(without_hits(query));
+    result.hits = unpack_hits(query.hits, query.query);
+    for (Hit& hit : result.hits) hits.push_back(&hit);
+  }
+  add_titles(hits);
+  return results;
+}
+
+void Delivery::hand_over(std::span<const QueryHits> queries,
+                         const std::function<void(const QueryResult&)>& take) const {
+  while (!queries.empty()) {
+    for (const QueryResult& result : unpack(take_run(queries).queries)) take(result);
+  }
+}
+
+void Delivery::stream(const QueryHits& query, const Format& format,
+                      const std::function<void(std::string_view)>& write) const {
+  std::string text;
+  const auto read = [&](std::size_t first) {
+    write(text);
+    text.clear();
+    std::size_t end = first;
+    for (std::uint64_t bytes = 0; end < query.hits.size() && bytes <= std::min(kUsualRun, room_for_run_);
+         ++end)
+      bytes += text_bytes(query.hits[end]);
+    std::vector<Hit> hits = unpack_hits(std::span(query.hits).subspan(first, end - first), query.query);
+    std::vector<Hit*> pointers;
+    for (Hit& hit : hits) pointers.push_back(&hit);
+    add_titles(pointers);
+    return hits;
+  };
+  format.format(report_of(without_hits(query), HitList(query.hits.size(), read)), text);
+  write(text);
+}
+
+void Delivery::write(std::span<const QueryHits> queries, const Format& format,
+                     const std::function<void(std::string_view)>& write) const {
+  const auto take = [&](tbb::flow_control& flow) {
+    if (!queries.empty()) return take_run(queries);
+    flow.stop();
+    return Run();
+  };
+  const auto format_run = [&](Run run) {
+    if (run.is_streamed) return run;
+    for (QueryResult& result : unpack(run.queries)) {
+      HitList hits(std::move(result.hits));
+      format.format(report_of(std::move(result), std::move(hits)), run.text);
+    }
+    return run;
+  };
+  const auto write_run = [&](const Run& run) {
+    if (run.is_streamed) return stream(run.queries.front(), format, write);
+    write(run.text);
+  };
+  tbb::parallel_pipeline(runs_at_once_,
+                         tbb::make_filter<void, Run>(tbb::filter_mode::serial_in_order, take) &
+                             tbb::make_filter<Run, Run>(tbb::filter_mode::parallel, format_run) &
+                             tbb::make_filter<Run, void>(tbb::filter_mode::serial_in_order, write_run));
+}
+
+}  // namespace shardblast

@@ -1,0 +1,48 @@
+// The last step: hits are unpacked, given their titles, and handed over as results or as text.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "output/format.hpp"
+#include "search/final_cut.hpp"
+#include "sequence/translation.hpp"
+
+namespace shardblast {
+
+class Delivery {
+ public:
+  /// `room` bounds the unpacked hits and the text that are held at once.
+  Delivery(const Settings& settings, const Database& database, std::uint64_t room, std::uint32_t threads);
+
+  /// In order, on this thread.
+  void hand_over(std::span<const QueryHits> queries,
+                 const std::function<void(const QueryResult&)>& take) const;
+  /// Formats in parallel. `write` gets the text in order, from one thread at a time.
+  void write(std::span<const QueryHits> queries, const Format& format,
+             const std::function<void(std::string_view)>& write) const;
+
+ private:
+  struct Run {
+    std::span<const QueryHits> queries;
+    bool is_streamed = false;  ///< one query, whose text is too long to hold
+    std::string text;
+  };
+
+  Run take_run(std::span<const QueryHits>& queries) const;
+  [[nodiscard]] std::vector<QueryResult> unpack(std::span<const QueryHits> queries) const;
+  [[nodiscard]] QueryResult without_hits(const QueryHits& query) const;
+  [[nodiscard]] std::vector<Hit> unpack_hits(std::span<const Candidate> packed, const Query& query) const;
+  void add_titles(std::span<Hit* const> hits) const;
+  void stream(const QueryHits& query, const Format& format,
+              const std::function<void(std::string_view)>& write) const;
+
+  const Settings& settings_;
+  const Database& database_;
+  GeneticCode code_;
+  std::size_t runs_at_once_;
+  std::uint64_t room_for_run_;
+};
+
+}  // namespace shardblast

@@ -1,0 +1,217 @@
+#include "search/search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <utility>
+
+#include "cluster/together.hpp"
+#include "kernels/common/stopwatch.hpp"
+#include "search/align.hpp"
+#include "search/final_cut.hpp"
+#include "search/first_cut.hpp"
+#include "support/threads.hpp"
+
+namespace shardblast {
+namespace {
+
+/// Ends a search that is cancelled.
+struct Cancelled {};
+
+class Search {
+ public:
+  Search(Equipment& equipment, const SearchJob& job, RankRecord& record, RunRecord& run)
+      : with_(equipment),
+        job_(job),
+        record_(record),
+        run_(run),
+        group_(equipment.groups.group()),
+        // Two, so that one batch that is rich in hits does not idle the GPU.
+        batches_behind_(job.pace.overlaps ? 2 : 0),
+        room_{std::min(equipment.memory.hit_bytes / (batches_behind_ + 2), kMostHitBytes) /
+                  equipment.groups.count(),
+              equipment.memory.one_query_bytes},
+        feed_(equipment.world, equipment.groups, job.reader, job.engine, job.pace, equipment.memory.resident,
+              job.notify) {
+    room_.for_hits = least_of_ranks(group_, room_.for_hits);
+  }
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
+  ~Search() { ending_.request_stop(); }
+
+  /// Scan, cut, align, cut, write. Where they can, the last three run beside the scans of later batches.
+  void run() {
+    while (Batch* batch = next_batch()) {
+      scan_and_cut(*batch);
+      start_aligning(*batch);
+      if (batches_.size() > batches_behind_) cut_and_write_oldest();
+    }
+    while (!batches_.empty()) cut_and_write_oldest();
+    finish_task(writing_);
+  }
+
+ private:
+  /// Writing starts after this many at the latest.
+  static constexpr std::uint64_t kMostHitBytes = 128 << 20;
+
+  Batch* next_batch() {
+    poll();
+    const Stopwatch watch;
+    std::unique_ptr<Batch> batch =
+        feed_.next(job_.control.should_stop() || job_.control.cancel.stop_requested(), run_);
+    record_.seconds.read_queries += watch.seconds();
+    if (!batch) return nullptr;
+    if (job_.engine.wants_fast_task(feed_.expected_letters()) &&
+        !std::exchange(has_mentioned_fast_task_, true)) {
+      job_.notify(fmt::format(
+          "with this many queries, -task {}-fast is many times faster, and misses some distant hits",
+          job_.settings.traits().name));
+    }
+    return batches_.emplace_back(std::move(batch)).get();
+  }
+
+  void scan_and_cut(Batch& batch) {
+    if (batch.queries.empty()) return;
+    Shortlist shortlist(batch.prepared_queries,
+                        {.k = first_cut_size(job_.settings),
+                         .scans_twice = scans_twice(job_.settings),
+                         .is_alone = group_.size() == 1,
+                         .room = with_.memory.candidate_bytes / (batches_behind_ + 1),
+                         .room_for_one_query = room_.for_one_query},
+                        [&](std::size_t query, auto parts) { return batch.prepared->join(query, parts); });
+    const auto after_slab = [&](double share_of_shard) {
+      shortlist.make_room();
+      poll();
+      show_progress(batch, share_of_shard);
+    };
+    batch.prepared->scan(
+        {*with_.backend, *with_.shard, with_.memory, record_, after_slab, [this] { poll(); }}, shortlist);
+
+    const Stopwatch watch;
+    batch.lists = first_cut(shortlist, job_.engine.candidates_stay(), group_, *with_.merger);
+    record_.seconds.first_merge += watch.seconds();
+    for (const auto& list : batch.lists) record_.survivors.first_merge += list.size();
+    feed_.note_scan(batch);
+  }
+
+  void start_aligning(Batch& batch) {
+    if (batch.aligned == batch.lists.size()) return;
+    batch.task = start_task(job_.pace.overlaps, [this, &batch] {
+      const std::scoped_lock lock(aligning_);
+      const Stopwatch watch;
+      align(batch, job_.settings, room_, *with_.backend, ending_.get_token());
+      batch.align_seconds += watch.seconds();
+    });
+  }
+
+  /// On the group's ranks together: the results of the batch's next queries.
+  std::vector<QueryHits> take_results(Batch& batch) {
+    if (batch.written == batch.lists.size()) scan_rest(batch);
+    finish_task(batch.task);
+    poll();
+    record_.seconds.align += std::exchange(batch.align_seconds, 0);
+    const Stopwatch watch;
+    auto results = final_cut(batch, job_.settings, room_, group_, *with_.merger, record_.survivors);
+    record_.seconds.second_merge += watch.seconds();
+    start_aligning(batch);
+    return results;
+  }
+
+  /// Goes on with the queries that the batch's scan gave up.
+  void scan_rest(Batch& batch) {
+    batch.prepared.reset();
+    batch.queries.erase(batch.queries.begin(), batch.queries.begin() + std::ssize(batch.lists));
+    batch.lists.clear();
+    batch.aligned = batch.cut = batch.written = 0;
+    batch.before = batch.after;
+    batch.prepare(job_.engine, feed_.count_fitting(batch.queries));
+    scan_and_cut(batch);
+    start_aligning(batch);
+  }
+
+  /// A group's results wait until the groups before it have sent all of theirs.
+  void cut_and_write_oldest() {
+    Batch& batch = *batches_.front();
+    std::optional<std::vector<QueryHits>> waiting;
+    for (std::size_t unfinished = 0; unfinished < with_.groups.count();) {
+      if (!waiting && !batch.is_written()) waiting = take_results(batch);
+      unfinished =
+          least_of_ranks(with_.world, batch.is_written() ? with_.groups.count() : with_.groups.number());
+      std::vector<QueryHits> sent;
+      if (waiting && with_.groups.number() <= unfinished) sent = *std::exchange(waiting, std::nullopt);
+      write(with_.groups.collect(std::move(sent)));
+    }
+    batches_.pop_front();
+  }
+
+  void write(std::vector<QueryHits> results) {
+    if (results.empty()) return;
+    finish_task(writing_);
+    auto work = [this, own = std::make_shared<std::vector<QueryHits>>(std::move(results))] {
+      const Stopwatch watch;
+      job_.write(std::exchange(*own, {}));
+      record_.seconds.write += watch.seconds();
+    };
+    if (!job_.writes_beside || !job_.pace.has_helpers) return work();
+    writing_ = start_task(true, std::move(work));
+  }
+
+  /// A scan can take minutes, and a failure should not wait for it.
+  void poll() {
+    if (ending_.stop_requested()) throw Cancelled();  // NOLINT(bugprone-std-exception-baseclass)
+    for (const auto& batch : batches_) check_task(batch->task);
+    check_task(writing_);
+    if (with_.world.is_root()) with_.world.check_for_alarm();
+  }
+
+  void show_progress(const Batch& batch, double share_of_shard) const {
+    if (!with_.world.is_root()) return;
+    std::optional<double> done = batch.after.share;
+    if (done) done = std::lerp(batch.before.share.value_or(0), *done, share_of_shard);
+    const auto letters = static_cast<double>(batch.after.letters - batch.before.letters);
+    job_.control.on_progress(
+        {done, batch.before.letters + static_cast<std::uint64_t>(share_of_shard * letters)});
+  }
+
+  Equipment& with_;
+  const SearchJob& job_;
+  RankRecord& record_;
+  RunRecord& run_;
+  World& group_;
+  std::size_t batches_behind_;  ///< the one that is scanned, and not yet written
+  AlignRoom room_;
+  bool has_mentioned_fast_task_ = false;
+  std::stop_source ending_;
+  /// Several ranks can stop only between batches, where they agree on it.
+  std::stop_callback<std::function<void()>> on_cancel_{
+      with_.world.size() == 1 ? job_.control.cancel : std::stop_token(), [this] { ending_.request_stop(); }};
+  std::mutex aligning_;  ///< one batch at a time keeps to the rank's threads
+  BatchFeed feed_;
+  std::deque<std::unique_ptr<Batch>> batches_;
+  std::future<void> writing_;
+};
+
+}  // namespace
+
+RunRecord run_search(Equipment& equipment, const SearchJob& job, RankRecord& record) {
+  RunRecord run;
+  Search search(equipment, job, record, run);
+  try {
+    search.run();
+    // A rank that closed its NCCL communicator now could cut off a peer that is still in the last sum.
+    together(equipment.world, [] {});
+  } catch (const Cancelled&) {
+    run.stopped = true;
+  } catch (...) {
+    job.control.on_failure();
+    throw;
+  }
+  if (job.reader != nullptr && !run.stopped) run.queries_in_file = job.reader->queries_read();
+  return run;
+}
+
+}  // namespace shardblast

@@ -1,0 +1,257 @@
+#include "shardblast/searcher.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <fstream>
+#include <mutex>
+
+#include "cluster/message.hpp"
+#include "cluster/together.hpp"
+#include "database/record_filter.hpp"
+#include "database/subject_file.hpp"
+#include "kernels/common/stopwatch.hpp"
+#include "output/formats.hpp"
+#include "search/delivery.hpp"
+#include "search/first_cut.hpp"
+#include "search/search.hpp"
+#include "search/summarize.hpp"
+#include "support/fail.hpp"
+
+namespace shardblast {
+namespace {
+
+std::unique_ptr<Database> open_database(const Subjects& subjects, const Notify& notify) {
+  if (!subjects.is_file) return std::make_unique<Database>(subjects.name);
+  if (!subjects.molecule) fail(Fault::kInput, "a file of subjects needs Subjects::molecule");
+  return open_subject_file(subjects.name, *subjects.molecule, notify);
+}
+
+/// Hosts may have copies of their own, or makedb may have run while the ranks started.
+void require_one_database(World& world, const Database& database) {
+  const std::string own = std::to_string(database.index().checksum());
+  const std::string first = world.broadcast(own);
+  together(world, [&] {
+    if (own != first)
+      fail(Fault::kDatabase, "{} is not the database that rank 0 has; their checksums differ",
+           database.files().front().string());
+  });
+}
+
+/// The pace that suits every rank.
+Pace agree_on_pace(const Equipment& with, const RunOptions& run, const Engine& engine) {
+  const Placement& placement = with.placement;
+  const BatchLimits own =
+      engine.batch_limits({with.shard->letters(), placement.gpu.has_value(), placement.threads});
+  const auto least = [&](std::uint64_t value) { return least_of_ranks(with.world, value); };
+  const std::uint64_t most_letters = least(
+      std::min(run.batch_letters.value_or(own.most_letters), with.memory.batch_letters(engine.needs())));
+  const bool overlaps = run.overlap.value_or(placement.all_on_gpus);
+  return {.limits = {.least_letters =
+                         std::min(least(run.batch_letters.value_or(own.least_letters)), most_letters),
+                     .most_letters = most_letters,
+                     .queries = least(with.memory.batch_queries),
+                     .longest_query = least(with.memory.longest_query(engine.needs()))},
+          .has_helpers = overlaps || least(placement.threads) > 1,
+          .overlaps = overlaps};
+}
+
+/// Not getrusage(), whose peak includes that of the program that started this one.
+std::uint64_t peak_host_bytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    if (std::uint64_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
+  }
+  return 0;
+}
+
+std::vector<std::filesystem::path> files_read(const Database& database, const FormatOptions& format) {
+  std::vector<std::filesystem::path> files = database.files();
+  for (const char* name : {"nodes.dmp", "names.dmp", "merged.dmp"}) {
+    if (const auto path = find_taxonomy_file(name, format.taxonomy, database)) files.push_back(*path);
+  }
+  return files;
+}
+
+}  // namespace
+
+class Searcher::State {
+ public:
+  /// A search that is set up.
+  struct Plan {
+    Settings settings;
+    std::unique_ptr<Engine> engine;
+    std::uint64_t first_query = 0;
+    std::function<void(const Delivery&, std::span<const QueryHits>)> write;
+    bool writes_beside = false;
+  };
+
+  State(World* ranks, const Subjects& given, const RunOptions& options)
+      : world(ranks != nullptr ? *ranks : alone_), subjects(given), run(options) {
+    const Stopwatch watch;
+    together(world, [&] {
+      check(run);
+      if (run.query_groups > static_cast<std::uint32_t>(world.size())) {
+        fail(Fault::kInput, "-query_groups {} needs as many ranks at least, and there are {}",
+             run.query_groups, world.size());
+      }
+    });
+    GpuOpening gpu(world, run);
+    together(world, [&] {
+      Threads(run.num_threads.value_or(INT_MAX)).run([&] {
+        database = open_database(subjects, root_notify());
+      });
+    });
+    require_one_database(world, *database);
+    equipment = std::make_unique<Equipment>(world, *database, run, gpu);
+    opening_seconds_ = watch.seconds();
+  }
+
+  [[nodiscard]] Notify root_notify() const {
+    return world.is_root() ? run.notify : [](std::string_view) {};
+  }
+
+  /// `open_output` completes the plan. It is called on every rank, and must not communicate.
+  RunRecord search(const Queries& queries, const SearchOptions& options, const Control& control,
+                   const std::function<void(Plan&)>& open_output) {
+    const std::scoped_lock lock(searching_);
+    RunRecord result;
+    equipment->run([&] {
+      const Stopwatch watch;
+      Plan plan;
+      std::optional<QueryReader> reader;
+      together(world, [&] {
+        plan.settings = resolve(options);
+        require_suitable(plan.settings, *database);
+        open_output(plan);
+        plan.engine = make_engine(plan.settings, *database, database->selection());
+        if (world.is_root()) reader.emplace(queries, plan.first_query, plan.settings);
+      });
+      const Pace pace = agree_on_pace(*equipment, run, *plan.engine);
+      if (reader) reader->limit_length(pace.limits.longest_query);
+      const Delivery delivery(plan.settings, *database, equipment->memory.text_bytes,
+                              equipment->placement.threads);
+      RankRecord record = start_record(watch.seconds());
+      result = run_search(*equipment,
+                          {.settings = plan.settings,
+                           .engine = *plan.engine,
+                           .pace = pace,
+                           .reader = reader ? &*reader : nullptr,
+                           .write = [&](std::span<const QueryHits> hits) { plan.write(delivery, hits); },
+                           .writes_beside = plan.writes_beside,
+                           .notify = run.notify,
+                           .control = control},
+                          record);
+      finish_record(record, result);
+    });
+    return result;
+  }
+
+ private:
+  World alone_;
+
+ public:
+  World& world;
+  const Subjects subjects;
+  const RunOptions run;
+  std::unique_ptr<Database> database;
+  std::unique_ptr<Equipment> equipment;
+
+ private:
+  /// The counts of bytes start as those of earlier searches, which finish_record() takes away.
+  RankRecord start_record(double seconds) {
+    const Equipment& with = *equipment;
+    return {.host = World::host(),
+            .device = with.backend->description(),
+            .threads = with.placement.threads,
+            .slabs = with.shard->slabs(),
+            .resident = with.memory.resident,
+            .letters = with.shard->letters(),
+            .merge_bytes = with.merger->bytes_summed(),
+            .sent_bytes = world.bytes_sent(),
+            .loaded_bytes = with.shard->bytes_loaded(),
+            .seconds = {.start = seconds + std::exchange(opening_seconds_, 0)}};
+  }
+
+  void finish_record(RankRecord& record, RunRecord& result) const {
+    const Equipment& with = *equipment;
+    record.merge_bytes = with.merger->bytes_summed() - record.merge_bytes;
+    record.sent_bytes = world.bytes_sent() - record.sent_bytes;
+    record.loaded_bytes = with.shard->bytes_loaded() - record.loaded_bytes;
+    record.peak_host_bytes = peak_host_bytes();
+    record.peak_gpu_bytes = with.backend->peak_device_bytes();
+    result.merge = with.merger->transport();
+    for (const std::string& message : world.gather(pack(record)))
+      result.ranks.push_back(unpack<RankRecord>(message));
+  }
+
+  double opening_seconds_ = 0;
+  std::mutex searching_;
+};
+
+Searcher::Searcher(const Subjects& subjects, const RunOptions& run)
+    : state_(std::make_unique<State>(nullptr, subjects, run)) {}
+Searcher::Searcher(World& world, const Subjects& subjects, const RunOptions& run)
+    : state_(std::make_unique<State>(&world, subjects, run)) {}
+Searcher::Searcher(Searcher&& other) noexcept = default;
+Searcher& Searcher::operator=(Searcher&& other) noexcept = default;
+Searcher::~Searcher() = default;
+
+Database& Searcher::opened() { return *state_->database; }
+
+DatabaseFacts Searcher::database() const {
+  const Index& index = state_->database->index();
+  return {index.molecule,  index.title,         index.records(),
+          index.letters(), index.chunks.size(), index.checksum()};
+}
+
+std::vector<std::string> Searcher::remarks() const {
+  std::vector<std::string> remarks{state_->equipment->placement.remark, state_->equipment->merger->remark()};
+  std::erase(remarks, "");
+  return remarks;
+}
+
+RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
+                           const std::function<void(const QueryResult&)>& on_result, const Control& control) {
+  return state_->search(queries, options, control, [&](State::Plan& plan) {
+    plan.write = [&](const Delivery& delivery, std::span<const QueryHits> hits) {
+      delivery.hand_over(hits, on_result);
+    };
+  });
+}
+
+RunRecord Searcher::search(const Queries& queries, const SearchOptions& options, const FormatOptions& format,
+                           Writer& writer, const Control& control) {
+  const Database& database = *state_->database;
+  const bool is_root = state_->world.is_root();
+  std::unique_ptr<Format> formatter;
+  const auto open_output = [&](State::Plan& plan) {
+    SearchInputs inputs{.queries = queries.file,
+                        .subjects = state_->subjects.name,
+                        .subjects_are_a_file = state_->subjects.is_file};
+    if (is_root && format.outfmt.find("sciname") != std::string::npos)
+      inputs.taxon_names = std::make_shared<TaxonNames>(format.taxonomy, database, state_->run.notify);
+    formatter = make_format(format, plan.settings.program, summarize_search(plan.settings, database, inputs),
+                            state_->root_notify());
+    plan.settings.aligned_rows = formatter->needs_aligned_rows();
+    plan.settings.query_masks = formatter->shows_masks();
+    plan.writes_beside = true;
+    plan.write = [&](const Delivery& delivery, std::span<const QueryHits> hits) {
+      delivery.write(hits, *formatter, [&](std::string_view text) { writer.write(text); });
+      writer.reached(hits.back().query.ordinal + 1);
+    };
+    if (!is_root) return;
+    // The first part has the header and the last the footer, so that parts concatenate to the whole.
+    const std::string header = queries.part == 1 ? formatter->header() : "";
+    ResultStart start{header, files_read(database, format)};
+    if (const RecordFilter* filter = database.selection().filter())
+      start.filter_checksum = filter->checksum();
+    if (inputs.taxon_names) start.taxon_names_checksum = inputs.taxon_names->checksum();
+    plan.first_query = writer.start(start);
+  };
+  RunRecord record = state_->search(queries, options, control, open_output);
+  if (is_root && !record.stopped)
+    writer.finish(queries.part == queries.parts ? formatter->footer(record.queries_in_file) : "");
+  return record;
+}
+
+}  // namespace shardblast

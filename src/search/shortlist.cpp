@@ -1,0 +1,106 @@
+#include "search/shortlist.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace shardblast {
+
+Shortlist::Shortlist(std::size_t queries, const Rules& rules, Join join)
+    : rules_(rules), join_(std::move(join)), lists_(queries * scans()) {}
+
+void Shortlist::add(std::size_t query, Candidate candidate, Masking masking) {
+  if (query < queries()) add_whole(lists_[place_of(query, masking)], std::move(candidate));
+}
+
+void Shortlist::add_part(std::size_t query, Candidate part, bool spans_pieces, Masking masking) {
+  if (query >= queries()) return;
+  List& list = lists_[place_of(query, masking)];
+  bytes_ += part.bytes();
+  (spans_pieces && !rules_.is_alone ? list.shared_parts : list.parts).push_back(std::move(part));
+}
+
+std::optional<HitOrder> Shortlist::bar(std::size_t query) const {
+  return query < queries() ? lists_[place_of(query, Masking::kMasked)].bar : std::nullopt;
+}
+
+void Shortlist::add_whole(List& list, Candidate candidate) {
+  if (list.bar && candidate.key > *list.bar && candidate.hope >= list.bar->badness()) return;
+  bytes_ += candidate.bytes();
+  list.whole.push_back(std::move(candidate));
+  if (list.whole.size() >= 2 * std::max(rules_.k, list.pruned_size)) prune(list);
+}
+
+void Shortlist::prune(List& list) {
+  if (list.whole.size() <= rules_.k) return;
+  const std::uint64_t before = bytes_of(list.whole);
+  const auto last = list.whole.begin() + static_cast<std::ptrdiff_t>(rules_.k - 1);
+  std::ranges::nth_element(list.whole, last, {}, &Candidate::key);
+  list.bar = last->key;
+  list.whole.erase(std::remove_if(last + 1, list.whole.end(),
+                                  [&](const Candidate& other) { return other.hope >= last->key.badness(); }),
+                   list.whole.end());
+  list.pruned_size = list.whole.size();
+  bytes_ -= before - bytes_of(list.whole);
+}
+
+void Shortlist::settle(std::uint64_t finished_before) {
+  tbb::parallel_for(std::size_t{0}, lists_.size(), [&](std::size_t place) {
+    List& list = lists_[place];
+    std::span<Candidate> finished = std::ranges::partition(
+        list.parts, [&](const Candidate& part) { return part.ordinal() >= finished_before; });
+    const std::size_t unfinished = list.parts.size() - finished.size();
+    if (finished.empty()) return;
+    bytes_ -= bytes_of(finished);
+    std::ranges::sort(finished, {}, &Candidate::ordinal);
+    while (!finished.empty()) {
+      const std::span<Candidate> pair =
+          std::ranges::equal_range(finished, finished.front().ordinal(), {}, &Candidate::ordinal);
+      if (Candidate joined = join_(place / scans(), pair); joined.key != HitOrder())
+        add_whole(list, std::move(joined));
+      finished = finished.subspan(pair.size());
+    }
+    list.parts.resize(unfinished);
+    list.parts.shrink_to_fit();
+  });
+}
+
+void Shortlist::make_room() {
+  if (bytes_ <= rules_.room) return;
+  // Half of the room is left for the rest of the scan.
+  std::size_t places = scans();
+  for (std::uint64_t bytes = 0, place = 0; place < lists_.size() && queries() > 1; ++place) {
+    bytes += lists_[place].bytes();
+    if (bytes > rules_.room / 2) break;
+    places = std::max<std::size_t>(places, place + 1);
+  }
+  keep_queries(places / scans());
+  require_room_for_query(bytes_, rules_.room_for_one_query);
+}
+
+void Shortlist::keep_queries(std::size_t count) {
+  for (; lists_.size() > count * scans(); lists_.pop_back()) bytes_ -= lists_.back().bytes();
+}
+
+std::vector<Shortlist::Entry> Shortlist::take_shared_parts() {
+  std::vector<Entry> entries;
+  for (std::size_t place = 0; place < lists_.size(); ++place) {
+    bytes_ -= bytes_of(lists_[place].shared_parts);
+    for (Candidate& part : std::exchange(lists_[place].shared_parts, {}))
+      entries.push_back({place / scans(), static_cast<Masking>(place % scans()), std::move(part)});
+  }
+  return entries;
+}
+
+CandidateLists Shortlist::take(Masking masking) {
+  CandidateLists taken(queries());
+  tbb::parallel_for(std::size_t{0}, taken.size(), [&](std::size_t query) {
+    List& list = lists_[place_of(query, masking)];
+    prune(list);
+    taken[query] = std::move(list.whole);
+  });
+  return taken;
+}
+
+}  // namespace shardblast
