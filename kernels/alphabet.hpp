@@ -27,8 +27,10 @@ inline constexpr Letter kPadding = kProteinLetters;
 constexpr Letter residue(char symbol) { return static_cast<Letter>(kProteinSymbols.find(symbol)); }
 
 inline constexpr int kMatrixSize = 32;
+/// Indexed by subject letter.
+using ScoreRow = std::array<std::int16_t, kMatrixSize>;
 /// Indexed [query letter][subject letter].
-using ScoreMatrix = std::array<std::array<std::int16_t, kMatrixSize>, kMatrixSize>;
+using ScoreMatrix = std::array<ScoreRow, kMatrixSize>;
 
 /// A gap of k letters costs open + k * extend.
 struct GapCosts {

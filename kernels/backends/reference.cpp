@@ -3,17 +3,17 @@
 #include "kernels/block_filter/reference.hpp"
 #include "kernels/common/host_slab.hpp"
 #include "kernels/dna_words/reference.hpp"
-#include "kernels/extend/contract.hpp"
+#include "kernels/smith_waterman/contract.hpp"
 #include "kernels/spaced_filter/reference.hpp"
 
 namespace shardblast::kernels {
 namespace {
 
-bool passes(const ProteinScan& scan, const ScanQuery& query, Letters subject, const FilterMatrix& filter) {
+bool passes(const ProteinScan& scan, const ScanQuery& query, Letters subject) {
   if (!query.filter_term) return true;
-  const std::optional<int> score =
-      scan.seed_shapes > 0 ? reference::seeded_score(query.letters, subject, *scan.matrix, scan.seed_shapes)
-                           : reference::filter_score(query.letters, subject, filter);
+  const std::optional<int> score = scan.seed_shapes > 0
+                                       ? reference::spaced_score(query.profile, subject, scan.seed_shapes)
+                                       : reference::filter_score(query.profile, subject);
   return score >= filter_threshold(*query.filter_term, length_term(static_cast<std::uint32_t>(subject.size()),
                                                                    scan.threshold_slope));
 }
@@ -26,17 +26,15 @@ class ReferenceBackend final : public Backend {
 
   ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) override {
     const auto& subjects = dynamic_cast<const HostSlab&>(slab);
-    const FilterMatrix filter = make_filter_matrix(*scan.matrix);
     ScanCounts counts;
     for (std::uint32_t q = 0; q < scan.queries.size(); ++q) {
       const ScanQuery& query = scan.queries[q];
       for (std::uint32_t s = 0; s < subjects.size(); ++s) {
         const Letters subject = subjects[s];
-        if (!passes(scan, query, subject, filter)) continue;
+        if (!passes(scan, query, subject)) continue;
         ++counts.survivors;
-        counts.scored_cells += query.letters.size() * subject.size();
-        const ScoredPair pair{
-            q, s, reference::find_local_end(query.letters, subject, *scan.matrix, scan.gaps).score};
+        counts.scored_cells += query.profile.size() * subject.size();
+        const ScoredPair pair{q, s, reference::find_local_end(query.profile, subject, scan.gaps).score};
         if (pair.score >= query.lowest_score) sink({&pair, 1});
       }
     }

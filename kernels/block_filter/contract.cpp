@@ -7,16 +7,14 @@ namespace shardblast::kernels {
 static_assert(fold_letter(residue('J')) == residue('L') && fold_letter(residue('U')) == residue('C') &&
               fold_letter(residue('O')) == residue('X') && fold_letter(residue('*')) == residue('J'));
 
-FilterMatrix make_filter_matrix(const ScoreMatrix& matrix) {
-  FilterMatrix filter{};
-  for (int query = 0; query < kProteinLetters; ++query) {
-    for (const char symbol : std::string_view("ARNDCQEGHILKMFPSTWYVBZX*")) {
-      const int score = matrix[query][residue(symbol)];
-      filter.scores[query][fold_letter(residue(symbol))] =
-          static_cast<std::int8_t>(std::clamp(score, -kLargestFilterScore, kLargestFilterScore));
-    }
+ByteRow filter_row(const ScoreRow& row) {
+  ByteRow folded{};
+  for (Letter letter = 0; letter <= residue('*'); ++letter) {
+    if (letter == residue('J')) continue;
+    folded.scores[fold_letter(letter)] =
+        static_cast<std::int8_t>(std::clamp<int>(row[letter], -kLargestFilterScore, kLargestFilterScore));
   }
-  return filter;
+  return folded;
 }
 
 }  // namespace shardblast::kernels

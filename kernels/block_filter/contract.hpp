@@ -3,7 +3,7 @@
 // Query and subject are each cut into overlapping windows. For a pair of windows, with b a block of 8
 // subject letters and n a query position from -7 on:
 //
-//   W[b][n] = sum over p < 8 of score(query[n + p], subject[8 b + p])
+//   W[b][n] = sum over p < 8 of query[n + p][subject[8 b + p]]
 //   H[b][n] = max(0, H[b - 1][n - 8] + W[b][n])
 //
 // Positions outside a window score 0. A pair of sequences passes if any H reaches its threshold. Windows
@@ -12,7 +12,7 @@
 
 #include <cstdint>
 
-#include "kernels/alphabet.hpp"
+#include "kernels/protein_scan/joined_profiles.hpp"
 
 namespace shardblast::kernels {
 
@@ -46,6 +46,9 @@ class Windows {
   }
   [[nodiscard]] Letters of(Letters sequence, std::uint32_t index) const {
     return sequence.subspan(start(index), size(index));
+  }
+  [[nodiscard]] Profile of(const Profile& profile, std::uint32_t index) const {
+    return profile.part(start(index), size(index));
   }
 
  private:
@@ -90,11 +93,7 @@ SHARDBLAST_HOST_DEVICE constexpr int fold_letter(Letter letter) {
   }
 }
 
-/// Indexed [query letter][folded subject letter]; 0 for padding on either side.
-struct FilterMatrix {
-  std::int8_t scores[kProteinLetters + 1][kMatrixSize];
-};
-
-FilterMatrix make_filter_matrix(const ScoreMatrix& matrix);
+/// Indexed by folded subject letter, and clamped to kLargestFilterScore; 0 for padding.
+ByteRow filter_row(const ScoreRow& row);
 
 }  // namespace shardblast::kernels

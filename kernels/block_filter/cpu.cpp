@@ -91,16 +91,18 @@ namespace shardblast::kernels::cpu {
 HWY_EXPORT(find_passing_segments);
 HWY_EXPORT(target_name);
 
-PanelProfile::PanelProfile(const Panel& source, const FilterMatrix& matrix) : panel(&source) {
+PanelProfile::PanelProfile(const PackedPanels<Panel>& packed, std::uint32_t index)
+    : panel(&packed.panels[index]) {
+  const JoinedRows rows = packed.profiles.view();
   for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
     const std::uint32_t column = lane * kBlock;
     const bool starts_window =
-        column % kSegmentColumns == 0 && source.starts_window(column / kSegmentColumns);
+        column % kSegmentColumns == 0 && panel->starts_window(column / kSegmentColumns);
     carry_limit[lane] = starts_window ? INT8_MIN : INT8_MAX;
     for (std::uint32_t shift = 0; shift < kShifts; ++shift) {
-      for (int letter = 0; letter <= kFilterLetters; ++letter) {
-        scores[letter][shift][lane] = matrix.scores[source.letters[column + shift]][letter];
-      }
+      const ByteRow& row = rows[index * Panel::kPositions + column + shift];
+      for (int letter = 0; letter <= kFilterLetters; ++letter)
+        scores[letter][shift][lane] = row.scores[letter];
     }
   }
 }

@@ -12,9 +12,9 @@ struct alignas(64) PanelProfile {
   static constexpr std::uint32_t kLanes = kPanelColumns / kBlock;
   static constexpr std::uint32_t kShifts = 2 * kBlock - 1;
 
-  PanelProfile(const Panel& source, const FilterMatrix& matrix);
+  PanelProfile(const PackedPanels<Panel>& packed, std::uint32_t index);
 
-  /// [subject letter][j][k]: its score against the panel's letter 8 k + j.
+  /// [subject letter][j][k]: its score against the panel's position 8 k + j.
   std::int8_t scores[kFilterLetters + 1][kShifts][kLanes];
   /// The most that H may carry into each lane.
   std::int8_t carry_limit[kLanes];

@@ -23,13 +23,13 @@ struct BasicPanel {
   static constexpr std::uint32_t kColumns = Columns;
   static constexpr std::uint32_t kSegmentColumns = SegmentColumns;
   static constexpr std::uint32_t kSegments = Columns / SegmentColumns;
+  static constexpr std::uint32_t kPositions = Columns + kBlock;
 
   /// H is not carried into such a segment.
   [[nodiscard]] SHARDBLAST_HOST_DEVICE bool starts_window(std::uint32_t segment) const {
     return segment == 0 || window_end[segment - 1] <= segment;
   }
 
-  Letter letters[Columns + kBlock];
   std::uint32_t query[kSegments];
   std::int32_t query_term[kSegments];
   std::uint16_t window_end[kSegments];  ///< the segment after the window's last
@@ -39,46 +39,55 @@ struct BasicPanel {
 inline constexpr std::uint32_t kSegmentColumns = 32;
 using Panel = BasicPanel<kPanelColumns, kSegmentColumns>;
 
+template <class P>
+struct PackedPanels {
+  std::vector<P> panels;
+  JoinedProfiles profiles;  ///< P::kPositions for each panel
+};
+
 /// Packs the queries that have a filter term.
 template <class P>
-std::vector<P> pack_panels(std::span<const ScanQuery> queries) {
+PackedPanels<P> pack_panels(std::span<const ScanQuery> queries, RowEncoding encode = filter_row) {
   struct Window {
-    Letters letters;
+    Profile profile;
     std::uint32_t query;
     std::uint32_t segments;
   };
   std::vector<Window> pending;
   for (std::uint32_t index = 0; index < queries.size(); ++index) {
     if (!queries[index].filter_term) continue;
-    const Windows windows(static_cast<std::uint32_t>(queries[index].letters.size()), kQueryWindow);
+    const Windows windows(static_cast<std::uint32_t>(queries[index].profile.size()), kQueryWindow);
     for (std::uint32_t window = 0; window < windows.count(); ++window) {
-      pending.push_back({windows.of(queries[index].letters, window), index,
+      pending.push_back({windows.of(queries[index].profile, window), index,
                          divide_up(windows.size(window) + kBlock - 1, P::kSegmentColumns)});
     }
   }
 
   // Best fit, longest first.
   std::ranges::stable_sort(pending, std::greater{}, &Window::segments);
-  std::vector<P> panels;
+  PackedPanels<P> packed{{}, {queries, std::move(encode)}};
+  std::vector<P>& panels = packed.panels;
   std::array<std::vector<std::size_t>, P::kSegments + 1> with_room;
-  for (const auto& [letters, query, segments] : pending) {
+  for (const auto& [profile, query, segments] : pending) {
     std::uint32_t room = segments;
     while (room < P::kSegments && with_room[room].empty()) ++room;
     if (with_room[room].empty()) {
       with_room[room].push_back(panels.size());
-      std::ranges::fill(panels.emplace_back().letters, kPadding);
+      panels.emplace_back();
+      packed.profiles.grow_to(panels.size() * P::kPositions);
     }
-    P& panel = panels[with_room[room].back()];
-    with_room[room - segments].push_back(with_room[room].back());
+    const std::size_t index = with_room[room].back();
+    P& panel = panels[index];
+    with_room[room - segments].push_back(index);
     with_room[room].pop_back();
 
     const std::uint32_t first = std::exchange(panel.segments, panel.segments + segments);
-    std::ranges::copy(letters, &panel.letters[first * P::kSegmentColumns + kBlock - 1]);
+    packed.profiles.place(profile, index * P::kPositions + first * P::kSegmentColumns + kBlock - 1);
     std::fill_n(&panel.query[first], segments, query);
     std::fill_n(&panel.query_term[first], segments, queries[query].filter_term.value_or(0));
     std::fill_n(&panel.window_end[first], segments, panel.segments);
   }
-  return panels;
+  return packed;
 }
 
 }  // namespace shardblast::kernels

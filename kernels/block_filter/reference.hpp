@@ -5,6 +5,6 @@
 namespace shardblast::kernels::reference {
 
 /// The largest H over all pairs of windows.
-int filter_score(Letters query, Letters subject, const FilterMatrix& matrix);
+int filter_score(const Profile& query, Letters subject);
 
 }  // namespace shardblast::kernels::reference

@@ -37,7 +37,10 @@ struct Diagonals {
   [[nodiscard]] HWY_INLINE auto higher() const { return hn::Max(even, odd); }
 };
 
-/// A matrix as tables for byte shuffles. Against kOutside, every letter scores the lowest that T holds.
+/// Only between stretches of rows does the band narrow. From 64 to 200 rows, blastp's time is the same.
+constexpr std::size_t kStretchRows = 128;
+
+/// Rows of scores as tables for byte shuffles. Against kOutside, every row scores the lowest that T holds.
 template <class T>
 class PairScores {
   using Tag = RowVectors<T>::Tag;
@@ -51,36 +54,33 @@ class PairScores {
     return letter < kTableSize ? letter : letter - kTableSize + kInUpperHalf;
   }
 
-  HWY_INLINE void prepare(const ScoreMatrix& matrix) {
+  HWY_INLINE void prepare(std::size_t table, const ScoreRow& row) {
     const hn::Full128<std::int16_t> words;
     const hn::Full128<std::uint8_t> d;
-    for (int a = 0; a < kMatrixSize; ++a) {
-      for (int b = 0; b < kMatrixSize; b += kTableSize) {
-        const auto lowest = hn::Set(words, std::numeric_limits<T>::min());
-        const auto inside = hn::FirstN(words, std::min(kOutside - b - kTableSize / 2, kTableSize / 2));
-        const auto first = hn::BitCast(d, hn::Max(hn::LoadU(words, &matrix[a][b]), lowest));
-        const auto second = hn::BitCast(
-            d, hn::IfThenElse(inside, hn::Max(hn::LoadU(words, &matrix[a][b + kTableSize / 2]), lowest),
-                              lowest));
-        hn::Store(hn::ConcatEven(d, second, first), d, &tables_[a][0][b]);
-        if constexpr (sizeof(T) == 2) hn::Store(hn::ConcatOdd(d, second, first), d, &tables_[a][1][b]);
-      }
+    for (int b = 0; b < kMatrixSize; b += kTableSize) {
+      const auto lowest = hn::Set(words, std::numeric_limits<T>::min());
+      const auto inside = hn::FirstN(words, std::min(kOutside - b - kTableSize / 2, kTableSize / 2));
+      const auto first = hn::BitCast(d, hn::Max(hn::LoadU(words, &row[b]), lowest));
+      const auto second = hn::BitCast(
+          d, hn::IfThenElse(inside, hn::Max(hn::LoadU(words, &row[b + kTableSize / 2]), lowest), lowest));
+      hn::Store(hn::ConcatEven(d, second, first), d, &tables_[table][0][b]);
+      if constexpr (sizeof(T) == 2) hn::Store(hn::ConcatOdd(d, second, first), d, &tables_[table][1][b]);
     }
   }
 
-  [[nodiscard]] HWY_INLINE Diagonals<T> look_up(Letter query, const Letter* codes) const {
+  [[nodiscard]] HWY_INLINE Diagonals<T> look_up(std::size_t table, const Letter* codes) const {
     const Bytes d;
     if constexpr (sizeof(T) == 1) {
-      const auto first = bytes_of(tables_[query][0], hn::LoadU(d, codes));
-      const auto second = bytes_of(tables_[query][0], hn::LoadU(d, codes + hn::Lanes(d)));
+      const auto first = bytes_of(tables_[table][0], hn::LoadU(d, codes));
+      const auto second = bytes_of(tables_[table][0], hn::LoadU(d, codes + hn::Lanes(d)));
       return {hn::BitCast(Tag(), hn::ConcatEven(d, second, first)),
               hn::BitCast(Tag(), hn::ConcatOdd(d, second, first))};
     } else {
       alignas(16) static constexpr std::uint8_t kEvenFirst[] = {0, 2, 4, 6, 8, 10, 12, 14,
                                                                 1, 3, 5, 7, 9, 11, 13, 15};
       const auto sorted = hn::TableLookupBytes(hn::LoadU(d, codes), hn::LoadDup128(d, kEvenFirst));
-      const auto low = bytes_of(tables_[query][0], sorted);
-      const auto high = bytes_of(tables_[query][1], sorted);
+      const auto low = bytes_of(tables_[table][0], sorted);
+      const auto high = bytes_of(tables_[table][1], sorted);
       return {hn::BitCast(Tag(), hn::InterleaveLower(d, low, high)),
               hn::BitCast(Tag(), hn::InterleaveUpper(d, low, high))};
     }
@@ -94,8 +94,8 @@ class PairScores {
                                           hn::Xor(codes, hn::Set(d, kInUpperHalf))));
   }
 
-  /// [query letter][a score's low or high byte][subject letter]
-  alignas(64) std::uint8_t tables_[kMatrixSize][sizeof(T)][kMatrixSize];
+  /// [table][a score's low or high byte][subject letter]
+  alignas(64) std::uint8_t tables_[kStretchRows][sizeof(T)][kMatrixSize];
 };
 
 /// Some diagonals of a row.

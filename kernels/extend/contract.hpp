@@ -1,26 +1,14 @@
-// Kernels that work on one pair of sequences. They run on the host for every back end.
+// X-drop extension of one pair of sequences. It runs on the host for every back end.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <vector>
 
-#include "kernels/alphabet.hpp"
+#include "kernels/profile.hpp"
 
 namespace shardblast::kernels {
-
-/// The best local alignment's score, and the letters of each sequence up to and including its last pair.
-/// Of equal ends, the one earliest in the subject, and then in the query.
-struct LocalEnd {
-  std::int32_t score = 0;
-  std::uint32_t query_end = 0;
-  std::uint32_t subject_end = 0;
-  bool operator==(const LocalEnd&) const = default;
-};
-
-inline constexpr std::int32_t kNoKnownScore = std::numeric_limits<std::int32_t>::max();
 
 enum class Step : std::uint8_t { kPair, kQueryOnly, kSubjectOnly };
 
@@ -52,6 +40,10 @@ class Ray {
 
   [[nodiscard]] std::size_t size() const { return size_; }
   Letter operator[](std::size_t index) const { return letters_[place(index)]; }
+  /// In the sequence.
+  [[nodiscard]] std::ptrdiff_t place(std::size_t index) const {
+    return first_ + static_cast<std::ptrdiff_t>(index) * direction_;
+  }
   [[nodiscard]] Ray part(std::size_t skipped, std::size_t most) const {
     return {letters_, place(skipped), direction_, most < size_ - skipped ? most : size_ - skipped};
   }
@@ -68,9 +60,6 @@ class Ray {
  private:
   Ray(const Letter* letters, std::ptrdiff_t first, std::ptrdiff_t direction, std::size_t size)
       : letters_(letters), first_(first), direction_(direction), size_(size) {}
-  [[nodiscard]] std::ptrdiff_t place(std::size_t index) const {
-    return first_ + static_cast<std::ptrdiff_t>(index) * direction_;
-  }
 
   const Letter* letters_;
   std::ptrdiff_t first_;
@@ -83,12 +72,16 @@ class Ray {
 struct ExtensionJob {
   Ray query;
   Ray subject;
-  const ScoreMatrix* matrix;
+  ScoreRows rows;  ///< of the query's whole sequence
   GapCosts gaps;
   std::int32_t x_drop;
   bool wants_path;
   bool prefers_longer = false;
   bool prefers_gaps = false;  ///< see trace_back(); only where opening a gap costs nothing
+
+  [[nodiscard]] const ScoreRow& row(std::size_t index) const {
+    return rows.of(query.place(index), query[index]);
+  }
 };
 
 /// Ends at the best cell; of equal cells, the earliest in the query, or the latest if the job prefers longer,
@@ -102,14 +95,10 @@ struct Extension {
 };
 
 namespace reference {
-LocalEnd find_local_end(Letters query, Letters subject, const ScoreMatrix& matrix, GapCosts gaps);
 Extension extend(const ExtensionJob& job);
 }  // namespace reference
 
 namespace cpu {
-/// A caller that knows the best score passes it, and the search stops where it is reached.
-LocalEnd find_local_end(Letters query, Letters subject, const ScoreMatrix& matrix, GapCosts gaps,
-                        std::int32_t known_score = kNoKnownScore);
 Extension extend(const ExtensionJob& job);
 }  // namespace cpu
 

@@ -2,6 +2,7 @@
 // stretch of rows runs without a branch that is hard to predict. Between stretches it moves to the live
 // cells.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <memory>
 #include <vector>
@@ -36,16 +37,13 @@ class Extender {
 
  public:
   Extension run(const ExtensionJob& job) {
-    // Only between stretches does the band narrow. From 64 to 200 rows, blastp's time is the same.
-    constexpr std::size_t kMostRows = 128;
-
     start(job);
     Extension best;
     while (row_ < job.query.size() && move_band(job)) {
       const std::uint32_t before = best.query_letters;
-      const std::size_t last_row = std::min(row_ + kMostRows, job.query.size());
+      const std::size_t last_row = std::min(row_ + kStretchRows, job.query.size());
       prepare_stretch(job.subject, static_cast<std::ptrdiff_t>(last_row));
-      run_any_stretch(job, last_row, best);
+      run_any_stretch(job, prepare_tables(job, last_row), best);
       if (best.query_letters != before) best.subject_letters = first_column(best.query_letters, best.score);
     }
     if (job.wants_path) {
@@ -80,8 +78,12 @@ class Extender {
 
   /// Row 0 is the origin, as the last cell of its band, and the gap that runs on from there.
   void start(const ExtensionJob& job) {
-    scores_.prepare(*job.matrix);
+    if (!job.rows.are_by_position()) {
+      for (std::size_t letter = 0; letter < kMatrixSize; ++letter)
+        scores_.prepare(letter, job.rows.all()[letter]);
+    }
     coded_ = 0;
+    tabled_ = 0;
     row_ = 0;
     rise_ = 0;
     spill_ = job.x_drop - job.gaps.first();
@@ -169,19 +171,31 @@ class Extender {
     }
   }
 
+  /// Returns the table of each row of the stretch. A sequence's are its letters; a profile's rows take turns.
+  Ray prepare_tables(const ExtensionJob& job, std::size_t last_row) {
+    if (!job.rows.are_by_position()) return job.query.part(row_, last_row - row_);
+    static constexpr auto kTurns = [] {
+      std::array<Letter, 2 * kStretchRows> turns{};
+      for (std::size_t at = 0; at < turns.size(); ++at) turns[at] = at % kStretchRows;
+      return turns;
+    }();
+    for (; tabled_ < last_row; ++tabled_) scores_.prepare(tabled_ % kStretchRows, job.row(tabled_));
+    return Ray::forward(kTurns, row_ % kStretchRows).part(0, last_row - row_);
+  }
+
   template <std::ptrdiff_t kSlices = kMostSlices>
-  void run_any_stretch(const ExtensionJob& job, std::size_t last_row, Extension& best) {
+  void run_any_stretch(const ExtensionJob& job, Ray tables, Extension& best) {
     if (kSlices == 0 || rows_[row_].band.pairs == kSlices * kWidth) {
-      run_stretch<kSlices>(job, last_row, best);
+      run_stretch<kSlices>(job, tables, best);
     } else if constexpr (kSlices > 0) {
-      run_any_stretch<kSlices - 1>(job, last_row, best);
+      run_any_stretch<kSlices - 1>(job, tables, best);
     }
   }
 
-  /// Computes rows up to `last_row`, or until live cells reach an edge of the band or seem to be gone. A band
+  /// Computes a row for each table, or until live cells reach an edge of the band or seem to be gone. A band
   /// of kSlices stays in registers, since each row waits for the last; 0 is for any band.
   template <std::ptrdiff_t kSlices>
-  HWY_NOINLINE void run_stretch(const ExtensionJob& job, std::size_t last_row, Extension& best) {
+  HWY_NOINLINE void run_stretch(const ExtensionJob& job, const Ray tables, Extension& best) {
     KeptRow kept = rows_[row_];
     const std::ptrdiff_t pairs = kSlices == 0 ? kept.band.pairs : kSlices * kWidth;
     const Letter* codes = &codes_[kLettersBefore + row_ + kept.band.first];
@@ -195,7 +209,8 @@ class Extender {
     Slice<T> held[kSlices + 1];
     for (std::ptrdiff_t slice = 0; slice < kSlices; ++slice) held[slice] = load(slice * kWidth);
 
-    const Ray query = job.query;
+    const std::size_t first_row = row_;
+    const std::size_t last_row = first_row + tables.size();
     const GapCosts costs = job.gaps;
     const int peak = job.x_drop;
     const int to_beat = peak - static_cast<int>(job.prefers_longer);
@@ -205,7 +220,7 @@ class Extender {
     RowStep<T> step(costs);
     Vector rise = Row::all(rise_);
     for (bool goes_on = true; goes_on; ++codes) {
-      const Letter letter = query[i++];
+      const Letter table = tables[i++ - first_row];
       step.start_row(rise);
       HWY_UNROLL(4)
       for (std::ptrdiff_t m = 0; m < pairs; m += kWidth) {
@@ -213,7 +228,7 @@ class Extender {
         Vector gaps_after = Row::all(kDead);
         if (m + kWidth < pairs)
           gaps_after = kSlices == 0 ? load(m + kWidth).gaps.even : held[m / kWidth + 1].gaps.even;
-        slice = step.next(kSlices == 0 ? load(m) : slice, gaps_after, scores_.look_up(letter, codes + 2 * m));
+        slice = step.next(kSlices == 0 ? load(m) : slice, gaps_after, scores_.look_up(table, codes + 2 * m));
         slice.cells.store(cells + kept.offset + 2 * pairs + m, pairs);
         if (kSlices == 0) slice.gaps.store(gaps + m, pairs);
       }
@@ -254,9 +269,10 @@ class Extender {
   PairScores<T> scores_;
   std::vector<Letter> codes_;  ///< the subject, as scores_ reads it
   std::ptrdiff_t coded_ = 0;
-  std::size_t row_ = 0;  ///< the last one computed
-  int rise_ = 0;         ///< of the best score, in that row
-  int spill_ = 0;        ///< the score of its first cell past the band
+  std::size_t tabled_ = 0;  ///< rows of a profile
+  std::size_t row_ = 0;     ///< the last one computed
+  int rise_ = 0;            ///< of the best score, in that row
+  int spill_ = 0;           ///< the score of its first cell past the band
   std::vector<KeptRow> rows_;
   AlignedVector<T> cells_;
   AlignedVector<T> gaps_;  ///< of the last row, after one vector
@@ -273,7 +289,7 @@ Extension extend_in(const ExtensionJob& job) {
 Extension extend_in_lanes(const ExtensionJob& job) {
   using Words = RowVectors<std::int16_t>;
   auto highest = Words::all(0);
-  for (const auto& row : *job.matrix) {
+  for (const auto& row : job.rows.all()) {
     for (int b = 0; b < kMatrixSize; b += Words::kWidth)
       highest = hn::Max(highest, hn::LoadU(Words::Tag(), &row[b]));
   }

@@ -30,8 +30,7 @@ Row next_row(const ExtensionJob& job, std::size_t i, const Row& above, std::int3
     cell.query_gap = std::max(above.at(j).score - job.gaps.first(), above.at(j).query_gap - job.gaps.extend);
     cell.score = i == 0 && j == 0 ? 0 : std::max(cell.query_gap, subject_gap);
     if (i > 0 && j > 0) {
-      cell.score =
-          std::max(cell.score, above.at(j - 1).score + (*job.matrix)[job.query[i - 1]][job.subject[j - 1]]);
+      cell.score = std::max(cell.score, above.at(j - 1).score + job.row(i - 1)[job.subject[j - 1]]);
     }
     if (cell.score < lowest) cell = {};
     subject_gap = std::max(cell.score - job.gaps.first(), subject_gap - job.gaps.extend);
@@ -47,26 +46,6 @@ Row next_row(const ExtensionJob& job, std::size_t i, const Row& above, std::int3
 }
 
 }  // namespace
-
-LocalEnd find_local_end(Letters query, Letters subject, const ScoreMatrix& matrix, GapCosts gaps) {
-  LocalEnd best;
-  std::vector<std::int32_t> scores(query.size());
-  std::vector<std::int32_t> subject_gaps(query.size());
-  for (std::uint32_t j = 0; j < subject.size(); ++j) {
-    std::int32_t diagonal = 0;
-    std::int32_t query_gap = 0;
-    for (std::uint32_t i = 0; i < query.size(); ++i) {
-      subject_gaps[i] = std::max(subject_gaps[i] - gaps.extend, scores[i] - gaps.first());
-      const std::int32_t score =
-          std::max({0, diagonal + matrix[query[i]][subject[j]], subject_gaps[i], query_gap});
-      query_gap = std::max(query_gap - gaps.extend, score - gaps.first());
-      diagonal = scores[i];
-      scores[i] = score;
-      if (score > best.score) best = {score, i + 1, j + 1};
-    }
-  }
-  return best;
-}
 
 Extension extend(const ExtensionJob& job) {
   Extension best;

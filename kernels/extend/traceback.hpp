@@ -53,7 +53,7 @@ template <class Cell>
     }
     std::uint32_t pairs = 0;
     for (const std::uint32_t most = std::min({i, j, pairs_at_once}); pairs < most; ++pairs, --i, --j) {
-      const std::int32_t before = score - (*job.matrix)[job.query[i - 1]][job.subject[j - 1]];
+      const std::int32_t before = score - job.row(i - 1)[job.subject[j - 1]];
       if (cell(i - 1, j - 1) != before) break;
       score = before;
     }

@@ -1,4 +1,4 @@
-// The protein scan: the block filter or the seeded one, then an exact Smith-Waterman score for each pair that
+// The protein scan: the block filter or the spaced one, then an exact Smith-Waterman score for each pair that
 // passes.
 #pragma once
 
@@ -7,13 +7,14 @@
 #include <optional>
 #include <span>
 
-#include "kernels/alphabet.hpp"
 #include "kernels/common/scan_counts.hpp"
+#include "kernels/profile.hpp"
 
 namespace shardblast::kernels {
 
 struct ScanQuery {
-  Letters letters;  ///< never empty
+  /// Never empty. Scores and gap costs must be small: any score plus GapCosts::first() fits a signed byte.
+  Profile profile;
   /// The query's share of the filter threshold. Without it every subject is scored.
   std::optional<std::int32_t> filter_term;
   /// Pairs that score less are not returned.
@@ -22,8 +23,6 @@ struct ScanQuery {
 
 struct ProteinScan {
   std::span<const ScanQuery> queries;
-  /// Scores and gap costs must be small: any score plus GapCosts::first() fits a signed byte.
-  const ScoreMatrix* matrix = nullptr;
   GapCosts gaps;
   /// See length_term().
   std::int32_t threshold_slope = 0;

@@ -11,7 +11,7 @@
 
 #include "kernels/block_filter/cpu.hpp"
 #include "kernels/common/stopwatch.hpp"
-#include "kernels/smith_waterman/cpu.hpp"
+#include "kernels/smith_waterman/contract.hpp"
 #include "kernels/spaced_filter/cpu.hpp"
 
 namespace shardblast::kernels::cpu {
@@ -37,14 +37,13 @@ class Survivors {
   std::vector<std::atomic<std::uint64_t>> words_;
 };
 
-Survivors run_filter(const ProteinScan& scan, const HostSlab& subjects) {
+Survivors run_block_filter(const ProteinScan& scan, const HostSlab& subjects) {
   constexpr std::uint32_t kSubjectsPerTask = 256;
-  const FilterMatrix matrix = make_filter_matrix(*scan.matrix);
-  const std::vector<Panel> panels = pack_panels<Panel>(scan.queries);
+  const PackedPanels<Panel> packed = pack_panels<Panel>(scan.queries);
   Survivors survivors(scan.queries.size(), subjects.size());
-  tbb::parallel_for(std::size_t{0}, panels.size(), [&](std::size_t index) {
-    const Panel& panel = panels[index];
-    const auto profile = std::make_unique<PanelProfile>(panel, matrix);
+  tbb::parallel_for(0U, static_cast<std::uint32_t>(packed.panels.size()), [&](std::uint32_t index) {
+    const Panel& panel = packed.panels[index];
+    const auto profile = std::make_unique<PanelProfile>(packed, index);
     tbb::parallel_for(std::uint32_t{0}, subjects.size(), kSubjectsPerTask, [&](std::uint32_t first) {
       for (std::uint32_t s = first; s < std::min(first + kSubjectsPerTask, subjects.size()); ++s) {
         std::uint32_t passing = passing_segments(*profile, subjects[s], scan.threshold_slope);
@@ -57,15 +56,16 @@ Survivors run_filter(const ProteinScan& scan, const HostSlab& subjects) {
 
 /// For each query, the subjects that pass with it, from `next` on and until there are `most_pairs`. Advances
 /// `next`.
-std::vector<std::vector<std::uint32_t>> run_seeds(const ProteinScan& scan, const SeedTable& table,
-                                                  const HostSlab& subjects, std::atomic<std::uint32_t>& next,
-                                                  std::size_t most_pairs) {
+std::vector<std::vector<std::uint32_t>> run_spaced_filter(const ProteinScan& scan, const SeedTable& table,
+                                                          const HostSlab& subjects,
+                                                          std::atomic<std::uint32_t>& next,
+                                                          std::size_t most_pairs) {
   std::vector<std::vector<std::uint32_t>> chosen(scan.queries.size());
   std::atomic<std::size_t> total = 0;
   std::mutex adding;
   tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [&](int /*worker*/) {
     constexpr std::uint32_t kSubjectsPerClaim = 16;
-    SeededFilter filter(scan, table);
+    SpacedFilter filter(scan, table);
     std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
     for (std::uint32_t first = 0;
          total < most_pairs && (first = next.fetch_add(kSubjectsPerClaim)) < subjects.size();) {
@@ -97,12 +97,12 @@ void score_chosen(const ProteinScan& scan, const HostSlab& subjects,
       const auto part = std::span(chosen).subspan(first, std::min(kSurvivorsPerTask, chosen.size() - first));
       std::vector<Letters> letters;
       for (const std::uint32_t s : part) letters.push_back(subjects[s]);
-      const auto scores = score_subjects(query.letters, letters, *scan.matrix, scan.gaps);
+      const auto scores = score_subjects(query.profile, letters, scan.gaps);
 
       std::vector<ScoredPair> pairs;
       std::uint64_t cells = 0;
       for (std::size_t index = 0; index < part.size(); ++index) {
-        cells += query.letters.size() * letters[index].size();
+        cells += query.profile.size() * letters[index].size();
         if (scores[index] >= query.lowest_score) pairs.push_back({q, part[index], scores[index]});
       }
       const std::scoped_lock lock(delivering);
@@ -127,12 +127,12 @@ ScanCounts scan_proteins(const ProteinScan& scan, const HostSlab& subjects, cons
   if (scan.seed_shapes > 0) {
     const SeedTable table(scan);
     for (std::atomic<std::uint32_t> next = 0; next < subjects.size();) {
-      auto chosen = run_seeds(scan, table, subjects, next, most_pairs);
+      auto chosen = run_spaced_filter(scan, table, subjects, next, most_pairs);
       score([&](std::uint32_t q) { return std::move(chosen[q]); });
     }
     return counts;
   }
-  const Survivors survivors = run_filter(scan, subjects);
+  const Survivors survivors = run_block_filter(scan, subjects);
   score([&](std::uint32_t q) {
     std::vector<std::uint32_t> chosen;
     for (std::uint32_t s = 0; s < subjects.size(); ++s) {

@@ -5,7 +5,7 @@
 
 namespace shardblast::kernels::cpu {
 
-/// The seeded filter pauses, to score its survivors, when it has about `most_pairs`.
+/// The spaced filter pauses, to score its survivors, when it has about `most_pairs`.
 ScanCounts scan_proteins(const ProteinScan& scan, const HostSlab& subjects, const PairSink& sink,
                          std::size_t most_pairs);
 

@@ -1,13 +1,12 @@
 // One subject in each byte lane, and a lane takes the next subject when its own ends (Rognes, 2011). Cells
 // are signed bytes less 128; the few pairs that reach 255 are scored again in wider lanes.
-#include "kernels/smith_waterman/cpu.hpp"
-
 #include <hwy/aligned_allocator.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "kernels/extend/contract.hpp"
+#include "kernels/protein_scan/joined_profiles.hpp"
+#include "kernels/smith_waterman/contract.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/smith_waterman/cpu.cpp"
@@ -29,13 +28,10 @@ constexpr std::int8_t kZero = INT8_MIN;
 
 class LaneScorer {
  public:
-  LaneScorer(Letters query, const ScoreMatrix& matrix, GapCosts gaps)
+  LaneScorer(const Profile& query, GapCosts gaps)
       : query_(query), gaps_(gaps), cells_(hwy::AllocateAligned<std::int8_t>(2 * kWidth * query.size())) {
-    for (int a = 0; a < kProteinLetters; ++a) {
-      for (int b = 0; b < kMatrixSize; ++b) {
-        matrix_[a][b] = b < kProteinLetters ? static_cast<std::int8_t>(matrix[a][b]) : kZero;
-      }
-    }
+    const RowEncoding encode = shifted_by(0);
+    for (const ScoreRow& row : query.rows.all()) rows_.emplace_back(encode(row)).scores[kPadding] = kZero;
     std::memset(cells_.get(), kZero, 2 * kWidth * query.size());
     std::memset(best_, kZero, sizeof best_);
   }
@@ -54,18 +50,27 @@ class LaneScorer {
 
   void advance(const std::int8_t (&letters)[kColumns][kWidth]) {
     const Tag d;
-    alignas(64) std::int8_t scores[kProteinLetters][kColumns][kWidth];
-    for (std::size_t column = 0; column < kColumns; ++column) {
+    const auto look_up = [&](std::size_t row, std::size_t column) HWY_ATTR {
       const Vector letter = hn::Load(d, letters[column]);
       const Vector index = hn::And(letter, hn::Set(d, 15));
-      const auto in_lower_half = hn::Eq(letter, index);
-      for (int a = 0; a < kProteinLetters; ++a) {
-        hn::Store(hn::IfThenElse(in_lower_half, hn::TableLookupBytes(hn::LoadDup128(d, matrix_[a]), index),
-                                 hn::TableLookupBytes(hn::LoadDup128(d, matrix_[a] + 16), index)),
-                  d, scores[a][column]);
-      }
+      const std::int8_t* table = rows_[row].scores;
+      return hn::IfThenElse(hn::Eq(letter, index), hn::TableLookupBytes(hn::LoadDup128(d, table), index),
+                            hn::TableLookupBytes(hn::LoadDup128(d, table + 16), index));
+    };
+    if (query_.rows.are_by_position()) return advance_with(look_up);
+    // A sequence has few rows, so each is looked up once.
+    alignas(64) std::int8_t scores[kProteinLetters][kColumns][kWidth];
+    for (std::size_t column = 0; column < kColumns; ++column) {
+      for (int a = 0; a < kProteinLetters; ++a) hn::Store(look_up(a, column), d, scores[a][column]);
     }
+    advance_with([&scores, query = query_.letters.data()](std::size_t at, std::size_t column)
+                     HWY_ATTR { return hn::Load(Tag(), scores[query[at]][column]); });
+  }
 
+ private:
+  template <class Scores>
+  HWY_INLINE void advance_with(const Scores scores) {
+    const Tag d;
     const Vector first = hn::Set(d, static_cast<std::int8_t>(gaps_.first()));
     const Vector extend = hn::Set(d, static_cast<std::int8_t>(gaps_.extend));
     Vector best = hn::Load(d, best_);
@@ -75,11 +80,11 @@ class LaneScorer {
       diagonal[column] = query_gap[column] = hn::Set(d, kZero);
     }
     std::int8_t* cell = cells_.get();
-    for (const Letter a : query_) {
+    for (std::size_t at = 0, size = query_.size(); at < size; ++at) {
       Vector h = hn::Load(d, cell);
       Vector subject_gap = hn::Load(d, cell + kWidth);
       for (std::size_t column = 0; column < kColumns; ++column) {
-        const Vector paired = hn::SaturatedAdd(diagonal[column], hn::Load(d, scores[a][column]));
+        const Vector paired = hn::SaturatedAdd(diagonal[column], scores(at, column));
         diagonal[column] = h;
         h = hn::Max(hn::Max(paired, subject_gap), query_gap[column]);
         best = hn::Max(best, paired);
@@ -94,22 +99,21 @@ class LaneScorer {
     hn::Store(best, d, best_);
   }
 
- private:
   alignas(64) std::int8_t best_[kWidth];
-  alignas(64) std::int8_t matrix_[kProteinLetters][kMatrixSize];
-  Letters query_;
+  std::vector<ByteRow> rows_;
+  Profile query_;
   GapCosts gaps_;
   hwy::AlignedFreeUniquePtr<std::int8_t[]> cells_;  ///< for each query letter, H and then its gap score
 };
 
 /// Scores are capped at 255.
-void score_in_bytes(Letters query, std::span<const Letters> subjects, const ScoreMatrix& matrix,
-                    GapCosts gaps, std::span<std::int32_t> scores) {
+void score_in_bytes(const Profile& query, std::span<const Letters> subjects, GapCosts gaps,
+                    std::span<std::int32_t> scores) {
   struct Lane {
     Letters rest;
     std::int32_t* score = nullptr;
   };
-  LaneScorer scorer(query, matrix, gaps);
+  LaneScorer scorer(query, gaps);
   Lane lanes[kWidth];
   std::size_t next = 0;
   std::size_t finished = 0;
@@ -150,8 +154,8 @@ namespace shardblast::kernels::cpu {
 
 HWY_EXPORT(score_in_bytes);
 
-std::vector<std::int32_t> score_subjects(Letters query, std::span<const Letters> subjects,
-                                         const ScoreMatrix& matrix, GapCosts gaps) {
+std::vector<std::int32_t> score_subjects(const Profile& query, std::span<const Letters> subjects,
+                                         GapCosts gaps) {
   // A subject much longer than the rest would leave the other lanes idle: it is cheaper alone.
   constexpr std::size_t kLanesWorthUsing = 8;
   std::size_t alone = 0;
@@ -163,10 +167,9 @@ std::vector<std::int32_t> score_subjects(Letters query, std::span<const Letters>
 
   std::vector<std::int32_t> scores(subjects.size(), UINT8_MAX);
   HWY_DYNAMIC_DISPATCH(score_in_bytes)
-  (query, subjects.subspan(alone), matrix, gaps, std::span(scores).subspan(alone));
+  (query, subjects.subspan(alone), gaps, std::span(scores).subspan(alone));
   for (std::size_t index = 0; index < subjects.size(); ++index) {
-    if (scores[index] == UINT8_MAX)
-      scores[index] = find_local_end(query, subjects[index], matrix, gaps).score;
+    if (scores[index] == UINT8_MAX) scores[index] = find_local_end(query, subjects[index], gaps).score;
   }
   return scores;
 }

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/extend/contract.hpp"
+#include "kernels/smith_waterman/contract.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/smith_waterman/cpu_local_end.cpp"
@@ -32,8 +32,8 @@ class StripedSearch {
   static constexpr int kLargest = kSaturates ? std::numeric_limits<T>::max() : 1 << 30;
 
  public:
-  StripedSearch(Letters query, const ScoreMatrix& matrix, GapCosts costs)
-      : matrix_(matrix),
+  StripedSearch(const Profile& query, GapCosts costs)
+      : query_(query),
         costs_(costs),
         run_(divide_up(query.size(), kWidth)),
         columns_(run_ * kWidth),
@@ -41,7 +41,8 @@ class StripedSearch {
         cells_(hwy::AllocateAligned<T>((3 + kMatrixSize) * columns_)) {
     std::fill_n(cells_.get(), 2 * columns_, kZero);
     for (std::size_t lane = 0, i = 0; i < query.size(); ++lane) {
-      for (std::size_t at = lane; at < columns_ && i < query.size(); at += kWidth) letters_[at] = query[i++];
+      for (std::size_t at = lane; at < columns_ && i < query.size(); at += kWidth)
+        letters_[at] = query.letters[i++];
     }
   }
 
@@ -49,7 +50,11 @@ class StripedSearch {
   HWY_NOINLINE std::optional<LocalEnd> find(Letters subject, std::int32_t known_score) {
     if (costs_.first() > kLargest) return std::nullopt;
     for (const Letter letter : subject) {
-      if (profiles_[letter] == nullptr && !make_profile(letter)) return std::nullopt;
+      if (profiles_[letter] != nullptr) continue;
+      T* scores = &cells_[(3 + letter) * columns_];
+      if (!(query_.rows.are_by_position() ? stripe_rows(letter, scores) : stripe_letters(letter, scores)))
+        return std::nullopt;
+      profiles_[letter] = scores;
     }
     // A call in the loop below would push its vectors out of the registers.
     const typename Row::Tag d;
@@ -79,15 +84,26 @@ class StripedSearch {
     }
   }
 
-  bool make_profile(Letter letter) {
+  /// These lay out the query's scores against a letter. False if one does not fit.
+  bool stripe_rows(Letter letter, T* scores) const {
+    std::fill_n(scores, columns_, -kLargest);
+    for (std::size_t lane = 0, i = 0; i < query_.size(); ++lane) {
+      for (std::size_t at = lane; at < columns_ && i < query_.size(); at += kWidth, ++i) {
+        scores[at] = static_cast<T>(query_[i][letter]);
+        if (scores[at] != query_[i][letter]) return false;
+      }
+    }
+    return true;
+  }
+
+  bool stripe_letters(Letter letter, T* HWY_RESTRICT scores) const {
+    const std::span<const ScoreRow> matrix = query_.rows.all();
     alignas(16) T column[kMatrixSize];
     for (int a = 0; a < kOutside; ++a) {
-      column[a] = static_cast<T>(matrix_[a][letter]);
-      if (column[a] != matrix_[a][letter]) return false;
+      column[a] = static_cast<T>(matrix[a][letter]);
+      if (column[a] != matrix[a][letter]) return false;
     }
     column[kOutside] = -kLargest;
-    T* HWY_RESTRICT scores = &cells_[(3 + letter) * columns_];
-    profiles_[letter] = scores;
     const Letter* letters = letters_.data();
     if constexpr (sizeof(T) == 1) {
       const typename Row::Tag d;
@@ -168,7 +184,7 @@ class StripedSearch {
     return static_cast<std::uint32_t>(first);
   }
 
-  const ScoreMatrix& matrix_;
+  Profile query_;
   GapCosts costs_;
   std::size_t run_;
   std::size_t columns_;
@@ -177,14 +193,12 @@ class StripedSearch {
   const T* profiles_[kMatrixSize] = {};
 };
 
-LocalEnd find_end(Letters query, Letters subject, const ScoreMatrix& matrix, GapCosts gaps,
-                  std::int32_t known_score) {
-  if (query.empty()) return {};
+LocalEnd find_end(const Profile& query, Letters subject, GapCosts gaps, std::int32_t known_score) {
+  if (query.letters.empty()) return {};
   std::optional<LocalEnd> end;
-  if (known_score < UINT8_MAX)
-    end = StripedSearch<std::int8_t>(query, matrix, gaps).find(subject, known_score);
-  if (!end) end = StripedSearch<std::int16_t>(query, matrix, gaps).find(subject, known_score);
-  if (!end) end = StripedSearch<std::int32_t>(query, matrix, gaps).find(subject, known_score);
+  if (known_score < UINT8_MAX) end = StripedSearch<std::int8_t>(query, gaps).find(subject, known_score);
+  if (!end) end = StripedSearch<std::int16_t>(query, gaps).find(subject, known_score);
+  if (!end) end = StripedSearch<std::int32_t>(query, gaps).find(subject, known_score);
   return end.value();
 }
 
@@ -197,9 +211,8 @@ namespace shardblast::kernels::cpu {
 
 HWY_EXPORT(find_end);
 
-LocalEnd find_local_end(Letters query, Letters subject, const ScoreMatrix& matrix, GapCosts gaps,
-                        std::int32_t known_score) {
-  return HWY_DYNAMIC_DISPATCH(find_end)(query, subject, matrix, gaps, known_score);
+LocalEnd find_local_end(const Profile& query, Letters subject, GapCosts gaps, std::int32_t known_score) {
+  return HWY_DYNAMIC_DISPATCH(find_end)(query, subject, gaps, known_score);
 }
 
 }  // namespace shardblast::kernels::cpu

@@ -1,4 +1,4 @@
-// The seeded filter: what every form of it computes. Its cost grows with the seeds that match, not with
+// The spaced filter: what every form of it computes. Its cost grows with the seeds that match, not with
 // cells.
 //
 // Residues fall into 8 classes. A query position and a subject position are a seed of a shape if the residues
@@ -8,7 +8,7 @@
 // 1. Of the 32 pairs of residues from kSeedLead before it, least_agreeing() agree in class. Rare letters and
 //    positions outside a sequence count as class 0.
 // 2. The best alignment without gaps among the kGaplessCells pairs from kGaplessLead before it reaches the
-//    pair's filter_threshold().
+//    pair's filter_threshold(). Only this test reads a profile's scores; the rest reads its letters.
 //
 // Both look only at fixed surroundings, so a pair's fate does not depend on batches or thread order.
 #pragma once
@@ -33,7 +33,7 @@ inline constexpr int kGaplessLead = 24;
 inline constexpr int kGaplessCells = 64;
 
 /// In the queries of one scan.
-inline constexpr std::uint64_t kMostSeededLetters = 1 << 23;
+inline constexpr std::uint64_t kMostSpacedLetters = 1 << 23;
 
 /// One chance seed in 30 has 15. The frame of a very short read cannot.
 SHARDBLAST_HOST_DEVICE constexpr std::uint32_t least_agreeing(std::uint32_t query_length) {

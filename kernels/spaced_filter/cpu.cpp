@@ -33,17 +33,18 @@ struct Match {
   std::uint32_t subject_position;
 };
 
-int gapless_score(Letters query, std::int64_t i, Letters subject, std::int64_t j, const ScoreMatrix& matrix) {
+int gapless_score(const JoinedRows queries, const QuerySpan& query, Letters subject, Match match) {
+  const std::int64_t i = match.query_position - query.start;
+  const std::int64_t j = match.subject_position;
   const auto before = std::min<std::int64_t>({kGaplessLead, i, j});
   const auto after =
-      std::min<std::int64_t>({kGaplessCells - kGaplessLead, std::ssize(query) - i, std::ssize(subject) - j});
-  const Letter* a = query.data() + i;
-  const Letter* b = subject.data() + j;
+      std::min<std::int64_t>({kGaplessCells - kGaplessLead, query.length - i, std::ssize(subject) - j});
+  const Letter* letters = subject.data() + j;
   int sum = 0;
   int lowest = 0;
   int best = 0;
   for (std::int64_t at = -before; at < after; ++at) {
-    sum += matrix[a[at]][b[at]];
+    sum += queries[static_cast<std::uint32_t>(match.query_position + at)].scores[letters[at]];
     lowest = std::min(lowest, sum);
     best = std::max(best, sum - lowest);
   }
@@ -54,7 +55,7 @@ class SubjectScan {
  public:
   SubjectScan(const ProteinScan& scan, const SeedTable& table, Letters subject, std::uint8_t* has_passed,
               std::vector<std::uint32_t>& passed)
-      : matrix_(*scan.matrix),
+      : rows_(table.queries.profiles.view()),
         table_(table),
         subject_(subject),
         length_(static_cast<std::uint32_t>(subject.size())),
@@ -109,7 +110,7 @@ class SubjectScan {
       if (!entries[at].passes_with(probe.classes, probe.shape)) continue;
       const std::uint32_t position = entries[at].position;
       __builtin_prefetch(&table_.queries.owners[position / kOwnedLetters]);
-      __builtin_prefetch(&table_.queries.letters[position]);
+      __builtin_prefetch(rows_.letters + position);
       matches_[match_count_++] = {position, probe.position};
       if (match_count_ == std::size(matches_)) test_matches();
     }
@@ -121,17 +122,13 @@ class SubjectScan {
       const std::uint32_t query = queries.owners[match.query_position / kOwnedLetters];
       if (has_passed_[query] != 0) continue;
       const QuerySpan& span = queries.spans[query];
-      if (gapless_score(Letters(queries.letters).subspan(span.start, span.length),
-                        match.query_position - span.start, subject_, match.subject_position,
-                        matrix_) < filter_threshold(span.filter_term, term_)) {
-        continue;
-      }
+      if (gapless_score(rows_, span, subject_, match) < filter_threshold(span.filter_term, term_)) continue;
       has_passed_[query] = 1;
       passed_.push_back(query);
     }
   }
 
-  const ScoreMatrix& matrix_;
+  JoinedRows rows_;
   const SeedTable& table_;
   Letters subject_;
   std::uint32_t length_;
@@ -161,7 +158,7 @@ namespace {
 template <class Visit>
 void for_each_seed(const SeedTable& table, std::uint32_t shape, const Visit& visit) {
   for (const QuerySpan& span : table.queries.spans) {
-    const Letter* letters = table.queries.letters.data() + span.start;
+    const Letter* letters = table.queries.profiles.letters().data() + span.start;
     SeedWindow window = SeedWindow::at(letters, span.length, -1);
     for (std::uint32_t position = 0; position < span.length; ++position) {
       window.push(seed_code(letters, span.length, position + SeedWindow::kAhead));
@@ -177,7 +174,7 @@ void for_each_seed(const SeedTable& table, std::uint32_t shape, const Visit& vis
 HWY_EXPORT(find_passing);
 
 SeedTable::SeedTable(const ProteinScan& scan)
-    : queries(scan.queries), buckets(scan.seed_shapes, queries.letters.size()), firsts(buckets.count() + 1) {
+    : queries(scan.queries), buckets(scan.seed_shapes, queries.profiles.size()), firsts(buckets.count() + 1) {
   tbb::parallel_for(0U, buckets.shape_count, [&](std::uint32_t shape) {
     for_each_seed(*this, shape, [&](std::uint32_t bucket, const SeedEntry& /*entry*/) { ++firsts[bucket]; });
   });
@@ -189,7 +186,7 @@ SeedTable::SeedTable(const ProteinScan& scan)
   });
 }
 
-std::span<const std::uint32_t> SeededFilter::passing_queries(Letters subject) {
+std::span<const std::uint32_t> SpacedFilter::passing_queries(Letters subject) {
   for (const std::uint32_t query : passed_) has_passed_[query] = 0;
   passed_.clear();
   HWY_DYNAMIC_DISPATCH(find_passing)(scan_, table_, subject, has_passed_.data(), passed_);

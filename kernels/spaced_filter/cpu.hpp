@@ -17,10 +17,10 @@ struct SeedTable {
   std::vector<SeedEntry> entries;
 };
 
-/// The queries that pass the seeded filter with one subject after another. One for each thread.
-class SeededFilter {
+/// The queries that pass the spaced filter with one subject after another. One for each thread.
+class SpacedFilter {
  public:
-  SeededFilter(const ProteinScan& scan, const SeedTable& table)
+  SpacedFilter(const ProteinScan& scan, const SeedTable& table)
       : scan_(scan), table_(table), has_passed_(scan.queries.size()) {}
 
   /// Valid until the next call.

@@ -4,14 +4,14 @@
 
 namespace shardblast::kernels {
 
-JoinedQueries::JoinedQueries(std::span<const ScanQuery> queries) {
+JoinedQueries::JoinedQueries(std::span<const ScanQuery> queries) : profiles(queries, shifted_by(0)) {
   for (const ScanQuery& query : queries) {
     const auto number = static_cast<std::uint32_t>(spans.size());
-    spans.push_back({static_cast<std::uint32_t>(letters.size()),
-                     static_cast<std::uint32_t>(query.letters.size()), query.filter_term.value()});
-    letters.insert(letters.end(), query.letters.begin(), query.letters.end());
-    letters.resize(round_up<std::size_t>(letters.size(), kOwnedLetters), kPadding);
-    owners.resize(letters.size() / kOwnedLetters, number);
+    spans.push_back({static_cast<std::uint32_t>(profiles.size()),
+                     static_cast<std::uint32_t>(query.profile.size()), query.filter_term.value()});
+    profiles.place(query.profile, profiles.size());
+    profiles.grow_to(round_up<std::size_t>(profiles.size(), kOwnedLetters));
+    owners.resize(profiles.size() / kOwnedLetters, number);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/protein_scan/contract.hpp"
+#include "kernels/protein_scan/joined_profiles.hpp"
 #include "kernels/spaced_filter/contract.hpp"
 
 namespace shardblast::kernels {
@@ -84,12 +84,12 @@ struct QuerySpan {
 
 /// Queries start at multiples of this among the joined letters.
 inline constexpr std::uint32_t kOwnedLetters = 16;
-static_assert(kMostSeededLetters * kOwnedLetters < 1 << 28);
+static_assert(kMostSpacedLetters * kOwnedLetters < 1 << 28);
 
 struct JoinedQueries {
   explicit JoinedQueries(std::span<const ScanQuery> queries);
 
-  std::vector<Letter> letters;
+  JoinedProfiles profiles;
   std::vector<std::uint32_t> owners;  ///< the query of every kOwnedLetters letters
   std::vector<QuerySpan> spans;
 };

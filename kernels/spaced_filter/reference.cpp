@@ -51,13 +51,12 @@ int agreeing(const Classified& query, int i, const Classified& subject, int j) {
   return count;
 }
 
-int gapless_score(const Classified& query, int i, const Classified& subject, int j,
-                  const ScoreMatrix& matrix) {
+int gapless_score(const Classified& query, int i, const Classified& subject, int j, const Profile& profile) {
   int best = 0;
   int running = 0;
   for (int at = -kGaplessLead; at < kGaplessCells - kGaplessLead; ++at) {
     if (!query.has(i + at) || !subject.has(j + at)) continue;
-    running = std::max(0, running + matrix[query.letter(i + at)][subject.letter(j + at)]);
+    running = std::max(0, running + profile[i + at][subject.letter(j + at)]);
     best = std::max(best, running);
   }
   return best;
@@ -65,17 +64,16 @@ int gapless_score(const Classified& query, int i, const Classified& subject, int
 
 }  // namespace
 
-std::optional<int> seeded_score(Letters query_letters, Letters subject_letters, const ScoreMatrix& matrix,
-                                std::uint32_t shapes) {
-  const Classified query(query_letters);
+std::optional<int> spaced_score(const Profile& profile, Letters subject_letters, std::uint32_t shapes) {
+  const Classified query(profile.letters);
   const Classified subject(subject_letters);
-  const auto least = static_cast<int>(least_agreeing(static_cast<std::uint32_t>(query_letters.size())));
+  const auto least = static_cast<int>(least_agreeing(static_cast<std::uint32_t>(profile.size())));
   std::optional<int> best;
   for (const std::uint32_t shape : std::span(kSeedShapes).first(shapes)) {
     for (int i = 0; query.has(i); ++i) {
       for (int j = 0; subject.has(j); ++j) {
         if (is_seed(query, i, subject, j, shape) && agreeing(query, i, subject, j) >= least)
-          best = std::max(best.value_or(0), gapless_score(query, i, subject, j, matrix));
+          best = std::max(best.value_or(0), gapless_score(query, i, subject, j, profile));
       }
     }
   }

@@ -2,12 +2,12 @@
 
 #include <optional>
 
+#include "kernels/profile.hpp"
 #include "kernels/spaced_filter/contract.hpp"
 
 namespace shardblast::kernels::reference {
 
 /// The best score without gaps, around the seeds that pass the first test. Nothing if there are none.
-std::optional<int> seeded_score(Letters query, Letters subject, const ScoreMatrix& matrix,
-                                std::uint32_t shapes);
+std::optional<int> spaced_score(const Profile& query, Letters subject, std::uint32_t shapes);
 
 }  // namespace shardblast::kernels::reference

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "kernels/smith_waterman/contract.hpp"
+
 namespace shardblast {
 namespace {
 
@@ -64,7 +66,7 @@ Alignment extend_seed(const Pairing& pairing, Point seed, std::int32_t x_drop, D
 
 Alignment align_optimally(const Pairing& pairing, std::int32_t score, std::int32_t x_drop) {
   const kernels::LocalEnd last =
-      kernels::cpu::find_local_end(pairing.query, pairing.subject, *pairing.matrix, pairing.gaps, score);
+      kernels::cpu::find_local_end({pairing.query, pairing.matrix}, pairing.subject, pairing.gaps, score);
   const Point end{last.query_end, last.subject_end};
   // No part of the optimum falls by more than its whole score, so the doubling ends.
   Side left = extend_left(pairing, end, x_drop, Detail::kPath);

@@ -83,8 +83,9 @@ kernels::ScanQuery ResidueScan::query(Letters letters, std::int32_t lowest_score
   // Blocks are too coarse for a peptide: its alignment's ends would decide.
   constexpr std::size_t kShortestFiltered = std::size_t{4} * kernels::kBlock;
   if (!level_ || (seed_shapes_ == 0 && letters.size() < kShortestFiltered))
-    return {letters, std::nullopt, lowest_score};
-  return {letters, *level_ + kernels::length_term(static_cast<std::uint32_t>(letters.size()), slope_),
+    return {{letters, &matrix_}, std::nullopt, lowest_score};
+  return {{letters, &matrix_},
+          *level_ + kernels::length_term(static_cast<std::uint32_t>(letters.size()), slope_),
           lowest_score};
 }
 
@@ -93,10 +94,10 @@ std::size_t ResidueScan::queries_at_once(std::span<const kernels::ScanQuery> que
   if (seed_shapes_ == 0)
     queries = queries.first(std::clamp<std::uint64_t>(memory.most_pairs / subjects, 1, queries.size()));
   const std::uint64_t most_letters =
-      std::min(memory.query_bytes / bytes_per_residue(), kernels::kMostSeededLetters);
+      std::min(memory.query_bytes / bytes_per_residue(), kernels::kMostSpacedLetters);
   std::size_t count = 1;
-  for (std::uint64_t letters = queries.front().letters.size(); count < queries.size(); ++count) {
-    letters += queries[count].letters.size();
+  for (std::uint64_t letters = queries.front().profile.size(); count < queries.size(); ++count) {
+    letters += queries[count].profile.size();
     if (letters > most_letters) break;
   }
   return count;
@@ -117,7 +118,7 @@ void ResidueScan::scan(std::span<const kernels::ScanQuery> queries, const Scanne
       }
     };
     const kernels::ScanCounts counts = context.backend.scan_proteins(
-        {queries.subspan(first, count), &matrix_, gaps_, slope_, seed_shapes_}, subjects.slab, renumber);
+        {queries.subspan(first, count), gaps_, slope_, seed_shapes_}, subjects.slab, renumber);
     record.seconds.filter += counts.filter_seconds;
     record.seconds.score += counts.score_seconds;
     record.survivors.filter += counts.survivors;
@@ -125,7 +126,7 @@ void ResidueScan::scan(std::span<const kernels::ScanQuery> queries, const Scanne
   }
   record.survivors.pairs += queries.size() * subjects.count;
   for (const kernels::ScanQuery& query : queries) {
-    if (query.filter_term) record.filter_cells += query.letters.size() * subjects.letters;
+    if (query.filter_term) record.filter_cells += query.profile.size() * subjects.letters;
   }
 }
 

@@ -65,7 +65,7 @@ class Workload {
     std::array<double, 4> seconds{};
     for (double& lap : seconds) {
       const kernels::ScanCounts counts =
-          backend.scan_proteins({.queries = queries, .matrix = &blosum62_.scores, .gaps = {11, 1}}, *slab,
+          backend.scan_proteins({.queries = queries, .gaps = {11, 1}}, *slab,
                                 [](std::span<const kernels::ScoredPair> /*pairs*/) {});
       lap = kernel == Kernel::kFilter ? counts.filter_seconds : counts.score_seconds;
     }
@@ -84,8 +84,10 @@ class Workload {
     std::vector<kernels::ScanQuery> queries;
     const std::vector<std::uint32_t>& bounds = queries_.bounds;
     for (std::size_t at = 0; at + 1 < bounds.size(); ++at) {
-      queries.push_back({Letters(queries_.letters).subspan(bounds[at], bounds[at + 1] - bounds[at]), term,
-                         kernels::kLargestThreshold});
+      queries.push_back(
+          {{Letters(queries_.letters).subspan(bounds[at], bounds[at + 1] - bounds[at]), &blosum62_.scores},
+           term,
+           kernels::kLargestThreshold});
     }
     return queries;
   }

@@ -1,11 +1,13 @@
 #include "kernels/extend/contract.hpp"
 
-#include "scoring/substitution.hpp"
+#include "sequence/alphabet.hpp"
 #include "tests/kernels/backends.hpp"
+#include "tests/kernels/profiles.hpp"
 
 namespace shardblast::testing {
 namespace {
 
+using kernels::Extension;
 using kernels::ExtensionJob;
 using kernels::Ray;
 using kernels::Step;
@@ -13,11 +15,9 @@ using kernels::Step;
 class PairKernels : public BackendTest {};
 INSTANTIATE_TEST_SUITE_P(All, PairKernels, ::testing::ValuesIn(cpu_cases()), case_name);
 
-ScoreMatrix scaled(ScoreMatrix matrix, int factor) {
-  for (auto& row : matrix) {
-    for (std::int16_t& score : row) score = static_cast<std::int16_t>(score * factor);
-  }
-  return matrix;
+Extension extend(const std::string& query, const std::string& subject, int x_drop) {
+  return kernels::reference::extend(
+      {Ray::forward(encode(query), 0), Ray::forward(encode(subject), 0), &blosum62(), kGaps, x_drop, true});
 }
 
 int rescore(const ExtensionJob& job, const kernels::Path& path) {
@@ -30,9 +30,20 @@ int rescore(const ExtensionJob& job, const kernels::Path& path) {
       (step == Step::kQueryOnly ? i : j) += length;
       continue;
     }
-    for (std::uint32_t at = 0; at < length; ++at) score += (*job.matrix)[job.query[i++]][job.subject[j++]];
+    for (std::uint32_t at = 0; at < length; ++at) score += job.row(i++)[job.subject[j++]];
   }
   return score;
+}
+
+TEST(ReferenceExtension, CrossesOnlyADropWithinItsLimit) {
+  EXPECT_EQ(extend("WDDWW", "WWWWW", 7).score, 11);
+  EXPECT_EQ(extend("WDDWW", "WWWWW", 8), (Extension{25, 5, 5, {{Step::kPair, 5}}}));
+}
+
+TEST(ReferenceExtension, TracesGapsOnBothSides) {
+  EXPECT_EQ(extend("WWCCC", "WWDDDCCC", 30),
+            (Extension{22 - 14 + 27, 5, 8, {{Step::kPair, 2}, {Step::kSubjectOnly, 3}, {Step::kPair, 3}}}));
+  EXPECT_EQ(extend("DWW", "WW", 30), (Extension{10, 3, 2, {{Step::kQueryOnly, 1}, {Step::kPair, 2}}}));
 }
 
 TEST_P(PairKernels, ExtensionMatchesTheReferenceAndItsPathHasItsScore) {
@@ -51,8 +62,14 @@ TEST_P(PairKernels, ExtensionMatchesTheReferenceAndItsPathHasItsScore) {
     const auto draw = [&](std::size_t lowest, std::size_t highest) {
       return scale * static_cast<int>(random.between(lowest, highest));
     };
-    const ExtensionJob job{ray(query), ray(subject),        &matrix, {draw(0, 12), draw(1, 5)}, draw(0, 120),
-                           true,       random.below(2) == 0};
+    const std::vector<ScoreRow> rows = varied_rows(query, matrix, seed);
+    const ExtensionJob job{ray(query),
+                           ray(subject),
+                           seed % 7 < 4 ? &matrix : ScoreRows(rows),
+                           {draw(0, 12), draw(1, 5)},
+                           draw(0, 120),
+                           true,
+                           random.below(2) == 0};
 
     const kernels::Extension expected = kernels::reference::extend(job);
     ASSERT_EQ(kernels::cpu::extend(job), expected) << "seed " << seed;
@@ -81,9 +98,10 @@ TEST_P(PairKernels, ExtensionFollowsLongGapsWithOrWithoutAPath) {
       return scale * static_cast<int>(random.between(lowest, highest));
     };
     const bool prefers_gaps = seed % 5 == 0;
+    const std::vector<ScoreRow> rows = varied_rows(query, matrix, seed);
     const ExtensionJob job{.query = Ray::forward(query, 0),
                            .subject = Ray::forward(subject, 0),
-                           .matrix = &matrix,
+                           .rows = seed % 7 < 4 ? &matrix : ScoreRows(rows),
                            .gaps = {prefers_gaps ? 0 : draw(0, 12), draw(1, 2)},
                            .x_drop = draw(0, seed % 3 == 1 ? 500 : 75),  // the lower fit in bytes
                            .wants_path = random.below(2) == 0,
@@ -106,40 +124,13 @@ TEST_P(PairKernels, ExtensionScoresFarPastSixteenBits) {
   EXPECT_EQ(found, kernels::reference::extend(job));
 }
 
-TEST_P(PairKernels, LocalEndMatchesTheReference) {
-  const ScoreMatrix matrix = load_substitution("PAM30").scores;
-  for (std::uint64_t seed = 0; seed < 600; ++seed) {
-    RandomSequences random(seed, seed % 3 == 0 ? 3 : kProteinLetters);
-    const Sequence query =
-        random.make(seed == 0 ? 5500 : random.between(1, 130));  // the first overflows 16 bits
-    const Sequence subject = seed == 0 ? query : random.mutate(query, random.below(60), random.below(10));
-    const GapCosts gaps{static_cast<int>(random.between(0, 12)), static_cast<int>(random.between(1, 3))};
-    const kernels::LocalEnd expected = kernels::reference::find_local_end(query, subject, matrix, gaps);
-    ASSERT_EQ(kernels::cpu::find_local_end(query, subject, matrix, gaps), expected) << "seed " << seed;
-    ASSERT_EQ(kernels::cpu::find_local_end(query, subject, matrix, gaps, expected.score), expected)
-        << "seed " << seed;
-  }
-}
-
-/// Each lane has a run of the query, and a long gap crosses many. Scores lie on both sides of a byte's limit.
-TEST_P(PairKernels, LocalEndFollowsGapsAcrossLanes) {
-  const ScoreMatrix blosum = load_substitution("BLOSUM62").scores;
-  for (std::uint64_t seed = 0; seed < 600; ++seed) {
-    RandomSequences random(seed);
-    const int scale = seed % 4 == 0 ? 32 : 1;
-    const ScoreMatrix matrix = scaled(blosum, scale);
-    const Sequence head = random.make(random.between(1, 40));
-    const Sequence tail = random.make(random.between(1, 40));
-    const Sequence query = concatenate(
-        {random.make(random.below(seed % 2 == 0 ? 10 : 400)), head, random.make(random.below(150)), tail});
-    const Sequence subject = concatenate({head, random.make(random.below(3)), tail});
-    const GapCosts gaps{scale * static_cast<int>(random.below(13)),
-                        scale * static_cast<int>(random.between(1, 2))};
-    const kernels::LocalEnd expected = kernels::reference::find_local_end(query, subject, matrix, gaps);
-    for (const std::int32_t known : {kernels::kNoKnownScore, expected.score})
-      ASSERT_EQ(kernels::cpu::find_local_end(query, subject, matrix, gaps, known), expected)
-          << "seed " << seed;
-  }
+TEST(ReferenceExtension, MeetsAProfilesRowsInTheDirectionOfItsRay) {
+  std::vector<ScoreRow> rows(4);
+  rows[2][residue('C')] = 5;
+  rows[1][residue('D')] = 7;
+  EXPECT_EQ(kernels::reference::extend({Ray::backward(encode("WWWW"), 3), Ray::forward(encode("CDW"), 0),
+                                        ScoreRows(rows), kGaps, 10, false}),
+            (Extension{12, 2, 2, {}}));
 }
 
 }  // namespace

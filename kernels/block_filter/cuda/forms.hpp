@@ -24,7 +24,7 @@ struct FilterJob {
   std::uint32_t panel_count;
   std::uint32_t* claimed;  ///< for each panel, the work that has been taken; starts at zero
   SurvivorBits survivors;
-  FilterMatrix matrix;
+  JoinedRows profiles;  ///< P::kPositions for each panel
 };
 
 /// For any GPU.
@@ -44,6 +44,8 @@ void filter_with_warps(const FilterJob<WarpPanel>& job, InterleavedRows rows, Ca
 
 /// For Hopper's sparse FP8 tensor cores. The profile fills its shared memory.
 using WarpgroupPanel = BasicPanel<4096, 16>;
+/// Its profiles must be encoded so.
+ByteRow fp8_filter_row(const ScoreRow& row);
 bool can_filter_with_warpgroups(const Gpu& gpu);
 void filter_with_warpgroups(const FilterJob<WarpgroupPanel>& job, InterleavedRows rows, CarryRoom room,
                             const Gpu& gpu, const Stream& stream);

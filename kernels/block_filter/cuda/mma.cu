@@ -150,15 +150,13 @@ struct Strip {
 __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows rows, Carry* carries) {
   extern __shared__ uint4 paired_profile[];
   __shared__ WarpPanel panel;
-  __shared__ Profile::Scores matrix;
-  Profile::encode(job.matrix, matrix, [](std::int8_t score) { return static_cast<std::uint8_t>(score); });
   const unsigned lane = threadIdx.x % kWarp;
   const auto scores =
       static_cast<std::uint32_t>(__cvta_generic_to_shared(paired_profile + lane % 8 + lane / 8 * 2));
   const std::uint32_t units = job.subjects.groups * kGroupWarps;
 
   for_each_open_panel(job, units, panel, [&](std::uint32_t index) {
-    Profile::build(panel, matrix, paired_profile);
+    Profile::build(job.profiles, index, paired_profile);
     __syncthreads();
     while (true) {
       const std::uint32_t unit = __shfl_sync(kAllLanes, lane == 0 ? atomicAdd(&job.claimed[index], 1) : 0, 0);

@@ -62,27 +62,20 @@ __device__ __forceinline__ OneHotBlock one_hot_block(std::uint32_t codes) {
   return block;
 }
 
-/// The dense operand, in shared memory. An entry is one plane's scores for two neighbouring query letters, so
-/// column n is entries n, n + 2, n + 4 and n + 6, and the columns share them.
+/// The dense operand, in shared memory. An entry is one plane's scores for two neighbouring query positions,
+/// so column n is entries n, n + 2, n + 4 and n + 6, and the columns share them.
 template <class P>
 struct PairedProfile {
-  static constexpr unsigned kPlaneEntries = P::kColumns + kBlock;
+  static constexpr unsigned kPlaneEntries = P::kPositions;
   static constexpr unsigned kEntries = kPlanes * kPlaneEntries;
-  using Scores = uint2[kPadding + 1][kPlanes];
 
-  /// The caller's barrier completes each of these.
-  template <class Encode>
-  static __device__ void encode(const FilterMatrix& matrix, Scores& scores, const Encode& byte_of) {
-    for (unsigned at = threadIdx.x; at < sizeof scores; at += blockDim.x)
-      reinterpret_cast<std::uint8_t*>(scores)[at] =
-          byte_of(matrix.scores[at / kFilterLetters][at % kFilterLetters]);
-  }
-
-  static __device__ void build(const P& panel, const Scores& scores, uint4* entries) {
+  /// The caller's barrier completes it.
+  static __device__ void build(const JoinedRows& profiles, std::uint32_t panel, uint4* entries) {
+#pragma unroll 4
     for (unsigned at = threadIdx.x; at < kEntries; at += blockDim.x) {
-      const unsigned position = min(at % kPlaneEntries, kPlaneEntries - 2);
-      const uint2 first = scores[panel.letters[position]][at / kPlaneEntries];
-      const uint2 second = scores[panel.letters[position + 1]][at / kPlaneEntries];
+      const unsigned position = panel * P::kPositions + min(at % kPlaneEntries, kPlaneEntries - 2);
+      const uint2 first = reinterpret_cast<const uint2*>(&profiles[position])[at / kPlaneEntries];
+      const uint2 second = reinterpret_cast<const uint2*>(&profiles[position + 1])[at / kPlaneEntries];
       entries[at] = {first.x, first.y, second.x, second.y};
     }
   }

@@ -14,12 +14,12 @@ constexpr unsigned kProfileWords = (kFilterLetters + 1) * kLetterWords;
 constexpr unsigned kRowsPerClaim = 8;
 constexpr int kBlockBias = kBlock * kLargestFilterScore;
 
-__device__ void build_profile(const FilterJob<Panel>& job, const Panel& panel, std::uint32_t* profile) {
+__device__ void build_profile(const JoinedRows& profiles, std::uint32_t panel, std::uint32_t* profile) {
   for (unsigned word = threadIdx.x; word < kProfileWords; word += kThreads) {
     const unsigned first = word % Panel::kSegments * kSegmentColumns + word % kLetterWords / Panel::kSegments;
     std::uint32_t scores = 0;
     for (unsigned k = 0; k < kChain; ++k) {
-      const int score = job.matrix.scores[panel.letters[first + k * kBlock]][word / kLetterWords];
+      const int score = profiles[panel * Panel::kPositions + first + k * kBlock].scores[word / kLetterWords];
       scores |= static_cast<std::uint32_t>(score + kLargestFilterScore) << 8 * k;
     }
     profile[word] = scores;
@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(kThreads) filter_kernel(const __grid_constant_
   const std::uint32_t units = job.subjects.groups * (kGroupRows / kRowsPerClaim);
 
   for_each_open_panel(job, units, panel, [&](std::uint32_t index) {
-    build_profile(job, panel, byte_profile);
+    build_profile(job.profiles, index, byte_profile);
     __syncthreads();
     const bool carries_in = !panel.starts_window(lane);
     while (true) {

@@ -209,17 +209,13 @@ struct Strip {
 __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows rows, std::uint32_t* carries) {
   extern __shared__ __align__(128) uint4 fp8_profile[];
   __shared__ WarpgroupPanel panel;
-  __shared__ Profile::Scores matrix;
   __shared__ std::uint32_t claims[2];
-  // Up to 15, an E4M3's bits are a sign and a count of its least value.
-  Profile::encode(job.matrix, matrix,
-                  [](int score) { return static_cast<std::uint8_t>(score < 0 ? 0x80 - score : score); });
   // In entries, and without a swizzle. The core matrices overlap: they lie 2 apart along K, and 8 along N.
   const std::uint64_t descriptor =
       __cvta_generic_to_shared(fp8_profile) / sizeof(uint4) | std::uint64_t{2} << 16 | std::uint64_t{8} << 32;
 
   for_each_open_panel(job, job.subjects.groups, panel, [&](std::uint32_t index) {
-    Profile::build(panel, matrix, fp8_profile);
+    Profile::build(job.profiles, index, fp8_profile);
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
     for (unsigned slot = 0;; slot ^= 1) {
       if (threadIdx.x == 0) claims[slot] = atomicAdd(&job.claimed[index], 1);
@@ -259,6 +255,13 @@ __global__ void __launch_bounds__(kGroupThreads, 1)
 }
 
 }  // namespace
+
+ByteRow fp8_filter_row(const ScoreRow& row) {
+  // Up to 15, an E4M3's bits are a sign and a count of its least value.
+  ByteRow bytes = filter_row(row);
+  for (std::int8_t& score : bytes.scores) score = static_cast<std::int8_t>(score < 0 ? 0x80 - score : score);
+  return bytes;
+}
 
 bool can_filter_with_warpgroups(const Gpu& gpu) {
   if (gpu.capability != 90) return false;

@@ -25,19 +25,19 @@ ProteinScanner::ProteinScanner(const Gpu& gpu, const GpuSettings& settings)
     : gpu_(gpu),
       form_(choose_filter(gpu, settings.filter)),
       carry_bytes_(settings.scratch_bytes * 3 / 4),
-      seeded_filter_(gpu, settings.scratch_bytes),
+      spaced_filter_(gpu, settings.scratch_bytes),
       scorer_(gpu, settings.score, settings.scratch_bytes) {}
 
 template <class P>
 FilterJob<P> ProteinScanner::make_job(const ProteinScan& scan, const OrderedSubjects& subjects,
-                                      SurvivorBits bits) {
-  const std::vector<P> panels = pack_panels<P>(scan.queries);
+                                      SurvivorBits bits, RowEncoding encode) {
+  const auto [panels, profiles] = pack_panels<P>(scan.queries, std::move(encode));
   return {.subjects = subjects,
           .panels = reinterpret_cast<const P*>(panels_.upload(std::as_bytes(std::span(panels)), stream_)),
           .panel_count = static_cast<std::uint32_t>(panels.size()),
           .claimed = claimed_.zeroed(panels.size(), stream_),
           .survivors = bits,
-          .matrix = make_filter_matrix(*scan.matrix)};
+          .profiles = profiles_.upload(profiles, stream_)};
 }
 
 SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjects& subjects) {
@@ -59,21 +59,22 @@ SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjec
   const InterleavedRows rows = interleaver_.interleave(subjects, scratch_, stream_);
   const CarryRoom room{scratch_, carry_bytes_};
   if (form_ == FilterForm::kWarpgroup) {
-    filter_with_warpgroups(make_job<WarpgroupPanel>(scan, subjects, bits), rows, room, gpu_, stream_);
+    filter_with_warpgroups(make_job<WarpgroupPanel>(scan, subjects, bits, fp8_filter_row), rows, room, gpu_,
+                           stream_);
   } else {
     filter_with_warps(make_job<WarpPanel>(scan, subjects, bits), rows, room, gpu_, stream_);
   }
   return bits;
 }
 
-ScanCounts ProteinScanner::scan_seeded(const ProteinScan& scan, const DeviceSlab& slab,
+ScanCounts ProteinScanner::scan_spaced(const ProteinScan& scan, const DeviceSlab& slab,
                                        const PairSink& sink) {
   ScanCounts counts;
   Stopwatch watch;
   const OrderedSubjects subjects = order_.arrange(slab, scan.threshold_slope, stream_);
-  const SeedTable table = seeded_filter_.index(scan, scratch_, stream_);
+  const SeedTable table = spaced_filter_.index(scan, scratch_, stream_);
   cover_in_stretches(0, subjects.count, [&](std::uint32_t begin, std::uint32_t end) {
-    const auto passed = seeded_filter_.filter(scan, table, subjects, begin, end, scratch_, stream_);
+    const auto passed = spaced_filter_.filter(scan, table, subjects, begin, end, scratch_, stream_);
     counts.filter_seconds += watch.lap();
     if (!passed) return false;
     scorer_.score(scan, subjects, *passed, scratch_, stream_, sink, counts);
@@ -86,7 +87,7 @@ ScanCounts ProteinScanner::scan_seeded(const ProteinScan& scan, const DeviceSlab
 ScanCounts ProteinScanner::scan(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink) {
   ScanCounts counts;
   if (scan.queries.empty() || slab.size() == 0) return counts;
-  if (scan.seed_shapes > 0) return scan_seeded(scan, slab, sink);
+  if (scan.seed_shapes > 0) return scan_spaced(scan, slab, sink);
   Stopwatch watch;
   const OrderedSubjects subjects = order_.arrange(slab, scan.threshold_slope, stream_);
   const SurvivorBits bits = filter(scan, subjects);

@@ -2,6 +2,7 @@
 
 #include "kernels/block_filter/cuda/forms.hpp"
 #include "kernels/gpu.hpp"
+#include "kernels/protein_scan/cuda/device_profiles.hpp"
 #include "kernels/protein_scan/cuda/subject_order.hpp"
 #include "kernels/protein_scan/cuda/survivor_scorer.hpp"
 #include "kernels/spaced_filter/cuda/filter.hpp"
@@ -16,9 +17,10 @@ class ProteinScanner {
 
  private:
   template <class P>
-  FilterJob<P> make_job(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits);
+  FilterJob<P> make_job(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits,
+                        RowEncoding encode = filter_row);
   SurvivorBits filter(const ProteinScan& scan, const OrderedSubjects& subjects);
-  ScanCounts scan_seeded(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
+  ScanCounts scan_spaced(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
 
   Gpu gpu_;
   FilterForm form_;
@@ -26,9 +28,10 @@ class ProteinScanner {
   Stream stream_;
   SubjectOrder order_;
   RowInterleaver interleaver_;
-  SeededFilter seeded_filter_;
+  SpacedFilter spaced_filter_;
   SurvivorScorer scorer_;
   DeviceArray<std::byte> panels_;
+  DeviceProfiles profiles_;
   DeviceArray<std::uint32_t> claimed_;
   DeviceArray<std::uint32_t> survivor_words_;
   DeviceArray<std::uint8_t> scratch_;

@@ -37,7 +37,7 @@ std::uint64_t most_steps(const ProteinScan& scan, std::span<const SurvivorRun> s
   double cells = 0;
   for (const SurvivorRun& run : survivors) {
     pairs += run.count;
-    cells += static_cast<double>(run.letters) * static_cast<double>(scan.queries[run.query].letters.size());
+    cells += static_cast<double>(run.letters) * static_cast<double>(scan.queries[run.query].profile.size());
   }
   cells *= std::min(1.0, static_cast<double>(list_entries) / pairs);
   return static_cast<std::uint64_t>(
@@ -64,11 +64,43 @@ std::uint16_t choose_lanes(ScoreRun run, std::uint32_t longest, std::uint32_t mo
   return best;
 }
 
-std::int64_t highest_score(Letters query, const std::array<int, kProteinLetters>& row_best) {
-  std::int64_t sum = 0;
-  for (const Letter letter : query) sum += row_best[letter];
-  return sum;
-}
+/// What decides whether a query's pairs can be packed.
+struct ScoreBounds {
+  int worst_pair = 0;
+  std::int64_t best_pair = 0;
+  std::int64_t best_sum = 0;
+};
+
+/// Keeps the bounds of the rows that it met last, since sequences share theirs.
+class BoundsFinder {
+ public:
+  ScoreBounds of(const Profile& query) {
+    const std::span<const ScoreRow> rows = query.rows.all();
+    if (rows.data() != rows_.data() || rows.size() != rows_.size()) measure(rows);
+    ScoreBounds bounds = of_rows_;
+    if (query.rows.are_by_position()) return bounds;
+    bounds.best_sum = 0;
+    for (const Letter letter : query.letters) bounds.best_sum += row_best_[letter];
+    return bounds;
+  }
+
+ private:
+  void measure(std::span<const ScoreRow> rows) {
+    rows_ = rows;
+    of_rows_ = {};
+    row_best_.clear();
+    for (const ScoreRow& row : rows) {
+      const auto [least, most] = std::ranges::minmax(std::span(row).first(kProteinLetters));
+      const int best = row_best_.emplace_back(std::max<int>(most, 0));
+      of_rows_ = {std::min<int>(of_rows_.worst_pair, least), std::max<std::int64_t>(of_rows_.best_pair, best),
+                  of_rows_.best_sum + best};
+    }
+  }
+
+  std::span<const ScoreRow> rows_;
+  ScoreBounds of_rows_;
+  std::vector<int> row_best_;
+};
 
 }  // namespace
 
@@ -85,38 +117,24 @@ SurvivorScorer::SurvivorScorer(const Gpu& gpu, ScoreForm wanted, std::uint64_t s
 /// Returns each query's first quad.
 std::vector<std::uint32_t> SurvivorScorer::upload_profile(const ProteinScan& scan, const Stream& stream) {
   std::vector<std::uint32_t> first_quads;
-  std::vector<Letter> letters;
+  JoinedProfiles joined(scan.queries, shifted_by(scan.gaps.first()));
   for (const ScanQuery& query : scan.queries) {
-    first_quads.push_back(static_cast<std::uint32_t>(letters.size() / kQuadLetters));
-    letters.insert(letters.end(), query.letters.begin(), query.letters.end());
-    letters.resize(round_up<std::size_t>(letters.size(), kQuadLetters), kPadding);
+    first_quads.push_back(static_cast<std::uint32_t>(joined.size() / kQuadLetters));
+    joined.place(query.profile, joined.size());
+    joined.grow_to(round_up<std::size_t>(joined.size(), kQuadLetters));
   }
-  ShiftedMatrix matrix{};
-  for (int a = 0; a < kProteinLetters; ++a) {
-    for (int b = 0; b < kProteinLetters; ++b) {
-      matrix.scores[a][b] = static_cast<std::int8_t>((*scan.matrix)[a][b] + scan.gaps.first());
-    }
-  }
-  build_score_profile(letters_.upload(letters, stream), static_cast<std::uint32_t>(letters.size()), matrix,
-                      profile_.reserve(letters.size() * kProfileBytesPerLetter), stream);
+  build_score_profile(queries_.upload(joined, stream), static_cast<std::uint32_t>(joined.size()),
+                      profile_.reserve(joined.size() * kProfileBytesPerLetter), stream);
   return first_quads;
 }
 
 SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<const SurvivorRun> survivors,
                                           std::span<const std::uint32_t> first_quads,
                                           std::uint32_t longest) const {
-  std::array<int, kProteinLetters> row_best{};
-  bool may_pack = form_ != ScoreForm::kWide;
-  for (int a = 0; a < kProteinLetters; ++a) {
-    const auto [least, most] = std::ranges::minmax(std::span((*scan.matrix)[a]).first(kProteinLetters));
-    row_best[a] = std::max<int>(most, 0);
-    may_pack = may_pack && least + scan.gaps.first() >= 0;
-  }
-  const std::int64_t best_pair = std::ranges::max(row_best);
-
+  BoundsFinder finder;
   std::vector<std::uint32_t> order(scan.queries.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater{}, [&](std::uint32_t q) { return scan.queries[q].letters.size(); });
+  std::ranges::sort(order, std::greater{}, [&](std::uint32_t q) { return scan.queries[q].profile.size(); });
 
   // The longest tasks first, so that the last to finish are short.
   Plan plan;
@@ -129,18 +147,18 @@ SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<con
     for (const std::uint32_t q : order) {
       const SurvivorRun& run = survivors[std::size_t{q} * kLengthClasses + kind];
       if (run.count == 0) continue;
-      const Letters letters = scan.queries[q].letters;
-      const std::int64_t query_bound = highest_score(letters, row_best);
-      const auto length = static_cast<std::uint32_t>(letters.size());
-      ScoreRun planned{
-          .survivors = run,
-          .first_entry = 0,
-          .first_task = 0,
-          .first_quad = first_quads[q],
-          .query_length = length,
-          .lowest_score = scan.queries[q].lowest_score,
-          .lanes = kLanes,
-          .packed = may_pack && std::min(query_bound, best_pair * rows) <= largest_packed_score(form_)};
+      const ScoreBounds bounds = finder.of(scan.queries[q].profile);
+      const bool may_pack = form_ != ScoreForm::kWide && bounds.worst_pair + scan.gaps.first() >= 0;
+      const auto length = static_cast<std::uint32_t>(scan.queries[q].profile.size());
+      ScoreRun planned{.survivors = run,
+                       .first_entry = 0,
+                       .first_task = 0,
+                       .first_quad = first_quads[q],
+                       .query_length = length,
+                       .lowest_score = scan.queries[q].lowest_score,
+                       .lanes = kLanes,
+                       .packed = may_pack && std::min(bounds.best_sum, bounds.best_pair * rows) <=
+                                                 largest_packed_score(form_)};
       const Passes passes(length, kLanes, planned.packed);
       const bool needs_team =
           kind + 1 < kLengthClasses && passes.count() > 1 && steps_of(passes, rows) > step_limit;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/protein_scan/cuda/device_profiles.hpp"
 #include "kernels/protein_scan/cuda/survivors.hpp"
 
 namespace shardblast::kernels::cuda {
@@ -37,7 +38,7 @@ class SurvivorScorer {
   std::uint32_t short_rows_;
   std::uint32_t top_edge_;
   std::uint64_t list_entries_;
-  DeviceArray<Letter> letters_;
+  DeviceProfiles queries_;
   DeviceArray<std::uint8_t> profile_;
   DeviceArray<SurvivorRun> survivors_;
   DeviceArray<ScoreRun> runs_;

@@ -325,14 +325,14 @@ __global__ void __launch_bounds__(kWarpsPerBlock* kWarp, kResidentBlocks)
 }
 
 /// For each quad and each subject letter, a word of scores.
-__global__ void profile_kernel(const Letter* letters, std::uint32_t count,
-                               const __grid_constant__ ShiftedMatrix matrix, std::uint8_t* profile) {
+__global__ void profile_kernel(JoinedRows queries, std::uint32_t count, std::uint8_t* profile) {
   const std::uint32_t at = item_index();
   if (at >= count) return;
   std::uint8_t* scores =
       profile + std::size_t{at / kQuadLetters} * kQuadLetters * kProfileRows + at % kQuadLetters;
+  const ByteRow row = queries[at];
   for (unsigned letter = 0; letter < kProfileRows; ++letter) {
-    scores[letter * kQuadLetters] = static_cast<std::uint8_t>(matrix.scores[letters[at]][letter]);
+    scores[letter * kQuadLetters] = static_cast<std::uint8_t>(row.scores[letter]);
   }
 }
 
@@ -346,9 +346,9 @@ Grid score_grid(const Gpu& gpu, ScoreForm form) {
 
 }  // namespace
 
-void build_score_profile(const Letter* letters, std::uint32_t count, const ShiftedMatrix& matrix,
-                         std::uint8_t* profile, const Stream& stream) {
-  launch(profile_kernel, grid_for(count), stream, letters, count, matrix, profile);
+void build_score_profile(JoinedRows queries, std::uint32_t count, std::uint8_t* profile,
+                         const Stream& stream) {
+  launch(profile_kernel, grid_for(count), stream, queries, count, profile);
 }
 
 std::uint32_t scoring_warps(const Gpu& gpu, ScoreForm form) {

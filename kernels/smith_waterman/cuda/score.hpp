@@ -6,7 +6,7 @@
 #include "kernels/block_filter/cuda/forms.hpp"
 #include "kernels/common/cuda/runtime.hpp"
 #include "kernels/gpu.hpp"
-#include "kernels/protein_scan/contract.hpp"
+#include "kernels/protein_scan/joined_profiles.hpp"
 
 namespace shardblast::kernels::cuda {
 
@@ -97,14 +97,9 @@ struct ScoreJob {
 inline constexpr std::size_t kCarryBytes = 8;
 inline constexpr std::size_t kProfileBytesPerLetter = kProteinLetters + 1;
 
-/// Scores plus GapCosts::first(), and 0 for padding.
-struct ShiftedMatrix {
-  std::int8_t scores[kProteinLetters + 1][kProteinLetters + 1];
-};
-
-/// `letters` holds the queries, each padded to whole quads.
-void build_score_profile(const Letter* letters, std::uint32_t count, const ShiftedMatrix& matrix,
-                         std::uint8_t* profile, const Stream& stream);
+/// `queries` are each padded to whole quads, and their scores are shifted by GapCosts::first().
+void build_score_profile(JoinedRows queries, std::uint32_t count, std::uint8_t* profile,
+                         const Stream& stream);
 
 /// The warps that score_survivors() starts.
 std::uint32_t scoring_warps(const Gpu& gpu, ScoreForm form);

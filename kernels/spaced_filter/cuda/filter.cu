@@ -25,7 +25,8 @@ __global__ void index_kernel(const __grid_constant__ SeedTable table, std::uint3
   const std::uint32_t position = item_index();
   if (position >= letters) return;
   const QuerySpan span = table.spans[table.owners[position / kOwnedLetters]];
-  const SeedWindow window = SeedWindow::at(table.letters + span.start, span.length, position - span.start);
+  const SeedWindow window =
+      SeedWindow::at(table.queries.letters + span.start, span.length, position - span.start);
   for (std::uint32_t shape = 0; shape < table.buckets.shape_count; ++shape) {
     if (!window.is_indexed(table.buckets.shapes[shape])) continue;
     const std::uint32_t at = atomicAdd(&table.firsts[table.buckets.of(window.classes, shape) + 1], 1);
@@ -87,14 +88,12 @@ struct Diagonal {
 /// All of a warp's lanes call every method together.
 class SubjectScan {
  public:
-  __device__ SubjectScan(const SeedJob& job, std::uint32_t place, const std::int8_t* matrix,
-                         std::uint64_t* remembered)
+  __device__ SubjectScan(const SeedJob& job, std::uint32_t place, std::uint64_t* remembered)
       : job_(job),
         place_(place),
         length_(job.subjects.lengths[place]),
         letters_(job.subjects.letters + job.subjects.bounds[job.subjects.indexes[place]]),
         term_(length_term(length_, job.threshold_slope)),
-        matrix_(matrix),
         remembered_(remembered) {}
 
   __device__ void run() const {
@@ -189,8 +188,8 @@ class SubjectScan {
   [[nodiscard]] __device__ bool reaches_threshold(const Diagonal& diagonal) const {
     const auto score = [&](int cell) -> int {
       if (cell < diagonal.first || cell >= diagonal.end) return 0;
-      return matrix_[job_.table.letters[diagonal.query_position + cell] * kMatrixSize +
-                     letters_[diagonal.subject_position + cell]];
+      return job_.table.queries[diagonal.query_position + cell]
+          .scores[letters_[diagonal.subject_position + cell]];
     };
     const int cell = 2 * static_cast<int>(lane()) - kGaplessLead;
     const int first = score(cell);
@@ -206,15 +205,11 @@ class SubjectScan {
   std::uint32_t length_;
   const Letter* letters_;
   std::int32_t term_;
-  const std::int8_t* matrix_;
   std::uint64_t* remembered_;
 };
 
 __global__ void __launch_bounds__(kThreads) seed_kernel(const __grid_constant__ SeedJob job) {
-  __shared__ std::int8_t matrix[kMatrixSize * kMatrixSize];
   __shared__ std::uint64_t remembered[kThreads / kWarp][kRemembered];
-  for (unsigned at = threadIdx.x; at < sizeof matrix; at += kThreads)
-    matrix[at] = static_cast<std::int8_t>(job.table.matrix[at]);
   for (unsigned at = threadIdx.x % kWarp; at < kRemembered; at += kWarp)
     remembered[threadIdx.x / kWarp][at] = kEmptySlot;
   __syncthreads();
@@ -224,7 +219,7 @@ __global__ void __launch_bounds__(kThreads) seed_kernel(const __grid_constant__ 
       place = job.begin + atomicAdd(&job.counters->claimed, 1);
     place = __shfl_sync(kAllLanes, place, 0);
     if (place >= job.end) return;
-    SubjectScan(job, place, matrix, remembered[threadIdx.x / kWarp]).run();
+    SubjectScan(job, place, remembered[threadIdx.x / kWarp]).run();
   }
 }
 
@@ -232,29 +227,27 @@ __global__ void __launch_bounds__(kThreads) seed_kernel(const __grid_constant__ 
 
 // The set and the list take 5/8 of the scratch memory at most. The sorted copy takes an eighth more, beside
 // it.
-SeededFilter::SeededFilter(const Gpu& gpu, std::uint64_t scratch_bytes)
+SpacedFilter::SpacedFilter(const Gpu& gpu, std::uint64_t scratch_bytes)
     : gpu_(gpu), most_pairs_(scratch_bytes / 8 / sizeof(std::uint64_t)) {}
 
-SeedTable SeededFilter::index(const ProteinScan& scan, DeviceArray<std::uint8_t>& scratch,
+SeedTable SpacedFilter::index(const ProteinScan& scan, DeviceArray<std::uint8_t>& scratch,
                               const Stream& stream) {
   const JoinedQueries queries(scan.queries);
-  const SeedBuckets buckets(scan.seed_shapes, queries.letters.size());
-  const SeedTable table{
-      .letters = letters_.upload(queries.letters, stream),
-      .owners = owners_.upload(queries.owners, stream),
-      .spans = spans_.upload(queries.spans, stream),
-      .matrix = reinterpret_cast<const std::int16_t*>(matrix_.upload({scan.matrix, 1}, stream)),
-      .buckets = buckets,
-      .firsts = firsts_.zeroed(buckets.count() + 1, stream),
-      .entries = entries_.reserve(queries.letters.size() * buckets.shape_count)};
-  const auto letters = static_cast<std::uint32_t>(queries.letters.size());
+  const SeedBuckets buckets(scan.seed_shapes, queries.profiles.size());
+  const SeedTable table{.queries = queries_.upload(queries.profiles, stream),
+                        .owners = owners_.upload(queries.owners, stream),
+                        .spans = spans_.upload(queries.spans, stream),
+                        .buckets = buckets,
+                        .firsts = firsts_.zeroed(buckets.count() + 1, stream),
+                        .entries = entries_.reserve(queries.profiles.size() * buckets.shape_count)};
+  const auto letters = static_cast<std::uint32_t>(queries.profiles.size());
   launch(index_kernel<false>, grid_for(letters), stream, table, letters);
   sum_prefixes(table.firsts, buckets.count() + 1, scratch, stream);
   launch(index_kernel<true>, grid_for(letters), stream, table, letters);
   return table;
 }
 
-std::optional<SortedSurvivors> SeededFilter::filter(const ProteinScan& scan, const SeedTable& table,
+std::optional<SortedSurvivors> SpacedFilter::filter(const ProteinScan& scan, const SeedTable& table,
                                                     const OrderedSubjects& subjects, std::uint32_t begin,
                                                     std::uint32_t end, DeviceArray<std::uint8_t>& scratch,
                                                     const Stream& stream) {

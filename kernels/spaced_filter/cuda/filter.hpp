@@ -1,9 +1,10 @@
-// The seeded filter on a GPU.
+// The spaced filter on a GPU.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
+#include "kernels/protein_scan/cuda/device_profiles.hpp"
 #include "kernels/protein_scan/cuda/subject_order.hpp"
 #include "kernels/protein_scan/cuda/survivors.hpp"
 #include "kernels/spaced_filter/index.hpp"
@@ -12,10 +13,9 @@ namespace shardblast::kernels::cuda {
 
 /// Device pointers.
 struct SeedTable {
-  const Letter* letters;
+  JoinedRows queries;
   const std::uint32_t* owners;
   const QuerySpan* spans;
-  const std::int16_t* matrix;
   SeedBuckets buckets;
   /// Bucket b is entries firsts[b] to firsts[b + 1].
   std::uint32_t* firsts;
@@ -27,9 +27,9 @@ struct SeedCounters {
   std::uint32_t pairs;
 };
 
-class SeededFilter {
+class SpacedFilter {
  public:
-  SeededFilter(const Gpu& gpu, std::uint64_t scratch_bytes);
+  SpacedFilter(const Gpu& gpu, std::uint64_t scratch_bytes);
 
   /// Valid until the next call.
   SeedTable index(const ProteinScan& scan, DeviceArray<std::uint8_t>& scratch, const Stream& stream);
@@ -43,10 +43,9 @@ class SeededFilter {
  private:
   Gpu gpu_;
   std::uint64_t most_pairs_;
-  DeviceArray<Letter> letters_;
+  DeviceProfiles queries_;
   DeviceArray<std::uint32_t> owners_;
   DeviceArray<QuerySpan> spans_;
-  DeviceArray<ScoreMatrix> matrix_;
   DeviceArray<std::uint32_t> firsts_;
   DeviceArray<SeedEntry> entries_;
   DeviceArray<SeedCounters> counters_;
