@@ -6,6 +6,7 @@
 #include "align/describe.hpp"
 #include "align/gapped.hpp"
 #include "align/hsp_rules.hpp"
+#include "protein/near_identity.hpp"
 #include "sequence/alphabet.hpp"
 #include "sequence/seg.hpp"
 
@@ -22,34 +23,12 @@ void add_better(std::vector<Alignment>& alignments, Alignment better) {
   alignments.push_back(std::move(better));
 }
 
-std::uint64_t shorter_span(const Alignment& alignment) {
-  return std::min(alignment.end.subject - alignment.begin.subject,
-                  alignment.end.query - alignment.begin.query);
-}
-
 bool reaches(std::span<const Alignment> alignments, std::int64_t score) {
   return std::ranges::any_of(alignments,
                              [&](const Alignment& alignment) { return alignment.score >= score; });
 }
 
 }  // namespace
-
-bool scores_like_identity(const Alignment& first, std::size_t query_length, const ProteinScoring& scoring) {
-  constexpr double kBitsPerLetter = 1.74;
-  constexpr std::size_t kShortest = 50;
-  return first.end.subject - first.begin.subject + 1 >= std::min(kShortest, query_length) &&
-         static_cast<double>(first.score) >=
-             scoring.statistics.gapped().drop(kBitsPerLetter * static_cast<double>(shorter_span(first)));
-}
-
-bool is_near_identical(const Alignment& first, Letters query, Letters subject,
-                       const ProteinScoring& scoring) {
-  if (!scores_like_identity(first, query.size(), scoring)) return false;
-  const Pairing pairing{query, subject, &scoring.matrix.scores, scoring.statistics.gaps()};
-  const auto x_drop = static_cast<int>(scoring.statistics.gapped().drop(kFirstDropBits));
-  const Alignment traced = extend_seed(pairing, first.seed, x_drop, Detail::kPath);
-  return 100 * describe(traced, pairing).identities > 96 * shorter_span(first);
-}
 
 Alignment extend_adjusted(Letters query, Letters subject, Point seed, const ScoreMatrix& matrix,
                           const ProteinScoring& scoring) {
@@ -79,14 +58,17 @@ std::vector<Alignment> ProteinAligner::first_pass(Letters subject) const {
   std::vector<Alignment> found;
   for (const Alignment& gapless : seeder_.find(pairing, trigger_)) {
     if (is_contained(gapless, found)) continue;
-    const Point seed = choose_seed(pairing, gapless.begin, gapless.end.query - gapless.begin.query).seed;
-    Alignment gapped = extend_seed(pairing, seed, first_x_drop_, Detail::kScore);
-    if (scoring_.statistics.evalue(static_cast<double>(gapped.score), query_.real.size(), subject.size()) <=
-        scoring_.first_pass_evalue) {
-      found.push_back(std::move(gapped));
-    }
+    const std::uint64_t length = gapless.end.query - gapless.begin.query;
+    const Point end = choose_seed(pairing, gapless.begin, length).seed;
+    const std::uint64_t back = length > 11 ? 5 : 0;  // to the stretch's middle
+    found.push_back(
+        extend_seed(pairing, {end.query - back, end.subject - back}, first_x_drop_, Detail::kScore));
   }
   drop_redundant(found);
+  std::erase_if(found, [&](const Alignment& first) {
+    return scoring_.statistics.evalue(static_cast<double>(first.score), query_.real.size(), subject.size()) >
+           scoring_.first_pass_evalue;
+  });
   return found;
 }
 
@@ -126,27 +108,41 @@ std::vector<Alignment> ProteinAligner::align_adjusted(const CompositionAdjuster&
   std::vector<Letter> masked(subject.begin(), subject.end());
   const std::vector<Interval> regions = find_seg_regions(subject, kSubjectSeg);
   mask(masked, regions, residue('X'));
-  const auto subject_for = [&](const Alignment& first) {
-    return regions.empty() || is_near_identical(first, query_.scored, subject, scoring_) ? subject
-                                                                                         : Letters(masked);
+  const ScoreScale& scale = scoring_.statistics.gapped();
+  const bool is_identical = is_near_identical(leader, query_.scored, subject);
+  std::optional<AdjustedMatrix> matrix;
+  int matrices = 0;
+  bool was_dense = false;
+  const auto realign = [&](const Alignment& first) -> std::optional<Alignment> {
+    const bool is_dense = scores_like_identity(first, query_.scored.size(), scale);
+    const Letters letters = is_identical && is_dense ? subject : Letters(masked);
+    if (!matrix || (is_dense != was_dense && (!regions.empty() || is_identical))) {
+      const Composition composition(letters);
+      if (composition_.residues == 0 || composition.residues == 0) return std::nullopt;
+      matrix = adjuster.adjust(composition_, composition);
+      adjustment = matrix->adjustment;
+      ++matrices;
+    }
+    was_dense = is_dense;
+    return extend_adjusted(query_.scored, letters, first.seed, matrix->scores, scoring_);
   };
-  const Letters leaders_subject = subject_for(leader);
-  const Composition composition(leaders_subject);
-  if (composition_.residues == 0 || composition.residues == 0) return {};
-  const AdjustedMatrix matrix = adjuster.adjust(composition_, composition);
-  adjustment = matrix.adjustment;
-
-  const auto realign = [&](const Alignment& first) {
-    return extend_adjusted(query_.scored, &first == &leader ? leaders_subject : subject_for(first),
-                           first.seed, matrix.scores, scoring_);
-  };
+  const auto lead = static_cast<std::int64_t>(kFineScale * scale.drop(2)) + 1;
   std::vector<Alignment> found;
   for (const Alignment& first : firsts) {
-    if (!is_contained({.score = kFineScale * first.score, .begin = first.begin, .end = first.end}, found)) {
-      found.push_back(realign(first));
-    }
+    if (is_contained({.score = kFineScale * first.score + lead, .begin = first.begin, .end = first.end},
+                     found))
+      continue;
+    const std::optional<Alignment> a = realign(first);
+    const auto repeats = [&](const Alignment& earlier) {
+      const auto follows = [&](Point point, Point edge) {
+        return point.diagonal() == edge.diagonal() &&
+               contains(earlier, {.score = a->score, .begin = point, .end = point});
+      };
+      return matrices > 1 && (follows(a->begin, earlier.begin) || follows(a->end, earlier.end));
+    };
+    if (a && std::ranges::none_of(found, repeats)) found.push_back(*a);
   }
-  if (missed) add_better(found, realign(*missed));
+  if (const auto better = missed ? realign(*missed) : std::nullopt) add_better(found, *better);
   return found;
 }
 

@@ -32,10 +32,6 @@ struct ProteinScoring {
   bool aligned_rows;
 };
 
-/// Whether a first alignment is long enough, and scores enough for each letter, that it may be near identity.
-bool scores_like_identity(const Alignment& first, std::size_t query_length, const ProteinScoring& scoring);
-/// Such a subject is not masked, so that a protein still aligns whole with itself.
-bool is_near_identical(const Alignment& first, Letters query, Letters subject, const ProteinScoring& scoring);
 /// The final extension with an adjusted matrix. Scores are in 1/32 units.
 Alignment extend_adjusted(Letters query, Letters subject, Point seed, const ScoreMatrix& matrix,
                           const ProteinScoring& scoring);

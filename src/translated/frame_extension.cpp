@@ -6,6 +6,7 @@
 
 #include "align/gapped.hpp"
 #include "align/hsp_rules.hpp"
+#include "protein/near_identity.hpp"
 #include "sequence/alphabet.hpp"
 #include "sequence/seg.hpp"
 
@@ -153,13 +154,13 @@ class WindowAligner {
     masked_.assign(subject_.begin(), subject_.end());
     mask(masked_, regions, residue('X'));
     has_masks_ = !regions.empty();
-    is_identical_ = is_near_identical(local(leader), query_, subject_, scoring);
+    is_identical_ = is_near_identical(local(leader), query_, subject_);
   }
 
   /// Nothing if either side has no standard residues.
   std::optional<FramedAlignment> align(const FramedAlignment& first) {
     const Alignment start = local(first);
-    const bool is_dense = scores_like_identity(start, query_.size(), scoring_);
+    const bool is_dense = scores_like_identity(start, query_.size(), scoring_.statistics.gapped());
     const Letters subject = is_identical_ && is_dense ? subject_ : Letters(masked_);
     // In blastx the best alignment's matrix serves the window, unless the masking may differ.
     if (!is_on_query_ || !matrix_ || (is_dense != was_dense_ && (has_masks_ || is_identical_))) {
