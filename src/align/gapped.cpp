@@ -12,14 +12,9 @@ using kernels::Ray;
 using kernels::Run;
 using kernels::Step;
 
-Side extend_left(const Pairing& pairing, Point from, std::int32_t x_drop, Detail detail) {
-  return extend_rays({Ray::backward(pairing.query, from.query), Ray::backward(pairing.subject, from.subject),
-                      pairing.matrix, pairing.gaps, x_drop, detail == Detail::kPath});
-}
-
-Side extend_right(const Pairing& pairing, Point from, std::int32_t x_drop, Detail detail) {
-  return extend_rays({Ray::forward(pairing.query, from.query), Ray::forward(pairing.subject, from.subject),
-                      pairing.matrix, pairing.gaps, x_drop, detail == Detail::kPath});
+Side extend_side(const AnchorJob& job, Point from, Ray (*ray)(Letters, std::size_t)) {
+  return extend_rays({ray(job.query.letters, from.query), ray(job.subject, from.subject), job.query.rows,
+                      job.gaps, job.x_drop, job.detail == Detail::kPath});
 }
 
 /// A side that is empty can leave the other's first gap at an end.
@@ -58,48 +53,45 @@ Alignment join(const Side& left, Point middle, const Side& right, GapCosts gaps)
   return alignment;
 }
 
-Alignment extend_seed(const Pairing& pairing, Point seed, std::int32_t x_drop, Detail detail) {
-  const Point middle{seed.query + 1, seed.subject + 1};
-  return join(extend_left(pairing, middle, x_drop, detail), middle,
-              extend_right(pairing, middle, x_drop, detail), pairing.gaps);
+Alignment extend_anchor(const AnchorJob& job) {
+  const Point middle{job.anchor.query + 1, job.anchor.subject + 1};
+  return join(extend_side(job, middle, Ray::backward), middle, extend_side(job, middle, Ray::forward),
+              job.gaps);
 }
 
-Alignment align_optimally(const Pairing& pairing, std::int32_t score, std::int32_t x_drop) {
+Alignment align_optimally(const OptimumJob& job) {
   const kernels::LocalEnd last =
-      kernels::cpu::find_local_end({pairing.query, pairing.matrix}, pairing.subject, pairing.gaps, score);
+      kernels::cpu::find_local_end(job.query, job.subject, job.gaps, job.known_score);
   const Point end{last.query_end, last.subject_end};
   // No part of the optimum falls by more than its whole score, so the doubling ends.
-  Side left = extend_left(pairing, end, x_drop, Detail::kPath);
-  while (left.score < last.score) {
-    x_drop *= 2;
-    left = extend_left(pairing, end, x_drop, Detail::kPath);
-  }
-  Alignment alignment = join(left, end, {}, pairing.gaps);
+  Side left;
+  for (std::int32_t x_drop = job.x_drop; left.score < last.score; x_drop *= 2)
+    left = extend_side({job.query, job.subject, job.gaps, x_drop, end, Detail::kPath}, end, Ray::backward);
+  Alignment alignment = join(left, end, {}, job.gaps);
   std::int32_t best = std::numeric_limits<std::int32_t>::min();
   walk(alignment, [&](Point at, const Run& run) {
     if (run.step != Step::kPair) return;
-    if (const SeedChoice choice = choose_seed(pairing, at, run.length); choice.score > best) {
+    const AnchorChoice choice = choose_anchor(job.query, at, job.subject.subspan(at.subject, run.length));
+    if (choice.score > best) {
       best = choice.score;
-      alignment.seed = choice.seed;
+      alignment.seed = choice.anchor;
     }
   });
   return alignment;
 }
 
-SeedChoice choose_seed(const Pairing& pairing, Point begin, std::uint32_t length) {
-  constexpr std::uint32_t kStretch = 11;
-  const auto score = [&](std::uint32_t at) {
-    return (*pairing.matrix)[pairing.query[begin.query + at]][pairing.subject[begin.subject + at]];
-  };
+AnchorChoice choose_anchor(const Profile& query, Point begin, Letters run) {
+  constexpr std::size_t kStretch = 11;
+  const auto score = [&](std::size_t at) { return query[begin.query + at][run[at]]; };
   std::int32_t sum = 0;
-  for (std::uint32_t at = 0; at < std::min(length, kStretch); ++at) sum += score(at);
+  for (std::size_t at = 0; at < std::min(run.size(), kStretch); ++at) sum += score(at);
   std::int32_t best = sum;
-  std::uint32_t offset = length <= kStretch ? length / 2 : kStretch - 1;
-  for (std::uint32_t at = kStretch; at < length; ++at) {
+  std::size_t offset = std::min(run.size(), kStretch) / 2;
+  for (std::size_t at = kStretch; at < run.size(); ++at) {
     sum += score(at) - score(at - kStretch);
     if (sum > best) {
       best = sum;
-      offset = at;
+      offset = at - kStretch / 2;
     }
   }
   return {{begin.query + offset, begin.subject + offset}, best};

@@ -16,17 +16,33 @@ struct Side {
 Side extend_rays(const kernels::ExtensionJob& job);
 Alignment join(const Side& left, Point middle, const Side& right, GapCosts gaps);
 
-/// X-drop extension to both sides. The seed pair belongs to the left side, as in BLAST+.
-Alignment extend_seed(const Pairing& pairing, Point seed, std::int32_t x_drop, Detail detail);
+/// X-drop extension to both sides of a pair of letters, which belongs to the left side, as in BLAST+.
+struct AnchorJob {
+  Profile query;
+  Letters subject;
+  GapCosts gaps;
+  std::int32_t x_drop;
+  Point anchor;
+  Detail detail;
+};
+Alignment extend_anchor(const AnchorJob& job);
 
-/// The optimal local alignment, whose score is known. `x_drop` is only where the search for its path starts.
-Alignment align_optimally(const Pairing& pairing, std::int32_t score, std::int32_t x_drop);
+/// The optimal local alignment, with its path.
+struct OptimumJob {
+  Profile query;
+  Letters subject;
+  GapCosts gaps;
+  std::int32_t x_drop;       ///< only where the search for the path starts
+  std::int32_t known_score;  ///< or kernels::kNoKnownScore
+};
+Alignment align_optimally(const OptimumJob& job);
 
-/// A pair inside the best-scoring stretch of a gapless run.
-struct SeedChoice {
-  Point seed;
+/// The middle of the best stretch of a run of pairs, and that stretch's score.
+struct AnchorChoice {
+  Point anchor;
   std::int32_t score;
 };
-SeedChoice choose_seed(const Pairing& pairing, Point begin, std::uint32_t length);
+/// The run starts at `begin`, and has these letters of the subject.
+AnchorChoice choose_anchor(const Profile& query, Point begin, Letters run);
 
 }  // namespace shardblast

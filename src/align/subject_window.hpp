@@ -16,6 +16,7 @@ class SubjectWindow {
   using Read = std::function<std::vector<Letter>(std::uint64_t first, std::uint64_t count)>;
 
   SubjectWindow(std::uint64_t length, Read read) : length_(length), read_(std::move(read)) {}
+  explicit SubjectWindow(std::vector<Letter> whole) : length_(whole.size()), held_(std::move(whole)) {}
 
   [[nodiscard]] std::uint64_t length() const { return length_; }
 

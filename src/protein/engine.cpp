@@ -6,6 +6,7 @@
 
 #include "database/letters.hpp"
 #include "kernels/common/stopwatch.hpp"
+#include "protein/aligner.hpp"
 #include "protein/scan.hpp"
 #include "protein/setup.hpp"
 #include "query/masks.hpp"
@@ -66,18 +67,20 @@ class ProteinBatch final : public PreparedBatch {
 
   void align(std::span<AlignTask> tasks, kernels::Backend& /*backend*/) const override {
     for (AlignTask& task : tasks) {
-      const QueryFrame& query = queries_[task.query];
-      const ProteinAligner aligner(search_.scoring, {query.real, query.scored, query.masked});
-      task.hits.resize(task.candidates.size());
-      const auto align_one = [&](std::size_t at) {
+      std::vector<std::vector<Letter>> letters(task.candidates.size());
+      std::vector<ProteinCandidate> candidates(letters.size());
+      tbb::parallel_for(std::size_t{0}, letters.size(), [&](std::size_t at) {
         const HitOrder& key = task.candidates[at].key;
-        const std::vector<Letter> subject =
-            read_letters(search_.database, search_.database.span_of(key.ordinal()));
-        task.hits[at] = {.ordinal = key.ordinal(),
-                         .length = subject.size(),
-                         .hsps = aligner.align(subject, static_cast<std::int32_t>(key.score()))};
-      };
-      tbb::parallel_for(std::size_t{0}, task.hits.size(), align_one, tbb::simple_partitioner());
+        letters[at] = read_letters(search_.database, search_.database.span_of(key.ordinal()));
+        candidates[at] = {letters[at], static_cast<std::int32_t>(key.score())};
+      });
+      std::vector<std::vector<Hsp>> hsps =
+          ProteinAligner(search_.scoring, queries_[task.query]).align(candidates);
+      for (std::size_t at = 0; at < hsps.size(); ++at) {
+        task.hits.push_back({.ordinal = task.candidates[at].key.ordinal(),
+                             .length = letters[at].size(),
+                             .hsps = std::move(hsps[at])});
+      }
     }
   }
 

@@ -40,7 +40,8 @@ ProteinScoring make_protein_scoring(const Settings& settings, std::uint64_t data
   if (settings.program != Program::kBlastp)
     scoring.seeds.threshold += settings.program == Program::kBlastx ? 1 : 2;
   if (settings.task == Task::kShort) scoring.seeds.word_size = 2;
-  scoring.seeds.x_drop = static_cast<int>(std::ceil(scoring.statistics.ungapped().drop(kUngappedDropBits)));
+  scoring.seeds.x_drop =
+      static_cast<int>(std::ceil(scoring.statistics.ungapped().drop(scoring.drops.gapless)));
   return scoring;
 }
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "protein/aligner.hpp"
+#include "protein/scoring.hpp"
 #include "settings/settings.hpp"
 
 namespace shardblast {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <limits>
 #include <numeric>
 
+#include "align/gapless.hpp"
 #include "align/hsp_rules.hpp"
 
 namespace shardblast {
@@ -19,48 +21,48 @@ constexpr std::size_t kWordsAtOnce = 128;
 /// Lists the words that score at least the threshold against a word of the query.
 class Neighbourhood {
  public:
-  Neighbourhood(const ScoreMatrix& matrix, int threshold) : matrix_(matrix), threshold_(threshold) {
-    for (int a = 0; a < kProteinLetters; ++a) {
-      Ranking& ranking = rankings_[a];
-      const auto row = std::span(matrix[a]).first<kProteinLetters>();
-      ranking.best = std::ranges::max(row);
-      ranking.within.resize(ranking.best - std::ranges::min(row) + 1);
-      for (const int score : row) ++ranking.within[ranking.best - score];
-      std::partial_sum(ranking.within.begin(), ranking.within.end(), ranking.within.begin());
-      std::vector<std::uint8_t> ends = ranking.within;
-      for (int b = 0; b < kProteinLetters; ++b) {
-        const int place = --ends[ranking.best - row[b]];
-        ranking.letters[place] = static_cast<std::uint16_t>(b);
-        ranking.losses[place] = ranking.best - row[b];
-      }
-    }
+  Neighbourhood(const Profile& query, const SeedRules& rules) : query_(query), rules_(rules) {
+    for (const ScoreRow& row : query.rows.all())
+      rankings_.emplace_back(std::span(row).first<kProteinLetters>());
   }
 
   /// Writes from `out` on, and may spoil kMatrixSize entries past the end that it returns. The word itself
   /// always counts.
-  std::uint16_t* list(Letters word, std::uint16_t* out) const {
-    int slack = -threshold_;
+  std::uint16_t* list(std::size_t start, std::uint16_t* out) const {
+    int slack = -rules_.threshold;
     int own_score = 0;
     unsigned own = 0;
-    for (const Letter letter : word) {
-      slack += rankings_[letter].best;
-      own_score += matrix_[letter][letter];
-      own = own * kBase + letter;
+    for (std::size_t at = start; at < start + rules_.word_size; ++at) {
+      slack += ranking(at).best;
+      own_score += query_[at][query_.letters[at]];
+      own = own * kBase + query_.letters[at];
     }
-    if (own_score < threshold_) *out++ = static_cast<std::uint16_t>(own);
+    if (own_score < rules_.threshold) *out++ = static_cast<std::uint16_t>(own);
     if (slack < 0) return out;
-    if (word.size() == 2) return list_pairs(word, 0, slack, out);
-    const Ranking& first = rankings_[word[0]];
+    if (rules_.word_size == 2) return list_pairs(start, 0, slack, out);
+    const Ranking& first = ranking(start);
     for (int place = 0, end = first.count(slack); place < end; ++place) {
-      out = list_pairs(word.subspan(1), first.letters[place], slack - first.losses[place], out);
+      out = list_pairs(start + 1, first.letters[place], slack - first.losses[place], out);
     }
     return out;
   }
 
  private:
-  /// The letters by their score against one letter, best first.
+  /// The letters by their score in one row, best first.
   struct Ranking {
-    int best = 0;
+    explicit Ranking(std::span<const std::int16_t> row)
+        : best(std::ranges::max(row)), within(best - std::ranges::min(row) + 1) {
+      for (const int score : row) ++within[best - score];
+      std::partial_sum(within.begin(), within.end(), within.begin());
+      std::vector<std::uint8_t> ends = within;
+      for (int b = 0; b < kProteinLetters; ++b) {
+        const int place = --ends[best - row[b]];
+        letters[place] = static_cast<std::uint16_t>(b);
+        losses[place] = best - row[b];
+      }
+    }
+
+    int best;
     std::array<std::uint16_t, kMatrixSize> letters{};
     std::array<int, kMatrixSize> losses{};  ///< against the best
     std::vector<std::uint8_t> within;       ///< how many lose at most so much
@@ -70,9 +72,13 @@ class Neighbourhood {
     }
   };
 
-  std::uint16_t* list_pairs(Letters pair, unsigned prefix, int slack, std::uint16_t* out) const {
-    const Ranking& first = rankings_[pair[0]];
-    const Ranking& last = rankings_[pair[1]];
+  [[nodiscard]] const Ranking& ranking(std::size_t at) const {
+    return rankings_[&query_[at] - query_.rows.all().data()];
+  }
+
+  std::uint16_t* list_pairs(std::size_t start, unsigned prefix, int slack, std::uint16_t* out) const {
+    const Ranking& first = ranking(start);
+    const Ranking& last = ranking(start + 1);
     const auto endings = last.letters;
     for (int place = 0, end = first.count(slack); place < end; ++place) {
       const unsigned stem = (prefix * kBase + first.letters[place]) * kBase;
@@ -82,9 +88,9 @@ class Neighbourhood {
     return out;
   }
 
-  const ScoreMatrix& matrix_;
-  int threshold_;
-  std::array<Ranking, kProteinLetters> rankings_;
+  Profile query_;
+  SeedRules rules_;
+  std::vector<Ranking> rankings_;  ///< of each row
 };
 
 /// The subject position from which a hit on a diagonal starts afresh: a window after its last hit, or with
@@ -94,61 +100,52 @@ constexpr Diagonal kExtended = 1U << 31;
 
 /// Extends the second of two hits, to the right only if it reaches the first on the left. Inlined, it would
 /// take the registers of the loop over all hits.
-[[gnu::noinline]] void extend_hit(const Pairing& pairing, Point hit, const SeedRules& rules, int cutoff,
-                                  Diagonal& diagonal, std::vector<Alignment>& found) {
-  const Letter* query = pairing.query.data() + hit.query;
-  const Letter* subject = pairing.subject.data() + hit.subject;
-  const ScoreMatrix& matrix = *pairing.matrix;
+[[gnu::noinline]] void extend_hit(const Profile& whole_query, Letters subject, Point hit,
+                                  const SeedRules& rules, int cutoff, Diagonal& diagonal,
+                                  std::vector<Alignment>& found) {
+  const Profile query = whole_query;
+  const auto score = [&](std::int64_t offset) {
+    return query[hit.query + offset][subject[hit.subject + offset]];
+  };
   const auto word_size = static_cast<int>(rules.word_size);
   const auto here = static_cast<int>(hit.subject);
-  const int x_drop = rules.x_drop;
 
-  int best = 0;
-  int sum = 0;
-  // Selects with a mask: whether a pair improves the sum cannot be predicted.
-  const auto add_pair = [&](int offset, int& edge) {
-    sum += matrix[query[offset]][subject[offset]];
-    edge ^= (edge ^ offset) & -static_cast<int>(sum > best);
-    best = std::max(best, sum);
-  };
-  int last = -1;  // of the word's best prefix
-  for (int offset = 0; offset < word_size; ++offset) add_pair(offset, last);
-  best = sum = 0;
-  int begin = last + 1;
-  const int leftmost = -static_cast<int>(std::min(hit.query, hit.subject));
-  for (int offset = last; offset >= leftmost && best - sum < x_drop; --offset) add_pair(offset, begin);
+  GaplessWalk word{.x_drop = std::numeric_limits<std::int16_t>::max()};
+  word.go(word_size, score);
+  const int middle = word.length;  // the end of the word's best prefix
+  GaplessWalk left{.x_drop = rules.x_drop};
+  left.go(static_cast<int>(std::min(hit.query, hit.subject)) + middle,
+          [&](int step) { return score(middle - 1 - step); });
+  const int begin = middle - left.length;
 
   const bool reaches_first = here + begin <= static_cast<int>(diagonal) - rules.window + word_size;
   diagonal = here + rules.window;
+  GaplessWalk right{.x_drop = rules.x_drop, .best = left.best, .floor = 0};
   if (reaches_first) {
-    const auto rightmost =
-        static_cast<int>(std::min(pairing.query.size() - hit.query, pairing.subject.size() - hit.subject));
-    int offset = last + 1;
-    for (sum = best; offset < rightmost; ++offset) {
-      add_pair(offset, last);
-      if (sum <= std::max(0, best - x_drop)) break;
-    }
-    diagonal = kExtended | (here + offset - (word_size - 1));
+    right.go(static_cast<int>(std::min(query.size() - hit.query, subject.size() - hit.subject)) - middle,
+             [&](int step) { return score(middle + step); });
+    diagonal = kExtended | (here + middle + right.steps - (word_size - 1));
   }
-  if (best < cutoff) return;
-  found.push_back({.score = best,
+  if (right.best < cutoff) return;
+  const int end = middle + right.length;
+  found.push_back({.score = right.best,
                    .begin = {hit.query + begin, hit.subject + begin},
-                   .end = {hit.query + last + 1, hit.subject + last + 1}});
+                   .end = {hit.query + end, hit.subject + end}});
 }
 
 }  // namespace
 
-WordSeeder::WordSeeder(Letters masked_query, const ScoreMatrix& matrix, const SeedRules& rules)
+WordSeeder::WordSeeder(const Profile& masked_query, const SeedRules& rules)
     : rules_(rules), first_position_(kBase * kBase * (rules.word_size == 2 ? 1 : kBase) + 1) {
-  const Neighbourhood neighbourhood(matrix, rules.threshold);
+  const Neighbourhood neighbourhood(masked_query, rules);
   std::vector<std::uint16_t> words;
   std::vector<std::size_t> first_word{0};
   for (std::size_t at = 0, count = 0; at + rules.word_size <= masked_query.size(); ++at) {
-    const Letters word = masked_query.subspan(at, rules.word_size);
+    const Letters word = masked_query.letters.subspan(at, rules.word_size);
     if (std::ranges::count(word, residue('X')) == 0) {
       const std::size_t room = count + first_position_.size() + kMatrixSize;
       if (words.size() < room) words.resize(2 * room);
-      count = neighbourhood.list(word, &words[count]) - words.data();
+      count = neighbourhood.list(at, &words[count]) - words.data();
     }
     first_word.push_back(count);
   }
@@ -204,23 +201,22 @@ void WordSeeder::look_up(Letters subject, std::size_t from, std::size_t words, H
   }
 }
 
-std::vector<Alignment> WordSeeder::find(const Pairing& pairing, int cutoff) const {
+std::vector<Alignment> WordSeeder::find(const Profile& query, Letters subject, int cutoff) const {
   thread_local Hits hits;
   const auto window = static_cast<std::uint32_t>(rules_.window);
   const std::uint32_t second_hit_range = window - std::min(window, rules_.word_size);
-  std::vector<Diagonal> diagonals(pairing.query.size() + pairing.subject.size());
-  Diagonal* const main_diagonal = diagonals.data() + pairing.query.size();
+  std::vector<Diagonal> diagonals(query.size() + subject.size());
+  Diagonal* const main_diagonal = diagonals.data() + query.size();
   std::vector<Alignment> found;
-  for (std::size_t from = 0; from + rules_.word_size <= pairing.subject.size(); from += kWordsAtOnce) {
-    look_up(pairing.subject, from,
-            std::min(kWordsAtOnce, pairing.subject.size() + 1 - rules_.word_size - from), hits);
+  for (std::size_t from = 0; from + rules_.word_size <= subject.size(); from += kWordsAtOnce) {
+    look_up(subject, from, std::min(kWordsAtOnce, subject.size() + 1 - rules_.word_size - from), hits);
     const std::uint32_t* in_subject = hits.subject.data();
     for (const std::uint32_t in_query : std::span(hits.query).first(hits.count)) {
       const std::uint32_t here = *in_subject++;
       Diagonal& diagonal = main_diagonal[std::ptrdiff_t{here} - in_query];
       const Diagonal state = diagonal;
       if (state - here - 1 < second_hit_range) {
-        extend_hit(pairing, {in_query, here}, rules_, cutoff, diagonal, found);
+        extend_hit(query, subject, {in_query, here}, rules_, cutoff, diagonal, found);
       } else {
         diagonal = state ^ ((state ^ (here + window)) & -static_cast<Diagonal>(here >= (state & ~kExtended)));
       }

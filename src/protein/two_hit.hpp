@@ -20,10 +20,10 @@ struct SeedRules {
 class WordSeeder {
  public:
   /// `masked_query` has X where no word may start a seed.
-  WordSeeder(Letters masked_query, const ScoreMatrix& matrix, const SeedRules& rules);
+  WordSeeder(const Profile& masked_query, const SeedRules& rules);
 
   /// Gapless alignments that score at least `cutoff`, in the order of sort_alignments().
-  [[nodiscard]] std::vector<Alignment> find(const Pairing& pairing, int cutoff) const;
+  [[nodiscard]] std::vector<Alignment> find(const Profile& query, Letters subject, int cutoff) const;
 
  private:
   struct Hits;

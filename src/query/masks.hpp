@@ -3,9 +3,10 @@
 
 #include <vector>
 
+#include "query/frame.hpp"
 #include "query/reader.hpp"
+#include "sequence/translation.hpp"
 #include "shardblast/results.hpp"
-#include "translated/scoring.hpp"
 
 namespace shardblast {
 

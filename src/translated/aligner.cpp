@@ -1,9 +1,7 @@
 #include "translated/aligner.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
-#include <cmath>
+#include <deque>
 #include <iterator>
 #include <map>
 #include <utility>
@@ -11,7 +9,6 @@
 #include "align/describe.hpp"
 #include "align/hsp_rules.hpp"
 #include "scoring/least_evalue.hpp"
-#include "translated/frame_extension.hpp"
 #include "translated/linking.hpp"
 
 namespace shardblast {
@@ -56,7 +53,7 @@ std::vector<Hsp> best_first(std::vector<RankedHsp> ranked) {
 
 /// One strand of the query with one of a candidate. They are aligned and linked apart from the others.
 struct TranslatedAligner::Strands {
-  std::size_t candidate;
+  const TranslatedCandidate* candidate;
   FrameSeeder seeder;
   std::vector<RankedHsp> hsps;
 };
@@ -71,22 +68,25 @@ void TranslatedAligner::keep_significant(std::vector<FramedAlignment>& alignment
   std::erase_if(alignments, [&](const FramedAlignment& alignment) { return alignment.evalue > evalue; });
 }
 
-std::vector<FramedAlignment> TranslatedAligner::extend(std::vector<FramedAlignment> alignments,
-                                                       SubjectFrames& subject) const {
+void TranslatedAligner::extend(std::span<StrandPair> pairs) const {
   const ProteinScoring& protein = scoring_.protein;
-  std::uint64_t residues = scoring_.translates_subject ? subject.length() / 3 : subject.length();
-  if (scoring_.has_gaps) alignments = extend_first(std::move(alignments), subject, protein);
-  keep_significant(alignments, residues, protein.first_pass_evalue);
-  if (scoring_.has_gaps) alignments = extend_finally(std::move(alignments), subject, protein);
-  if (scoring_.translates_subject && scoring_.has_gaps && !alignments.empty()) {
-    // BLAST+ is left with the frame that it aligned last.
-    const int frame = std::ranges::max_element(alignments, {}, [](const Alignment& a) {
-                        return rank_of(a);
-                      })->subject_frame;
-    residues = final_subject_residues(scoring_, subject.length(), frame);
+  const auto residues_of = [&](const StrandPair& pair) {
+    return pair.subject->length() / (scoring_.translates_subject ? 3 : 1);
+  };
+  if (scoring_.has_gaps) extend_first(pairs, protein);
+  for (StrandPair& pair : pairs)
+    keep_significant(pair.alignments, residues_of(pair), protein.first_pass_evalue);
+  if (scoring_.has_gaps) extend_finally(pairs, protein);
+  for (StrandPair& pair : pairs) {
+    std::uint64_t residues = residues_of(pair);
+    if (scoring_.translates_subject && scoring_.has_gaps && !pair.alignments.empty()) {
+      // BLAST+ is left with the frame that it aligned last.
+      const auto last =
+          std::ranges::max_element(pair.alignments, {}, [](const Alignment& a) { return rank_of(a); });
+      residues = final_subject_residues(scoring_, pair.subject->length(), last->subject_frame);
+    }
+    keep_significant(pair.alignments, residues, protein.evalue);
   }
-  keep_significant(alignments, residues, protein.evalue);
-  return alignments;
 }
 
 Hsp TranslatedAligner::report(const FramedAlignment& alignment, SubjectFrames& subject) const {
@@ -100,27 +100,29 @@ Hsp TranslatedAligner::report(const FramedAlignment& alignment, SubjectFrames& s
       ends_of({query.frame, alignment.begin.query, alignment.end.query}, query_length_);
   std::tie(hsp.subject_start, hsp.subject_end) = ends_of(on_subject, subject.length());
   std::tie(hsp.query_frame, hsp.subject_frame) = alignment.frames();
-  hsp.score = std::llround(alignment.plain_score());
-  hsp.bit_score = alignment.query->scale.bits(static_cast<double>(hsp.score));
-  hsp.evalue = alignment.evalue;
-  hsp.adjustment = alignment.adjustment;
-  hsp.linked = alignment.linked;
+  alignment.copy_scores(hsp);
   return hsp;
 }
 
-void TranslatedAligner::advance(Strands& strands, QueryWords& words, const TranslatedCandidate& candidate,
-                                bool is_last) const {
-  if (!is_last && !strands.seeder.needs(words)) return;
-  SubjectWindow letters(candidate.length, candidate.read);
-  SubjectFrames subject(letters, scoring_.subject_code);
-  strands.seeder.seed(words, subject);
-  if (!is_last) return;
-  for (FramedAlignment& alignment : extend(strands.seeder.release(), subject)) {
-    Hsp hsp = report(alignment, subject);
-    alignment.score = hsp.score;
-    strands.hsps.push_back(
-        {{std::max(kLeastEvalue, hsp.evalue), rank_of(alignment), {-hsp.query_frame, -hsp.subject_frame}},
-         std::move(hsp)});
+void TranslatedAligner::advance(std::span<Strands> group, QueryWords& words, bool is_last) const {
+  std::deque<SubjectFrames> subjects;
+  std::vector<StrandPair> pairs;
+  for (Strands& strands : group) {
+    if (!is_last && !strands.seeder.needs(words)) continue;
+    SubjectFrames& subject = subjects.emplace_back(
+        SubjectWindow(strands.candidate->length, strands.candidate->read), scoring_.subject_code);
+    strands.seeder.seed(words, subject);
+    if (is_last) pairs.push_back({&subject, strands.seeder.release()});
+  }
+  extend(pairs);
+  for (std::size_t at = 0; at < pairs.size(); ++at) {
+    for (FramedAlignment& alignment : pairs[at].alignments) {
+      Hsp hsp = report(alignment, subjects[at]);
+      alignment.score = hsp.score;
+      group[at].hsps.push_back(
+          {{std::max(kLeastEvalue, hsp.evalue), rank_of(alignment), {-hsp.query_frame, -hsp.subject_frame}},
+           std::move(hsp)});
+    }
   }
 }
 
@@ -129,26 +131,25 @@ std::vector<std::vector<Hsp>> TranslatedAligner::align(
   std::vector<std::vector<Hsp>> hsps(candidates.size());
   if (frames_.empty()) return hsps;
   std::vector<Strands> all;
-  for (std::size_t at = 0; at < candidates.size(); ++at) {
+  for (const TranslatedCandidate& candidate : candidates) {
     std::map<std::pair<int, int>, std::vector<Region>> by_strands;
-    for (const Region& region : candidates[at].regions)
+    for (const Region& region : candidate.regions)
       by_strands[{strand_of(region.query.frame), strand_of(region.subject.frame)}].push_back(region);
-    for (const auto& [strands, regions] : by_strands) all.push_back({at, {scoring_, frames_, regions}});
+    for (const auto& [strands, regions] : by_strands)
+      all.push_back({&candidate, {scoring_, frames_, regions}});
   }
   // All the candidates go along a contig together, so that its words are listed once.
   const std::uint64_t blocks = QueryWords::blocks_of(frames_);
   for (std::uint64_t block = 0; block < blocks; block += QueryWords::kBlocks) {
     QueryWords words(scoring_, block);
-    tbb::parallel_for(
-        std::size_t{0}, all.size(),
-        [&](std::size_t at) {
-          advance(all[at], words, candidates[all[at].candidate], words.end_block() >= blocks);
-        },
-        tbb::simple_partitioner());
+    for_each_group(all.size(), [&](std::size_t first, std::size_t count) {
+      advance(std::span(all).subspan(first, count), words, words.end_block() >= blocks);
+    });
   }
   std::vector<std::vector<RankedHsp>> ranked(candidates.size());
   for (Strands& strands : all)
-    std::ranges::move(std::exchange(strands.hsps, {}), std::back_inserter(ranked[strands.candidate]));
+    std::ranges::move(std::exchange(strands.hsps, {}),
+                      std::back_inserter(ranked[strands.candidate - candidates.data()]));
   for (std::size_t at = 0; at < hsps.size(); ++at) hsps[at] = best_first(std::move(ranked[at]));
   return hsps;
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "protein/rounds.hpp"
 #include "translated/frame_seeds.hpp"
 #include "translated/scoring.hpp"
 
@@ -30,9 +31,9 @@ class TranslatedAligner {
  private:
   struct Strands;
 
-  void advance(Strands& strands, QueryWords& words, const TranslatedCandidate& candidate, bool is_last) const;
-  [[nodiscard]] std::vector<FramedAlignment> extend(std::vector<FramedAlignment> alignments,
-                                                    SubjectFrames& subject) const;
+  /// Seeds each of a group with these words, and aligns it if they are the query's last.
+  void advance(std::span<Strands> group, QueryWords& words, bool is_last) const;
+  void extend(std::span<StrandPair> pairs) const;
   void keep_significant(std::vector<FramedAlignment>& alignments, std::uint64_t subject_residues,
                         double evalue) const;
   [[nodiscard]] Hsp report(const FramedAlignment& alignment, SubjectFrames& subject) const;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "align/gapless.hpp"
 #include "translated/linking.hpp"
 
 namespace shardblast {
@@ -24,31 +25,25 @@ FrameRange range_of(const QueryFrame& frame, std::uint64_t block) {
   return {frame.frame, std::min(size, block * kBlock), std::min(size, (block + 1) * kBlock + kBlockOverlap)};
 }
 
-int x_drop_of(const MeasuredFrame& frame) {
-  return static_cast<int>(std::ceil(frame.ungapped.drop(kUngappedDropBits)));
+int x_drop_of(const MeasuredFrame& frame, const TranslatedScoring& scoring) {
+  return static_cast<int>(std::ceil(frame.ungapped.drop(scoring.protein.drops.gapless)));
 }
 
 /// Goes on with an extension that the edge of an area may have cut short.
-void extend_further(FramedAlignment& gapless, bool forward, SubjectWindow& subject,
-                    const ScoreMatrix& matrix) {
+void extend_further(FramedAlignment& gapless, bool forward, SubjectWindow& subject, int x_drop) {
   Point& edge = forward ? gapless.end : gapless.begin;
-  const Letters letters = gapless.query->letters->scored;
-  const auto query =
-      forward ? kernels::Ray::forward(letters, edge.query) : kernels::Ray::backward(letters, edge.query);
-  const int x_drop = x_drop_of(*gapless.query);
-  std::int64_t sum = 0;
-  std::int64_t best = 0;
-  std::uint64_t length = 0;
-  std::uint64_t at = 0;
+  const Profile query = gapless.query->scored();
+  const std::uint64_t room = forward ? query.size() - edge.query : edge.query;
+  GaplessWalk walk{x_drop};
   for (std::uint64_t most = kBlockOverlap;; most *= 2) {
-    const kernels::Ray ray = subject.ray(edge.subject, forward, most);
-    for (; at < std::min(ray.size(), query.size()) && best - sum < x_drop; ++at) {
-      sum += matrix[query[at]][ray[at]];
-      if (sum > best) best = sum, length = at + 1;
-    }
-    if (at < most) break;
+    const kernels::Ray ray = subject.ray(edge.subject, forward, std::min(most, room));
+    const auto score = [&](int at) {
+      return query[forward ? edge.query + at : edge.query - 1 - at][ray[at]];
+    };
+    if (!walk.go(static_cast<int>(ray.size()), score) || ray.size() < most) break;
   }
-  gapless.score += best;
+  gapless.score += walk.best;
+  const std::uint64_t length = walk.length;
   edge = forward ? Point{edge.query + length, edge.subject + length}
                  : Point{edge.query - length, edge.subject - length};
 }
@@ -65,9 +60,8 @@ const WordSeeder& QueryWords::of(const MeasuredFrame& frame, std::uint64_t block
   std::call_once(listing.once, [&] {
     const FrameRange range = range_of(*frame.letters, block);
     SeedRules rules = scoring_.protein.seeds;
-    rules.x_drop = x_drop_of(frame);
-    listing.words.emplace(Letters(frame.letters->masked).subspan(range.begin, range.end - range.begin),
-                          scoring_.protein.matrix.scores, rules);
+    rules.x_drop = x_drop_of(frame, scoring_);
+    listing.words.emplace(frame.masked().part(range.begin, range.end - range.begin), rules);
   });
   return listing.words.value();
 }
@@ -123,23 +117,20 @@ void FrameSeeder::search(const Area& area, QueryWords& words, const MeasuredFram
   const Point begin{block.begin, area.begin};
   const Point end{block.end, std::min(area.end, subject.length())};
   if (begin.query >= end.query || begin.subject >= end.subject) return;
-  const ScoreMatrix& matrix = scoring_.protein.matrix.scores;
-  const Pairing pairing{Letters(frame.letters->scored).subspan(begin.query, end.query - begin.query),
-                        subject.letters(begin.subject, end.subject),
-                        &matrix,
-                        {}};
+  const Profile query = frame.scored().part(begin.query, end.query - begin.query);
+  const Letters letters = subject.letters(begin.subject, end.subject);
   const auto is_near = [](std::uint64_t place, std::uint64_t edge, std::uint64_t sequences_end) {
     return edge != sequences_end && std::max(place, edge) - std::min(place, edge) < kBlockOverlap;
   };
   std::vector<FramedAlignment> fresh;
-  for (const Alignment& local : words.of(frame, area.block).find(pairing, frame.trigger)) {
+  for (const Alignment& local : words.of(frame, area.block).find(query, letters, frame.trigger)) {
     FramedAlignment gapless{moved(local, begin), &frame, subject_frame};
     if (is_known(gapless)) continue;
     if (is_near(gapless.begin.query, begin.query, 0) || is_near(gapless.begin.subject, begin.subject, 0))
-      extend_further(gapless, false, subject, matrix);
+      extend_further(gapless, false, subject, x_drop_of(frame, scoring_));
     if (is_near(gapless.end.query, end.query, frame.letters->real.size()) ||
         is_near(gapless.end.subject, end.subject, subject.length()))
-      extend_further(gapless, true, subject, matrix);
+      extend_further(gapless, true, subject, x_drop_of(frame, scoring_));
     gapless.path = {
         {kernels::Step::kPair, static_cast<std::uint32_t>(gapless.end.query - gapless.begin.query)}};
     fresh.push_back(std::move(gapless));

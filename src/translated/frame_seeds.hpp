@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "align/subject_frames.hpp"
 #include "translated/scoring.hpp"
-#include "translated/subject_frames.hpp"
 
 namespace shardblast {
 

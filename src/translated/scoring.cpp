@@ -59,7 +59,7 @@ std::optional<MeasuredFrame> TranslatedScoring::measure(const QueryFrame& frame)
   const std::optional<ScoreScale> fitted = fit_ungapped_scale(
       protein.matrix, frame.scored, frame.frame == 0 ? std::nullopt : std::optional(ideal));
   if (!fitted || frame.real.size() < protein.seeds.word_size) return std::nullopt;
-  MeasuredFrame measured{.letters = &frame, .ungapped = ideal};
+  MeasuredFrame measured{.letters = &frame, .rows = &protein.matrix.scores, .ungapped = ideal};
   measured.ungapped.lambda = fitted->lambda;
   measured.ungapped.k = fitted->k;
   measured.ungapped.entropy = fitted->entropy;

@@ -3,30 +3,13 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
-#include "protein/aligner.hpp"
+#include "protein/framed_alignment.hpp"
+#include "protein/scoring.hpp"
 #include "scoring/length_adjustment.hpp"
 #include "sequence/translation.hpp"
 
 namespace shardblast {
-
-/// One frame of a query, or the whole of a protein.
-struct QueryFrame {
-  int frame = 0;
-  std::vector<Letter> real;
-  std::vector<Letter> masked;  ///< X where masked, softly or not
-  std::vector<Letter> scored;  ///< X where masked hard
-};
-
-/// A frame, with the numbers that depend on its length and composition.
-struct MeasuredFrame {
-  const QueryFrame* letters = nullptr;
-  ScoreScale ungapped;
-  ScoreScale scale;  ///< that of its HSPs
-  EffectiveSpace space;
-  int trigger = 0;  ///< the lowest score of a gapless alignment that is followed up
-};
 
 /// How HSPs are chained for sum statistics; see linking.hpp.
 enum class Linking { kNone, kUneven, kEven };
@@ -55,25 +38,6 @@ struct TranslatedScoring {
                                    std::uint64_t subject_residues) const;
   /// See ChainSpace::decay.
   [[nodiscard]] double decay() const;
-};
-
-/// Its positions count in the residues of its two frames.
-struct FramedAlignment : Alignment {
-  const MeasuredFrame* query = nullptr;
-  int subject_frame = 0;
-  Adjustment adjustment = Adjustment::kNone;
-  double evalue = 0;
-  std::uint32_t linked = 1;
-
-  /// In the units of the plain matrix.
-  [[nodiscard]] double plain_score() const {
-    return static_cast<double>(score) / (adjustment == Adjustment::kNone ? 1 : kFineScale);
-  }
-  [[nodiscard]] std::pair<int, int> frames() const { return {query->letters->frame, subject_frame}; }
-  /// Where a point lies on the translated side; on the subject, if both are.
-  [[nodiscard]] std::uint64_t along(Point point) const {
-    return subject_frame == 0 ? point.query : point.subject;
-  }
 };
 
 }  // namespace shardblast

@@ -2,7 +2,7 @@
 
 #include "sequence/alphabet.hpp"
 #include "tests/kernels/backends.hpp"
-#include "tests/kernels/profiles.hpp"
+#include "tests/support/profiles.hpp"
 
 namespace shardblast::testing {
 namespace {

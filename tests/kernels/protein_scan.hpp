@@ -9,7 +9,7 @@
 #include "kernels/block_filter/contract.hpp"
 #include "scoring/substitution.hpp"
 #include "tests/kernels/backends.hpp"
-#include "tests/kernels/profiles.hpp"
+#include "tests/support/profiles.hpp"
 
 namespace shardblast::testing {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "scoring/substitution.hpp"
-#include "tests/support/random_sequences.hpp"
+#include "tests/support/profiles.hpp"
 
 namespace shardblast::testing {
 namespace {
@@ -16,21 +16,20 @@ using Gapless = std::tuple<std::int64_t, int, int, int>;  ///< score, query star
 
 /// Two-hit seeding of one diagonal, without tables. Both sequences start on it.
 struct PlainDiagonal {
-  Letters query;
+  Profile query;
   Letters subject;
-  const ScoreMatrix& matrix;
   SeedRules rules;
   int size = static_cast<int>(std::min(query.size(), subject.size()));
   int word = static_cast<int>(rules.word_size);
 
   [[nodiscard]] int score(int begin, int end) const {
     int sum = 0;
-    for (int at = begin; at < end; ++at) sum += matrix[query[at]][subject[at]];
+    for (int at = begin; at < end; ++at) sum += query[at][subject[at]];
     return sum;
   }
 
   [[nodiscard]] bool is_hit(int at) const {
-    const Letters letters = query.subspan(at, word);
+    const Letters letters = query.letters.subspan(at, word);
     return std::ranges::count(letters, residue('X')) == 0 &&
            (score(at, at + word) >= rules.threshold ||
             std::ranges::equal(letters, subject.subspan(at, word)));
@@ -84,20 +83,21 @@ TEST(WordSeeds, MatchSeedingEachDiagonalPlainly) {
     const SeedRules rules{.word_size = static_cast<std::uint32_t>(random.between(2, 3)),
                           .threshold = static_cast<int>(random.between(8, 16)),
                           .window = static_cast<int>(random.between(1, 40))};
-    const Pairing pairing{query, subject, &matrix, {}};
+    const std::vector<ScoreRow> rows = varied_rows(query, matrix, seed);
+    const Profile profile{query, seed % 5 < 3 ? &matrix : ScoreRows(rows)};
 
     std::vector<Gapless> expected;
     for (int diagonal = 1 - static_cast<int>(query.size()); diagonal < std::ssize(subject); ++diagonal) {
       const int i = std::max(0, -diagonal);
       const int j = std::max(0, diagonal);
-      const PlainDiagonal plain{pairing.query.subspan(i), pairing.subject.subspan(j), matrix, rules};
+      const PlainDiagonal plain{profile.part(i, query.size() - i), Letters(subject).subspan(j), rules};
       for (const auto& [begin, end] : plain.extensions()) {
         if (const int score = plain.score(begin, end); score >= kCutoff)
           expected.emplace_back(score, i + begin, j + begin, end - begin);
       }
     }
     std::vector<Gapless> found;
-    for (const Alignment& each : WordSeeder(query, matrix, rules).find(pairing, kCutoff))
+    for (const Alignment& each : WordSeeder(profile, rules).find(profile, subject, kCutoff))
       found.emplace_back(each.score, each.begin.query, each.begin.subject, each.end.query - each.begin.query);
     std::ranges::sort(expected);
     std::ranges::sort(found);

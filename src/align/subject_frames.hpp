@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "align/subject_window.hpp"
@@ -11,9 +12,12 @@ namespace shardblast {
 /// A subject's frames, translated a part at a time. Frame 0 is the subject itself.
 class SubjectFrames {
  public:
-  SubjectFrames(SubjectWindow& subject, const GeneticCode& code) : subject_(subject), code_(code) {
+  /// A protein.
+  explicit SubjectFrames(Letters whole) : subject_(std::vector<Letter>(whole.begin(), whole.end())) {}
+  SubjectFrames(SubjectWindow subject, const GeneticCode& code) : subject_(std::move(subject)), code_(&code) {
+    frames_.reserve(kFrames.size() + 1);
     for (int frame = -3; frame <= 3; ++frame) {
-      frames_.emplace_back(frame_length(subject.length(), frame),
+      frames_.emplace_back(frame_length(length(), frame),
                            [this, frame](std::uint64_t first, std::uint64_t count) {
                              return as_scored(shown({frame, first, first + count}));
                            });
@@ -29,12 +33,12 @@ class SubjectFrames {
     const Interval place = letters_of(range, subject_.length());
     const Letters letters = subject_.letters(place.begin, place.end);
     if (range.frame == 0) return {letters.begin(), letters.end()};
-    return code_.translate(letters, range.frame < 0 ? -1 : 1);
+    return code_->translate(letters, range.frame < 0 ? -1 : 1);
   }
 
  private:
-  SubjectWindow& subject_;
-  const GeneticCode& code_;
+  SubjectWindow subject_;
+  const GeneticCode* code_ = nullptr;
   std::vector<SubjectWindow> frames_;
 };
 
