@@ -12,10 +12,10 @@ std::vector<std::string_view> words_of(std::string_view outfmt) { return split(o
 FormatKind kind_of(std::string_view outfmt) {
   using enum FormatKind;
   const std::vector<std::string_view> words = words_of(outfmt);
-  for (const FormatKind kind : {kPairwise, kXml, kTable, kCommentedTable, kCsv, kJson, kSam}) {
+  for (const FormatKind kind : {kPairwise, kXml, kTable, kCommentedTable, kCsv, kJson, kSam, kHeadedCsv}) {
     if (!words.empty() && to_number<int>(words.front()) == static_cast<int>(kind)) return kind;
   }
-  fail(Fault::kInput, "-outfmt '{}' is not supported; these are: 0 5 6 7 10 15 17", outfmt);
+  fail(Fault::kInput, "-outfmt '{}' is not supported; these are: 0 5 6 7 10 15 17 20", outfmt);
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ std::unique_ptr<Format> make_format(const FormatOptions& options, Program progra
     fail(Fault::kInput, "-line_length cannot be '0'; it takes a whole number of 1 or more");
   const std::vector<std::string_view> words = words_of(options.outfmt);
   const FormatWords rest = std::span(words).subspan(1);
-  if (kind == kTable || kind == kCommentedTable || kind == kCsv)
+  if (kind == kTable || kind == kCommentedTable || kind == kCsv || kind == kHeadedCsv)
     return make_tabular_format(search, kind, rest, notify);
   if (kind == kSam) return make_sam_format(search, rest, notify);
   if (!rest.empty()) notify(fmt::format("warning: -outfmt {} has no columns to choose", words.front()));

@@ -21,6 +21,7 @@ enum class FormatKind {
   kCsv = 10,
   kJson = 15,
   kSam = 17,
+  kHeadedCsv = 20,
 };
 
 /// Refuses a format that is not supported, or not for this program.

@@ -1,4 +1,4 @@
-// -outfmt 6, 7 and 10: a line for each HSP.
+// -outfmt 6, 7, 10 and 20: a line for each HSP.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -16,7 +16,8 @@ class TabularFormat final : public Format {
   TabularFormat(SearchSummary search, FormatKind kind, FormatWords words, const Notify& notify)
       : search_(std::move(search)),
         has_comments_(kind == FormatKind::kCommentedTable),
-        delimiter_(kind == FormatKind::kCsv ? "," : "\t") {
+        has_heading_(kind == FormatKind::kHeadedCsv),
+        delimiter_(kind == FormatKind::kCsv || has_heading_ ? "," : "\t") {
     constexpr std::string_view kKeyword = "delim=";
     if (!words.empty() && words.front().starts_with(kKeyword)) {
       if (words.front() != kKeyword) delimiter_ = words.front().substr(kKeyword.size());
@@ -27,6 +28,13 @@ class TabularFormat final : public Format {
 
   [[nodiscard]] bool needs_aligned_rows() const override {
     return std::ranges::any_of(columns_, &Column::needs_aligned_rows);
+  }
+
+  [[nodiscard]] std::string header() const override {
+    if (!has_heading_) return "";
+    std::vector<std::string_view> names(columns_.size());
+    std::ranges::transform(columns_, names.begin(), &Column::name);
+    return fmt::format("{}\n", fmt::join(names, delimiter_));
   }
 
   void format(const QueryReport& result, std::string& text) const override {
@@ -76,6 +84,7 @@ class TabularFormat final : public Format {
 
   SearchSummary search_;
   bool has_comments_;
+  bool has_heading_;
   std::string delimiter_;
   std::vector<const Column*> columns_;
 };

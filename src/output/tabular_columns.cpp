@@ -48,7 +48,7 @@ std::string btop(HitFacts& /*facts*/, const Hsp& hsp) {
 
 // NOLINTNEXTLINE(modernize-use-string-view): all columns have one signature
 std::string strand(HitFacts& facts, const Hsp& hsp) {
-  if (!facts.search.aligns_bases) return "N/A";
+  if (!facts.search.aligns_bases && !facts.search.translates_subject) return "N/A";
   return hsp.subject_frame < 0 ? "minus" : "plus";
 }
 

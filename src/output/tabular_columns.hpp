@@ -1,4 +1,4 @@
-// The columns of -outfmt 6, 7 and 10.
+// The columns of -outfmt 6, 7, 10 and 20.
 #pragma once
 
 #include <span>

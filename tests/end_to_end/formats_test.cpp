@@ -3,6 +3,7 @@
 #include <set>
 
 #include "tests/end_to_end/program.hpp"
+#include "tests/support/coding_dna.hpp"
 
 namespace shardblast::testing {
 namespace {
@@ -155,6 +156,33 @@ TEST_F(Formats, SamTakesPipedQueriesOnlyWithSubjectsAsReferences) {
   EXPECT_THAT(piped.err, HasSubstr("use '17 SR'"));
   EXPECT_THAT(lines_of(output_of("blastn -db N -outfmt '17 SR' < planted_queries.fa")),
               Contains(StartsWith("Query_3\t0\tBL_ORD_ID:0\t119\t")));
+}
+
+TEST_F(Formats, HeadedCsvNamesItsColumnsOnce) {
+  const std::string search = "blastp -query titled_queries.fa -db P -batch_letters 1 -outfmt ";
+  EXPECT_EQ(output_of(search + "20"),
+            "qaccver,saccver,pident,length,mismatch,gapopen,qstart,qend,sstart,send,evalue,bitscore\n" +
+                output_of(search + "10"));
+  EXPECT_THAT(output_of(search + "'20 delim=; score qlen'"), StartsWith("score;qlen\n"));
+}
+
+TEST_F(Formats, ATranslatedSubjectHasAStrand) {
+  RandomGenes random(1);
+  const std::string protein = random.protein(60);
+  const std::string gene = random.gene(protein);
+  folder.write("protein.fa", to_fasta({{"p", protein}}));
+  folder.write("genes.fa", to_fasta({{"reverse", other_strand(gene)}, {"forward", gene}}));
+  const std::string columns = " -evalue 1e-20 -max_hsps 1 -outfmt '10 sseqid sstrand'";
+  EXPECT_EQ(output_of("tblastn -query protein.fa -subject genes.fa" + columns),
+            "forward,plus\nreverse,minus\n");
+  EXPECT_THAT(output_of("tblastx -query genes.fa -subject genes.fa -strand plus" + columns),
+              HasSubstr("forward,plus\nreverse,minus\n"));
+  EXPECT_EQ(output_of("blastx -query genes.fa -subject protein.fa" + columns), "p,N/A\np,N/A\n");
+}
+
+TEST_F(Formats, Pam250HasTheNewerDefaultGapCosts) {
+  EXPECT_THAT(output_of("blastp -query titled_queries.fa -db P -matrix PAM250"),
+              HasSubstr("Existence: 15, Extension: 2"));
 }
 
 TEST_F(Formats, TuningFlagsAndUnknownColumnsAreToldOnceAndChangeNothing) {

@@ -38,8 +38,9 @@ FlagGroup output_flags(SearchRequest& request) {
   return {
       "Format",
       {{"outfmt", "\"N [WORDS]\"",
-        "0 pairwise, 5 XML, 6 table, 7 table with comments, 10 CSV, 15 JSON or 17 SAM (blastn). 17 takes SQ "
-        "for bases and SR for subjects as references. 6, 7 and 10 take delim=TEXT, and then any of: " +
+        "0 pairwise, 5 XML, 6 table, 7 table with comments, 10 CSV, 15 JSON, 17 SAM (blastn) or 20 CSV with "
+        "a heading. 17 takes SQ for bases and SR for subjects as references. 6, 7, 10 and 20 take "
+        "delim=TEXT, and then any of: " +
             column_names(),
         take_format, "0"},
        {"num_descriptions", "N", "the subjects that format 0 lists; by default 500",
