@@ -134,10 +134,13 @@ std::optional<AnchorJob> AdjustedRound::extension_job() const {
   if (first_ == nullptr) return std::nullopt;
   const Shared& shared = shared_.value();
   const GapCosts gaps = scoring_.statistics.gaps();
+  // So wide a drop stands for Smith-Waterman with the adjusted matrix.
+  constexpr double kOptimumsBits = 100;
+  const double least_bits = first_->is_optimum && scoring_.seeks_every_optimum ? kOptimumsBits : 0;
   return AnchorJob{{shared.letters.query.letters, &matrix_.scores},
                    subject_,
                    {kFineScale * gaps.open, kFineScale * gaps.extend},
-                   scoring_.x_drop(scoring_.drops.final, kFineScale),
+                   scoring_.x_drop(std::max(scoring_.drops.final, least_bits), kFineScale),
                    shared.local(*first_).seed,
                    Detail::kPath};
 }

@@ -27,7 +27,8 @@ ProteinAligner::ProteinAligner(const ProteinScoring& scoring, const QueryFrame& 
 
 FramedAlignments ProteinAligner::find_gapless(const ProteinCandidate& candidate) const {
   FramedAlignments found;
-  for (Alignment& gapless : seeder_.find(query_.scored(), candidate.letters, query_.trigger))
+  for (Alignment& gapless : seeder_.find(query_.scored(), candidate.letters, query_.trigger,
+                                         unmasked_stretches(candidate.masks, candidate.letters.size(), 0)))
     found.push_back({std::move(gapless), &query_});
   return found;
 }
@@ -50,9 +51,12 @@ void ProteinAligner::align_group(std::span<const ProteinCandidate> candidates,
                                  std::span<std::vector<Hsp>> hsps) const {
   std::deque<SubjectFrames> subjects;
   std::vector<StrandPair> pairs;
-  for (const ProteinCandidate& candidate : candidates)
+  for (const ProteinCandidate& candidate : candidates) {
+    // The optimum may lie wholly within the subject's masks.
+    const std::int32_t best_score = candidate.masks.empty() ? candidate.best_score : 0;
     pairs.push_back(
-        {&subjects.emplace_back(candidate.letters), find_gapless(candidate), candidate.best_score, &query_});
+        {&subjects.emplace_back(candidate.letters), find_gapless(candidate), best_score, &query_});
+  }
   extend_first(pairs, scoring_);
   for (std::size_t at = 0; at < pairs.size(); ++at)
     keep_significant(pairs[at].alignments, candidates[at].letters, scoring_.first_pass_evalue);

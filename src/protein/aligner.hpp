@@ -15,6 +15,7 @@ struct ProteinCandidate {
   Letters letters;
   /// Its Smith-Waterman score with the masked query, or 0 to follow the words alone.
   std::int32_t best_score = 0;
+  std::vector<Interval> masks;  ///< they start no hit
 };
 
 class ProteinAligner {

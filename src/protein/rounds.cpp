@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "align/hsp_rules.hpp"
+#include "kernels/smith_waterman/contract.hpp"
 #include "protein/adjusted_round.hpp"
 #include "protein/sections.hpp"
 #include "protein/waves.hpp"
@@ -89,7 +90,7 @@ class PlainRound {
   bool is_cut_short_ = false;
 };
 
-/// Seeks a pair's optimum, where its alignments fall short of it.
+/// Seeks a pair's optimum where its alignments fall short of it; with -use_sw_tback, that of each section.
 class OptimumRound {
  public:
   OptimumRound(StrandPair& pair, const ProteinScoring& scoring, FramedAlignments& optima)
@@ -97,8 +98,11 @@ class OptimumRound {
     // Before an adjustment the optimum serves only as an anchor, and it is slow to find.
     const std::int32_t enough = pair.best_score - (scoring.adjuster ? pair.best_score / 5 : 0);
     const auto suffices = [&](const Alignment& alignment) { return alignment.score >= enough; };
-    if (pair.best_score > 0 && std::ranges::none_of(pair.alignments, suffices))
+    if (pair.best_score > 0 && std::ranges::none_of(pair.alignments, suffices)) {
       sections_.push_back({.alignments = {{{}, pair.query}}});
+    } else if (scoring.seeks_every_optimum) {
+      sections_ = sections_of(pair.alignments, Scope::kFrame);
+    }
   }
 
   std::optional<OptimumJob> next_job() {
@@ -107,13 +111,16 @@ class OptimumRound {
     const SectionLetters letters(section, section.alignments.front().query->masked(), *pair_.subject);
     origin_ = letters.origin;
     return OptimumJob{letters.query, letters.subject, scoring_.statistics.gaps(),
-                      scoring_.x_drop(scoring_.drops.final), pair_.best_score};
+                      scoring_.x_drop(scoring_.drops.final),
+                      pair_.best_score > 0 ? pair_.best_score : kernels::kNoKnownScore};
   }
 
   void take(Alignment local) {
     const FramedAlignment& leader = sections_.back().alignments.front();
-    optima_.push_back({moved(std::move(local), origin_), leader.query, leader.subject_frame});
-    optima_.back().is_optimum = true;
+    if (local.score > 0) {
+      optima_.push_back({moved(std::move(local), origin_), leader.query, leader.subject_frame});
+      optima_.back().is_optimum = true;
+    }
     sections_.pop_back();
   }
 
@@ -192,7 +199,7 @@ void finish_adjusted(std::span<StrandPair> pairs, const ProteinScoring& scoring)
 
 void extend_first(std::span<StrandPair> pairs, const ProteinScoring& scoring) {
   extend_plainly(pairs, scoring, Detail::kScore);
-  for (StrandPair& pair : pairs) pair.alignments = without_redundant(std::move(pair.alignments));
+  for (StrandPair& pair : pairs) pair.alignments = without_shared_ends(std::move(pair.alignments));
 }
 
 void extend_finally(std::span<StrandPair> pairs, const ProteinScoring& scoring) {

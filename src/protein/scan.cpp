@@ -1,34 +1,15 @@
 #include "protein/scan.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 
 #include "kernels/block_filter/contract.hpp"
 #include "kernels/spaced_filter/contract.hpp"
+#include "protein/filter_choice.hpp"
 
 namespace shardblast {
 namespace {
-
-/// For -sensitivity fast, default and high.
-constexpr std::array kLevelShift{1.5, 0.0, -1.5};
-constexpr std::array<std::uint32_t, 3> kShapeCount{2, 4, 8};
-/// Of the pairs that BLAST+ finds at E <= 1e-3, this alone would lose 3 to 5 in 100.
-constexpr double kSeededLevel = 6.5;
-
-/// In a larger database a hit needs a higher score for the same E-value, so the filter can ask for more. Past
-/// the highest level, scoring the survivors costs too little to matter. docs/blastp.md has the measurements.
-double filter_level(const Settings& settings, std::uint64_t database_residues) {
-  constexpr double kLevelAtReference = 0;
-  constexpr double kReferenceLetters = 2e7;
-  constexpr double kRisePerLog = 0.45;
-  constexpr double kHighestLevel = 2.5;
-
-  const auto letters =
-      static_cast<double>(std::min(database_residues, settings.dbsize.value_or(database_residues)));
-  return std::min(kHighestLevel, kLevelAtReference + kRisePerLog * std::log(letters / kReferenceLetters));
-}
 
 std::int32_t as_term(double nats, double lambda) {
   return static_cast<std::int32_t>(std::lround((1 << kernels::kTermBits) * nats / lambda));
@@ -42,13 +23,9 @@ ResidueScan::ResidueScan(const Settings& settings, const Substitution& matrix, G
       gaps_(gaps),
       slope_(as_term(std::numbers::ln2, matrix.lambda)),
       is_default_(settings.sensitivity == Sensitivity::kDefault && settings.task == Task::kPlain) {
-  if (settings.sensitivity == Sensitivity::kExhaustive) return;
-  const auto sensitivity = static_cast<std::size_t>(settings.sensitivity);
-  const double level =
-      settings.task == Task::kFast ? kSeededLevel : filter_level(settings, database_residues);
-  level_ = as_term(level + kLevelShift.at(sensitivity), matrix.lambda);
-  if (settings.task != Task::kFast) return;
-  seed_shapes_ = kShapeCount.at(sensitivity);
+  const FilterChoice filter = choose_filter(settings, matrix, database_residues);
+  if (filter.level) level_ = as_term(*filter.level, matrix.lambda);
+  seed_shapes_ = filter.seed_shapes;
 }
 
 /// A profile; and for each shape an entry and up to four buckets.

@@ -28,6 +28,7 @@ struct ProteinScoring {
   double first_pass_evalue;
   bool aligned_rows;
   Drops drops;
+  bool seeks_every_optimum = false;  ///< -use_sw_tback
 
   /// For an extension with gaps, in units of 1 / `scale`.
   [[nodiscard]] int x_drop(double bits, int scale = 1) const {

@@ -62,6 +62,18 @@ SectionLetters::SectionLetters(const Section& section, const Profile& whole_quer
   }
 }
 
+FramedAlignments without_shared_ends(FramedAlignments alignments) {
+  if (alignments.size() < 2) return alignments;
+  for (const Point Alignment::* edge : {&Alignment::begin, &Alignment::end}) {
+    const auto place = [&](const FramedAlignment& a) { return std::pair(a.frames(), a.*edge); };
+    std::ranges::stable_sort(alignments, {},
+                             [&](const FramedAlignment& a) { return std::pair(place(a), rank_of(a)); });
+    alignments.erase(std::ranges::unique(alignments, {}, place).begin(), alignments.end());
+  }
+  sort_alignments(alignments);
+  return alignments;
+}
+
 FramedAlignments without_redundant(FramedAlignments alignments) {
   if (alignments.size() < 2) return alignments;
   FramedAlignments kept;

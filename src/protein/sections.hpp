@@ -33,6 +33,9 @@ struct SectionLetters {
   Letters subject;
 };
 
+/// Of those that share a start, and then of those that share an end, the best stays.
+FramedAlignments without_shared_ends(FramedAlignments alignments);
+/// Also drops those that a better one contains.
 FramedAlignments without_redundant(FramedAlignments alignments);
 FramedAlignments without_contained_in_strand(FramedAlignments alignments);
 

@@ -6,7 +6,7 @@
 namespace shardblast {
 namespace {
 
-SeedRules seed_rules(std::string_view matrix) {
+SeedRules rules_of_matrix(std::string_view matrix) {
   if (matrix == "BLOSUM45") return {.threshold = 14, .window = 60};
   if (matrix == "BLOSUM80") return {.threshold = 12, .window = 25};
   if (matrix == "PAM30") return {.threshold = 16, .window = 15};
@@ -14,7 +14,42 @@ SeedRules seed_rules(std::string_view matrix) {
   return {};
 }
 
+SeedRules usual_rules(const Settings& settings, const Substitution& matrix) {
+  SeedRules rules = rules_of_matrix(matrix.name);
+  if (settings.program != Program::kBlastp) rules.threshold += settings.program == Program::kBlastx ? 1 : 2;
+  if (settings.task == Task::kShort) rules.word_size = 2;
+  return rules;
+}
+
+SeedRules seed_rules(const Settings& settings, const Substitution& matrix) {
+  constexpr std::uint32_t kLongestWord = 3;
+  constexpr std::uint32_t kFastWord = 5;
+  constexpr double kOutOfReach = 1e6;
+  SeedRules rules = usual_rules(settings, matrix);
+  rules.window = static_cast<int>(std::min<double>(settings.window_size.value_or(rules.window), kOutOfReach));
+  rules.word_size = std::min(settings.word_size, kLongestWord);
+  const double threshold = std::min(settings.threshold.value_or(rules.threshold), kOutOfReach);
+  const std::uint32_t asked =
+      settings.task == Task::kFast && settings.word_size == kLongestWord ? kFastWord : settings.word_size;
+  if (asked <= kLongestWord) {
+    rules.threshold = static_cast<int>(threshold);
+  } else if (settings.threshold || asked < kFastWord) {
+    // Three letters stand for a longer word, with their share of its threshold. By default, BLAST+ gives
+    // words of five or more so high a threshold that the usual ones find more.
+    rules.threshold =
+        std::min(rules.threshold, static_cast<int>(std::ceil(threshold * kLongestWord / asked)));
+  }
+  return rules;
+}
+
 }  // namespace
+
+bool asks_for_more_seeds(const Settings& settings, const Substitution& matrix) {
+  const SeedRules usual = usual_rules(settings, matrix);
+  const SeedRules asked = seed_rules(settings, matrix);
+  return asked.word_size < usual.word_size || asked.threshold < usual.threshold || asked.window == 0 ||
+         asked.window > usual.window || settings.xdrop_ungap > Drops{}.gapless;
+}
 
 SearchSpace residue_space(const Settings& settings, std::uint64_t database_letters) {
   const std::uint64_t residues =
@@ -32,14 +67,15 @@ ProteinScoring make_protein_scoring(const Settings& settings, std::uint64_t data
       .statistics = {matrix.name, settings.gapopen, settings.gapextend,
                      residue_space(settings, database_letters)},
       .adjuster = {},
-      .seeds = seed_rules(matrix.name),
+      .seeds = seed_rules(settings, matrix),
       .evalue = settings.evalue,
       .first_pass_evalue = settings.evalue * (mode >= CompositionMode::kConditional ? 5 : 1),
-      .aligned_rows = settings.aligned_rows};
+      .aligned_rows = settings.aligned_rows,
+      .drops = {settings.xdrop_ungap, settings.xdrop_gap, settings.xdrop_gap_final},
+      .seeks_every_optimum = settings.use_sw_tback};
   if (mode != CompositionMode::kOff) scoring.adjuster.emplace(matrix, mode);
-  if (settings.program != Program::kBlastp)
-    scoring.seeds.threshold += settings.program == Program::kBlastx ? 1 : 2;
-  if (settings.task == Task::kShort) scoring.seeds.word_size = 2;
+  // As in BLAST+, a final round with the same scores goes at least as far as the first.
+  if (!scoring.adjuster) scoring.drops.final = std::max(scoring.drops.final, scoring.drops.first);
   scoring.seeds.x_drop =
       static_cast<int>(std::ceil(scoring.statistics.ungapped().drop(scoring.drops.gapless)));
   return scoring;

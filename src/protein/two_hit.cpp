@@ -5,9 +5,11 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
+#include <tuple>
 
 #include "align/gapless.hpp"
 #include "align/hsp_rules.hpp"
+#include "sequence/translation.hpp"
 
 namespace shardblast {
 namespace {
@@ -98,6 +100,12 @@ class Neighbourhood {
 using Diagonal = std::uint32_t;
 constexpr Diagonal kExtended = 1U << 31;
 
+Alignment gapless_at(Point hit, int begin, int end, int score) {
+  return {.score = score,
+          .begin = {hit.query + begin, hit.subject + begin},
+          .end = {hit.query + end, hit.subject + end}};
+}
+
 /// Extends the second of two hits, to the right only if it reaches the first on the left. Inlined, it would
 /// take the registers of the loop over all hits.
 [[gnu::noinline]] void extend_hit(const Profile& whole_query, Letters subject, Point hit,
@@ -126,14 +134,52 @@ constexpr Diagonal kExtended = 1U << 31;
              [&](int step) { return score(middle + step); });
     diagonal = kExtended | (here + middle + right.steps - (word_size - 1));
   }
-  if (right.best < cutoff) return;
-  const int end = middle + right.length;
-  found.push_back({.score = right.best,
-                   .begin = {hit.query + begin, hit.subject + begin},
-                   .end = {hit.query + end, hit.subject + end}});
+  if (right.best >= cutoff) found.push_back(gapless_at(hit, begin, middle + right.length, right.best));
+}
+
+/// Extends a hit both ways from its word's best stretch.
+void extend_single_hit(const Profile& query, Letters subject, Point hit, const SeedRules& rules, int cutoff,
+                       Diagonal& diagonal, std::vector<Alignment>& found) {
+  const auto score = [&](std::int64_t offset) {
+    return query[hit.query + offset][subject[hit.subject + offset]];
+  };
+  const auto word_size = static_cast<int>(rules.word_size);
+  int best = 0;
+  int begin = 0;
+  int end = 0;
+  for (int offset = 0, from = 0, sum = 0; offset < word_size; ++offset) {
+    sum += score(offset);
+    if (sum > best) best = sum, begin = from, end = offset + 1;
+    if (sum <= 0) sum = 0, from = offset + 1;
+  }
+  GaplessWalk left{.x_drop = rules.x_drop, .best = best};
+  left.go(static_cast<int>(std::min(hit.query, hit.subject)) + begin,
+          [&](int step) { return score(begin - 1 - step); });
+  GaplessWalk right{.x_drop = rules.x_drop, .best = left.best, .floor = 0};
+  right.go(static_cast<int>(std::min(query.size() - hit.query, subject.size() - hit.subject)) - end,
+           [&](int step) { return score(end + step); });
+  diagonal = std::max(0, static_cast<int>(hit.subject) + end + right.steps - (word_size - 1));
+  if (right.best >= cutoff)
+    found.push_back(gapless_at(hit, begin - left.length, end + right.length, right.best));
 }
 
 }  // namespace
+
+std::vector<Interval> unmasked_stretches(std::span<const Interval> masks, std::uint64_t length, int strand) {
+  std::vector<Interval> stretches{{0, length}};
+  for (const Interval& mask : masks) {
+    stretches.back().end = mask.begin;
+    stretches.push_back({mask.end - 1, length});
+  }
+  if (strand == 0) return stretches;
+  const std::uint64_t residues = frame_length(length, 1);
+  for (auto& [begin, end] : stretches) {
+    std::tie(begin, end) =
+        strand > 0 ? std::pair(begin / 3, end / 3) : std::pair(residues - end / 3, residues - begin / 3);
+  }
+  if (strand < 0) std::ranges::reverse(stretches);
+  return stretches;
+}
 
 WordSeeder::WordSeeder(const Profile& masked_query, const SeedRules& rules)
     : rules_(rules), first_position_(kBase * kBase * (rules.word_size == 2 ? 1 : kBase) + 1) {
@@ -202,25 +248,43 @@ void WordSeeder::look_up(Letters subject, std::size_t from, std::size_t words, H
 }
 
 std::vector<Alignment> WordSeeder::find(const Profile& query, Letters subject, int cutoff) const {
+  return find(query, subject, cutoff, std::array{Interval{0, subject.size()}});
+}
+
+std::vector<Alignment> WordSeeder::find(const Profile& query, Letters subject, int cutoff,
+                                        std::span<const Interval> stretches) const {
   thread_local Hits hits;
   const auto window = static_cast<std::uint32_t>(rules_.window);
   const std::uint32_t second_hit_range = window - std::min(window, rules_.word_size);
   std::vector<Diagonal> diagonals(query.size() + subject.size());
   Diagonal* const main_diagonal = diagonals.data() + query.size();
   std::vector<Alignment> found;
-  for (std::size_t from = 0; from + rules_.word_size <= subject.size(); from += kWordsAtOnce) {
-    look_up(subject, from, std::min(kWordsAtOnce, subject.size() + 1 - rules_.word_size - from), hits);
-    const std::uint32_t* in_subject = hits.subject.data();
-    for (const std::uint32_t in_query : std::span(hits.query).first(hits.count)) {
-      const std::uint32_t here = *in_subject++;
-      Diagonal& diagonal = main_diagonal[std::ptrdiff_t{here} - in_query];
+  const auto for_each_hit = [&](const auto& visit) {
+    for (const auto& [begin, end] : stretches) {
+      for (std::size_t from = begin; from + rules_.word_size <= end; from += kWordsAtOnce) {
+        look_up(subject, from, std::min(kWordsAtOnce, end + 1 - rules_.word_size - from), hits);
+        const std::uint32_t* in_subject = hits.subject.data();
+        for (const std::uint32_t in_query : std::span(hits.query).first(hits.count)) {
+          const std::uint32_t here = *in_subject++;
+          visit(in_query, here, main_diagonal[std::ptrdiff_t{here} - in_query]);
+        }
+      }
+    }
+  };
+  if (window == 0) {
+    for_each_hit([&](std::uint32_t in_query, std::uint32_t here, Diagonal& diagonal) {
+      if (here >= diagonal)
+        extend_single_hit(query, subject, {in_query, here}, rules_, cutoff, diagonal, found);
+    });
+  } else {
+    for_each_hit([&](std::uint32_t in_query, std::uint32_t here, Diagonal& diagonal) {
       const Diagonal state = diagonal;
       if (state - here - 1 < second_hit_range) {
         extend_hit(query, subject, {in_query, here}, rules_, cutoff, diagonal, found);
       } else {
         diagonal = state ^ ((state ^ (here + window)) & -static_cast<Diagonal>(here >= (state & ~kExtended)));
       }
-    }
+    });
   }
   sort_alignments(found);
   return found;

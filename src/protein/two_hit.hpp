@@ -4,18 +4,24 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "align/alignment.hpp"
+#include "sequence/interval.hpp"
 
 namespace shardblast {
 
 struct SeedRules {
   std::uint32_t word_size = 3;  ///< 2 or 3
   int threshold = 11;
-  int window = 40;
+  int window = 40;  ///< 0 extends every single hit
   int x_drop = 16;
 };
+
+/// The stretches between a subject's masks, in order, where words may lie. `strand` is 0 for a protein; for
+/// DNA they count the residues of that strand's frames. As in BLAST+, a mask's last letter is free.
+std::vector<Interval> unmasked_stretches(std::span<const Interval> masks, std::uint64_t length, int strand);
 
 class WordSeeder {
  public:
@@ -24,6 +30,9 @@ class WordSeeder {
 
   /// Gapless alignments that score at least `cutoff`, in the order of sort_alignments().
   [[nodiscard]] std::vector<Alignment> find(const Profile& query, Letters subject, int cutoff) const;
+  /// The same, from the words that lie within these stretches of the subject.
+  [[nodiscard]] std::vector<Alignment> find(const Profile& query, Letters subject, int cutoff,
+                                            std::span<const Interval> stretches) const;
 
  private:
   struct Hits;

@@ -135,8 +135,11 @@ std::vector<std::vector<Hsp>> TranslatedAligner::align(
     std::map<std::pair<int, int>, std::vector<Region>> by_strands;
     for (const Region& region : candidate.regions)
       by_strands[{strand_of(region.query.frame), strand_of(region.subject.frame)}].push_back(region);
-    for (const auto& [strands, regions] : by_strands)
-      all.push_back({&candidate, {scoring_, frames_, regions}});
+    for (const auto& [strands, regions] : by_strands) {
+      all.push_back({&candidate,
+                     {scoring_, frames_, regions,
+                      unmasked_stretches(candidate.masks, candidate.length, strands.second)}});
+    }
   }
   // All the candidates go along a contig together, so that its words are listed once.
   const std::uint64_t blocks = QueryWords::blocks_of(frames_);

@@ -16,6 +16,7 @@ struct TranslatedCandidate {
   std::uint64_t length = 0;
   SubjectWindow::Read read;  ///< called from many threads
   std::vector<Region> regions;
+  std::vector<Interval> masks;  ///< in its own letters; they start no hit
 };
 
 class TranslatedAligner {

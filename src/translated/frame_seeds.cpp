@@ -25,6 +25,15 @@ FrameRange range_of(const QueryFrame& frame, std::uint64_t block) {
   return {frame.frame, std::min(size, block * kBlock), std::min(size, (block + 1) * kBlock + kBlockOverlap)};
 }
 
+/// The parts of these stretches that lie in a range, counted from its start.
+std::vector<Interval> within(std::span<const Interval> stretches, std::uint64_t begin, std::uint64_t end) {
+  std::vector<Interval> parts;
+  for (auto each = std::ranges::upper_bound(stretches, begin, {}, &Interval::end);
+       each != stretches.end() && each->begin < end; ++each)
+    parts.push_back({before(each->begin, begin), std::min<std::uint64_t>(each->end, end) - begin});
+  return parts;
+}
+
 int x_drop_of(const MeasuredFrame& frame, const TranslatedScoring& scoring) {
   return static_cast<int>(std::ceil(frame.ungapped.drop(scoring.protein.drops.gapless)));
 }
@@ -67,11 +76,12 @@ const WordSeeder& QueryWords::of(const MeasuredFrame& frame, std::uint64_t block
 }
 
 FrameSeeder::FrameSeeder(const TranslatedScoring& scoring, std::span<const MeasuredFrame> frames,
-                         std::span<const Region> regions)
+                         std::span<const Region> regions, std::vector<Interval> unmasked)
     : scoring_(scoring),
       frames_(frames),
       query_strand_(strand_of(regions.front().query.frame)),
       subject_strand_(strand_of(regions.front().subject.frame)),
+      unmasked_(std::move(unmasked)),
       areas_(areas_around(regions)) {}
 
 std::vector<FrameSeeder::Area> FrameSeeder::areas_around(std::span<const Region> regions) const {
@@ -123,7 +133,9 @@ void FrameSeeder::search(const Area& area, QueryWords& words, const MeasuredFram
     return edge != sequences_end && std::max(place, edge) - std::min(place, edge) < kBlockOverlap;
   };
   std::vector<FramedAlignment> fresh;
-  for (const Alignment& local : words.of(frame, area.block).find(query, letters, frame.trigger)) {
+  for (const Alignment& local :
+       words.of(frame, area.block)
+           .find(query, letters, frame.trigger, within(unmasked_, begin.subject, end.subject))) {
     FramedAlignment gapless{moved(local, begin), &frame, subject_frame};
     if (is_known(gapless)) continue;
     if (is_near(gapless.begin.query, begin.query, 0) || is_near(gapless.begin.subject, begin.subject, 0))

@@ -52,8 +52,9 @@ class QueryWords {
 class FrameSeeder {
  public:
   /// The regions have those strands. `scoring` and `frames` must outlive the seeder; neither list is empty.
+  /// Words lie within the subject's `unmasked` stretches.
   FrameSeeder(const TranslatedScoring& scoring, std::span<const MeasuredFrame> frames,
-              std::span<const Region> regions);
+              std::span<const Region> regions, std::vector<Interval> unmasked);
 
   [[nodiscard]] bool needs(const QueryWords& words) const {
     return next_area_ < areas_.size() && areas_[next_area_].block < words.end_block();
@@ -85,6 +86,7 @@ class FrameSeeder {
   std::span<const MeasuredFrame> frames_;
   int query_strand_;
   int subject_strand_;
+  std::vector<Interval> unmasked_;
   std::vector<Area> areas_;  ///< by block
   std::size_t next_area_ = 0;
   std::vector<FramedAlignment> found_;

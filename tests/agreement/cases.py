@@ -119,6 +119,8 @@ def make_case(program: str, seed: int) -> Case:
     task = TASKS[program][seed % len(TASKS[program])]
     queries, subjects = make_families(random, program, 0.8 if task.endswith("-short") else 0.2)
     flags = choose_flags(random, program, task)
+    if program == "tblastx" or (program != "blastn" and "-ungapped" in flags):
+        del queries[1:]  # BLAST+ would chain by the mean length of all
     # BLAST+ searches -subject with code 1, whatever it is told.
     has_database = random.random() < 0.6 or value_of("-db_gencode", flags) is not None
     return Case(program, task, seed, flags, has_database, queries, subjects)

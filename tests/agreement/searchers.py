@@ -81,8 +81,10 @@ class Blast:
         defaults: dict[str, str] = {}
         if self.version < (2, 14) and value_of("-task", flags) == "blastn-short":
             defaults = {"-evalue": "1000", "-dust": "no"}
+        if self.version < (2, 14) and value_of("-task", flags) == "blastp-short":
+            defaults = {"-evalue": "20000"}
         if self.version < (2, 17) and value_of("-matrix", flags) == "PAM250" and "-ungapped" not in flags:
-            defaults = {"-gapopen": "15", "-gapextend": "2"}
+            defaults |= {"-gapopen": "15", "-gapextend": "2"}
         return [word for flag, value in defaults.items() if flag not in flags for word in (flag, value)]
 
 

@@ -35,15 +35,16 @@ struct PlainDiagonal {
             std::ranges::equal(letters, subject.subspan(at, word)));
   }
 
-  /// From the end of the word's best prefix.
-  [[nodiscard]] std::pair<int, int> extend_left(int hit) const {
+  [[nodiscard]] int end_of_best_prefix(int hit) const {
     int end = hit;
     for (int next = hit + 1; next <= hit + word; ++next)
       end = score(hit, next) > score(hit, end) ? next : end;
-    int begin = end;
-    for (int next = end - 1; next >= 0 && score(begin, end) - score(next + 1, end) < rules.x_drop; --next)
+    return end;
+  }
+
+  void extend_left(int& begin, int end) const {
+    for (int next = begin - 1; next >= 0 && score(begin, end) - score(next + 1, end) < rules.x_drop; --next)
       begin = score(next, end) > score(begin, end) ? next : begin;
-    return {begin, end};
   }
 
   /// Returns where it gave up.
@@ -56,14 +57,32 @@ struct PlainDiagonal {
     return size;
   }
 
+  [[nodiscard]] std::vector<std::pair<int, int>> single_hit_extensions() const {
+    std::vector<std::pair<int, int>> found;
+    for (int at = 0; at + word <= size; ++at) {
+      if (!is_hit(at)) continue;
+      auto& [begin, end] = found.emplace_back(at, at);
+      for (int last = at + 1; last <= at + word; ++last) {
+        for (int first = last - 1; first >= at; --first) {
+          if (score(first, last) > score(begin, end)) begin = first, end = last;
+        }
+      }
+      extend_left(begin, end);
+      at = std::max(at, extend_right(begin, end) - word);
+    }
+    return found;
+  }
+
   [[nodiscard]] std::vector<std::pair<int, int>> extensions() const {
+    if (rules.window == 0) return single_hit_extensions();
     std::vector<std::pair<int, int>> found;
     int last_hit = -rules.window;
     for (int at = 0; at + word <= size; ++at) {
       if (!is_hit(at) || at - last_hit < std::min(word, rules.window)) continue;
       const int first_hit = std::exchange(last_hit, at);
       if (at - first_hit >= rules.window) continue;
-      auto& [begin, end] = found.emplace_back(extend_left(at));
+      auto& [begin, end] = found.emplace_back(end_of_best_prefix(at), end_of_best_prefix(at));
+      extend_left(begin, end);
       if (begin > first_hit + word) continue;
       at = std::max(at, extend_right(begin, end) - word);
       last_hit = -rules.window;
@@ -82,7 +101,7 @@ TEST(WordSeeds, MatchSeedingEachDiagonalPlainly) {
     const Sequence subject = concatenate({random.make(random.below(150)), random.mutate(query, 30, 4)});
     const SeedRules rules{.word_size = static_cast<std::uint32_t>(random.between(2, 3)),
                           .threshold = static_cast<int>(random.between(8, 16)),
-                          .window = static_cast<int>(random.between(1, 40))};
+                          .window = seed % 7 == 0 ? 0 : static_cast<int>(random.between(1, 40))};
     const std::vector<ScoreRow> rows = varied_rows(query, matrix, seed);
     const Profile profile{query, seed % 5 < 3 ? &matrix : ScoreRows(rows)};
 
@@ -105,6 +124,13 @@ TEST(WordSeeds, MatchSeedingEachDiagonalPlainly) {
     total += found.size();
   }
   EXPECT_GT(total, 1000);
+}
+
+TEST(WordSeeds, LieBetweenMasksInEachStrand) {
+  const std::vector<Interval> masks{{10, 20}, {30, 31}};
+  EXPECT_EQ(unmasked_stretches(masks, 100, 0), (std::vector<Interval>{{0, 10}, {19, 30}, {30, 100}}));
+  EXPECT_EQ(unmasked_stretches(masks, 100, 1), (std::vector<Interval>{{0, 3}, {6, 10}, {10, 33}}));
+  EXPECT_EQ(unmasked_stretches(masks, 100, -1), (std::vector<Interval>{{0, 23}, {23, 27}, {30, 33}}));
 }
 
 }  // namespace
