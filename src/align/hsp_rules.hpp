@@ -30,6 +30,10 @@ bool is_contained(const Alignment& inner, const Alignments& others) {
   return std::ranges::any_of(others, [&](const Alignment& outer) { return contains(outer, inner); });
 }
 
+inline bool share_an_end(const Alignment& a, const Alignment& b) {
+  return a.begin == b.begin || a.end == b.end;
+}
+
 /// Sorts, and drops each alignment that shares an end with a better one or is contained in it.
 template <class A>
 void drop_redundant(std::vector<A>& alignments) {
@@ -37,7 +41,7 @@ void drop_redundant(std::vector<A>& alignments) {
   std::vector<A> kept;
   for (A& alignment : alignments) {
     const auto displaces = [&](const Alignment& better) {
-      return better.begin == alignment.begin || better.end == alignment.end || contains(better, alignment);
+      return share_an_end(better, alignment) || contains(better, alignment);
     };
     if (std::ranges::none_of(kept, displaces)) kept.push_back(std::move(alignment));
   }

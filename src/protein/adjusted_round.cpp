@@ -145,17 +145,19 @@ std::optional<AnchorJob> AdjustedRound::extension_job() const {
                    Detail::kPath};
 }
 
-/// With different matrices, one alignment can come out with different ends.
+/// Of an earlier one that is as good. With different matrices, one alignment can come out with different
+/// ends.
 bool AdjustedRound::is_repeat(const FramedAlignment& found) const {
   const auto repeats = [&](const FramedAlignment& earlier) {
     const auto follows = [&](Point point, Point edge) {
       return point.diagonal() == edge.diagonal() &&
              contains(earlier, {.score = found.score, .begin = point, .end = point});
     };
-    return found.frames() == earlier.frames() &&
-           (follows(found.begin, earlier.begin) || follows(found.end, earlier.end));
+    if (found.frames() != earlier.frames()) return false;
+    if (shared_.value().matrices == 1) return found.score <= earlier.score && share_an_end(found, earlier);
+    return follows(found.begin, earlier.begin) || follows(found.end, earlier.end);
   };
-  return shared_.value().matrices > 1 && std::ranges::any_of(near_, repeats);
+  return std::ranges::any_of(near_, repeats);
 }
 
 void AdjustedRound::take(Alignment local) {
@@ -164,6 +166,9 @@ void AdjustedRound::take(Alignment local) {
   if (first_->is_optimum) {
     add_better(near_, std::move(found));
   } else if (!is_repeat(found)) {
+    std::erase_if(near_, [&](const FramedAlignment& a) {
+      return a.frames() == found.frames() && share_an_end(a, found);
+    });
     near_.push_back(std::move(found));
   }
 }

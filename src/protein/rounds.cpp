@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <iterator>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -50,7 +51,9 @@ class PlainRound {
     is_cut_short_ = (read_.begin > 0 && found.begin.subject < read_.begin + kClearance) ||
                     (read_.end < frame().length() && found.end.subject + kClearance > read_.end);
     reach_ *= 4;
-    if (!is_cut_short_) pair_.alignments.push_back({std::move(found), start_->query, start_->subject_frame});
+    if (is_cut_short_) return;
+    add_outer({found.score, found.begin, found.end});
+    pair_.alignments.push_back({std::move(found), start_->query, start_->subject_frame});
   }
 
  private:
@@ -58,11 +61,23 @@ class PlainRound {
 
   SubjectWindow& frame() { return pair_.subject->scored(start_->subject_frame); }
 
+  /// As in BLAST+, of two results that share an end only the better, or the shorter, hides later starts.
+  void add_outer(const Alignment& found) {
+    const auto order = [](const Alignment& a) {
+      return std::tuple(-a.score, a.end.query - a.begin.query, a.end.subject - a.begin.subject);
+    };
+    const auto is_rival = [&](const Alignment& outer) { return share_an_end(outer, found); };
+    const auto wins = [&](const Alignment& outer) { return is_rival(outer) && order(outer) <= order(found); };
+    if (std::ranges::any_of(outers_, wins)) return;
+    std::erase_if(outers_, is_rival);
+    outers_.push_back(found);
+  }
+
   bool advance() {
-    for (; section_ < sections_.size(); ++section_, next_ = 0, first_found_ = pair_.alignments.size()) {
+    for (; section_ < sections_.size(); ++section_, next_ = 0, outers_.clear()) {
       while (next_ < sections_[section_].alignments.size()) {
         start_ = &sections_[section_].alignments[next_++];
-        if (is_contained(*start_, std::span(pair_.alignments).subspan(first_found_))) continue;
+        if (is_contained(*start_, outers_)) continue;
         const Profile query = start_->query->scored();
         if (detail_ == Detail::kScore) {
           start_->seed =
@@ -82,8 +97,8 @@ class PlainRound {
   Detail detail_;
   std::vector<Section> sections_;
   std::size_t section_ = 0;
-  std::size_t next_ = 0;         ///< in that section
-  std::size_t first_found_ = 0;  ///< of that section, in the pair's alignments
+  std::size_t next_ = 0;           ///< in that section
+  std::vector<Alignment> outers_;  ///< its results that may contain a start
   FramedAlignment* start_ = nullptr;
   std::uint64_t reach_ = 0;
   Interval read_;

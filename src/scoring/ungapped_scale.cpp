@@ -103,7 +103,7 @@ std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters
                                              const std::optional<ScoreScale>& ceiling) {
   LetterWeights counts{};
   for (const Letter letter : query) ++counts[letter];
-  counts[residue('X')] = 0;
+  counts[residue('X')] = counts[residue('O')] = 0;
   return fit(matrix, counts, ceiling);
 }
 

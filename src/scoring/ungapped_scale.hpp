@@ -8,9 +8,9 @@
 
 namespace shardblast {
 
-/// Gives lambda, K and the entropy. X does not count. There are none unless the expected score is negative
-/// and some score is positive. A `ceiling` stands in for a scale with a higher lambda, which saves most of
-/// the work.
+/// Gives lambda, K and the entropy. X and O do not count. There are none unless the expected score is
+/// negative and some score is positive. A `ceiling` stands in for a scale with a higher lambda, which saves
+/// most of the work.
 std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters query,
                                              const std::optional<ScoreScale>& ceiling);
 
