@@ -89,7 +89,8 @@ std::size_t hits_before_culling(const Settings& settings) {
 std::size_t first_cut_size(const Settings& settings) {
   const std::size_t k = settings.max_target_seqs;
   // With culling or soft masks, the scan's order says little of the final one.
-  if (settings.culling_limit > 0 || scans_twice(settings)) return wide_cut(k);
+  const bool may_mask_subjects = settings.program != Program::kBlastn && settings.lcase_masking;
+  if (settings.culling_limit > 0 || scans_twice(settings) || may_mask_subjects) return wide_cut(k);
   const bool keys_are_exact =
       settings.program == Program::kBlastn ||
       (settings.program == Program::kBlastp && settings.comp_based_stats == CompositionMode::kOff);

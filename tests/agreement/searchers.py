@@ -18,11 +18,16 @@ class CommandError(Exception):
     pass
 
 
-def execute(words: Words, folder: Path | None = None) -> str:
+def execute(words: Words, folder: Path | None = None, seconds: float | None = None) -> str:
     environment = {**os.environ, "BLAST_USAGE_REPORT": "false"}  # or BLAST+ calls NCBI
-    done = subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+    command = shlex.join(map(str, words))
+    try:
+        done = subprocess.run(
+            words, cwd=folder, env=environment, timeout=seconds, capture_output=True, text=True, check=False
+        )
+    except subprocess.TimeoutExpired as error:
+        raise CommandError(f"{command} did not end in {seconds} s") from error
     if done.returncode != 0:
-        command = shlex.join(map(str, words))
         raise CommandError(f"{command} ended with status {done.returncode}: {done.stderr.strip()[-500:]}")
     return done.stdout
 
