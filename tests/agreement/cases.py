@@ -74,16 +74,16 @@ GAPPED_PROTEIN = [
     "-matrix BLOSUM62 -gapopen 9 -gapextend 2 | -matrix BLOSUM62 -gapopen 13 -gapextend 1",
     "-xdrop_gap 8 | -xdrop_gap 40",
     "-xdrop_gap_final 15 | -xdrop_gap_final 100",
-    "-use_sw_tback",
 ]
+SMITH_WATERMAN = ["-use_sw_tback"]  # BLAST+'s tblastn may never end with it
 CHAINS = ["-sum_stats false"]
 INTRONS = ["-max_intron_length 500", "-ungapped -comp_based_stats 0"]
 QUERY_CODE = ["-query_gencode 2 | -query_gencode 11"]
 SUBJECT_CODE = ["-db_gencode 4"]
 OF_PROGRAM = {
     "blastn": DNA_QUERY + DNA,
-    "blastp": PROTEIN + GAPPED_PROTEIN,
-    "blastx": PROTEIN + GAPPED_PROTEIN + DNA_QUERY + CHAINS + INTRONS + QUERY_CODE,
+    "blastp": PROTEIN + GAPPED_PROTEIN + SMITH_WATERMAN,
+    "blastx": PROTEIN + GAPPED_PROTEIN + SMITH_WATERMAN + DNA_QUERY + CHAINS + INTRONS + QUERY_CODE,
     "tblastn": PROTEIN + GAPPED_PROTEIN + CHAINS + INTRONS + SUBJECT_CODE,
     "tblastx": PROTEIN + DNA_QUERY + CHAINS + QUERY_CODE + SUBJECT_CODE,
 }

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "database/hdf5/writer.hpp"
-#include "kernels/extend/contract.hpp"
+#include "kernels/smith_waterman/contract.hpp"
 #include "scoring/composition.hpp"
 #include "search/engine.hpp"
 #include "sequence/alphabet.hpp"
@@ -168,13 +168,12 @@ TEST_F(Search, PlainAlignmentsRescoreToTheirScoreAndTheBestIsOptimal) {
   for (const Scoring& scoring : kScorings) {
     SCOPED_TRACE(scoring.matrix);
     const ScoreMatrix matrix = load_substitution(scoring.matrix).scores;
-    for_each_hit(options_for(scoring, CompositionMode::kOff),
-                 [&](Letters query, Letters subject, const Hit& hit) {
-                   for (const Hsp& hsp : hit.hsps)
-                     EXPECT_EQ(rescore(hsp, subject, matrix, scoring.gaps), hsp.score);
-                   EXPECT_EQ(hit.hsps.front().score,
-                             kernels::reference::find_local_end(query, subject, matrix, scoring.gaps).score);
-                 });
+    for_each_hit(
+        options_for(scoring, CompositionMode::kOff), [&](Letters query, Letters subject, const Hit& hit) {
+          for (const Hsp& hsp : hit.hsps) EXPECT_EQ(rescore(hsp, subject, matrix, scoring.gaps), hsp.score);
+          EXPECT_EQ(hit.hsps.front().score,
+                    kernels::reference::find_local_end({query, &matrix}, subject, scoring.gaps).score);
+        });
   }
 }
 
