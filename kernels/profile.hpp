@@ -13,7 +13,7 @@ namespace shardblast {
 class ScoreRows {
  public:
   ScoreRows() = default;
-  ScoreRows(const ScoreMatrix* by_letter) : rows_(*by_letter) {}  // NOLINT(google-explicit-constructor)
+  ScoreRows(const ScoreMatrix* by_letter) : rows_(*by_letter) {}  // NOLINT(misc-explicit-constructor)
   explicit ScoreRows(std::span<const ScoreRow> by_position) : rows_(by_position), by_position_(true) {}
 
   [[nodiscard]] bool are_by_position() const { return by_position_; }
