@@ -6,6 +6,7 @@
 #include <array>
 
 #include "cli/commands/commands.hpp"
+#include "database/search_path.hpp"
 #include "output/search_summary.hpp"
 #include "shardblast/shardblast.hpp"
 #include "support/file.hpp"
@@ -21,19 +22,9 @@ constexpr auto kTools = std::to_array<Link>({
 
 constexpr std::string_view kMarker = "This file marks a shardblast database, which BLAST+ cannot read.\n";
 
-bool is_marker(const std::filesystem::path& path) {
-  if (std::error_code error; std::filesystem::file_size(path, error) != kMarker.size()) return false;
-  std::string text(kMarker.size(), '\0');
-  File(path, O_RDONLY, Fault::kOutput).read_at(0, std::as_writable_bytes(std::span(text)));
-  return text == kMarker;
-}
-
 void leave_markers(const std::string& database, bool is_protein) {
   // Pipelines mostly look for the index, so it comes last.
   for (const std::string_view ending : {"hr", "sq", "in"}) {
-    const std::string other = fmt::format("{}.{}{}", database, is_protein ? 'n' : 'p', ending);
-    if (is_marker(other)) std::filesystem::remove(other);  // its database has just been replaced
-
     const std::string path = fmt::format("{}.{}{}", database, is_protein ? 'p' : 'n', ending);
     if (std::filesystem::exists(std::filesystem::symlink_status(path))) continue;  // it may be BLAST+'s own
     File file(path, O_WRONLY | O_CREAT | O_EXCL, Fault::kOutput);
@@ -68,7 +59,10 @@ void run_makeblastdb(Arguments arguments) {
   run_makedb(arguments);
   if (find_flag(arguments, "help") || find_flag(arguments, "h")) return;
   std::string database = find_flag(arguments, "out").value_or("");
-  if (database.empty()) database = find_flag(arguments, "in").value_or("");
+  if (database.empty()) {
+    database = find_flag(arguments, "in").value_or("");
+    if (!std::filesystem::exists(database)) database = split_names(database).at(0);
+  }
   leave_markers(database, find_flag(arguments, "dbtype") == "prot");
 }
 

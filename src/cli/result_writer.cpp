@@ -5,6 +5,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/overwrite_guard.hpp"
+#include "search/select_records.hpp"
 
 namespace shardblast::cli {
 namespace {
@@ -22,8 +23,8 @@ Fingerprint fingerprint_of(const SearchRequest& request, const ParsedFlags& flag
   fingerprint["-outfmt"] = request.format.outfmt;
   for (const char* name : {"-query", "-db", "-subject", "-out", "-report", "-config", "-taxonomy"})
     fingerprint.erase(name);
-  if (start.filter_checksum && request.filter.flag)
-    fingerprint[request.filter.flag->flag] =
+  if (start.filter_checksum && request.filter.records)
+    fingerprint[flag_of(*request.filter.records)] =
         fmt::format("a list with the checksum {:016x}", *start.filter_checksum);
   if (start.taxon_names_checksum)
     fingerprint["the checksum of the names of taxa"] = fmt::format("{:016x}", *start.taxon_names_checksum);

@@ -5,6 +5,7 @@
 
 #include "cli/flags/search_flags.hpp"
 #include "cli/progress.hpp"
+#include "cluster/world.hpp"
 #include "output/checkpoint.hpp"
 #include "shardblast/searcher.hpp"
 

@@ -10,7 +10,7 @@
 namespace shardblast {
 namespace {
 
-Letter stand_in(Letter code, std::uint64_t position) {
+Letter base_at(Letter code, std::uint64_t position) {
   position = (position ^ position >> 30) * 0xBF58476D1CE4E5B9;  // SplitMix64's mixer
   position = (position ^ position >> 27) * 0x94D049BB133111EB;
   unsigned choices = kBasesOfCode.at(code);
@@ -19,14 +19,6 @@ Letter stand_in(Letter code, std::uint64_t position) {
     choices &= choices - 1;
   }
   return static_cast<Letter>(std::countr_zero(choices));
-}
-
-void note_ambiguity(std::vector<AmbiguityRun>& runs, std::size_t at, Letter code) {
-  if (!runs.empty() && runs.back().code == code && runs.back().start + runs.back().length == at) {
-    ++runs.back().length;
-  } else {
-    runs.push_back({static_cast<std::uint32_t>(at), 1, code});
-  }
 }
 
 constexpr auto kLettersOfByte = [] {
@@ -39,8 +31,16 @@ constexpr auto kLettersOfByte = [] {
 
 }  // namespace
 
+void add_to_runs(std::vector<StoredRun>& runs, std::size_t at, Letter code) {
+  if (!runs.empty() && runs.back().code == code && runs.back().start + runs.back().length == at) {
+    ++runs.back().length;
+  } else {
+    runs.push_back({static_cast<std::uint32_t>(at), 1, code});
+  }
+}
+
 std::vector<std::uint8_t> pack_bases(Letters letters, std::uint64_t first_letter,
-                                     std::vector<AmbiguityRun>& ambiguities) {
+                                     std::vector<StoredRun>& ambiguities) {
   std::vector<std::uint8_t> packed(divide_up<std::size_t>(letters.size(), 4));
   for (std::size_t byte = 0; byte < packed.size(); ++byte) {
     std::uint32_t four = ~0U;
@@ -50,21 +50,20 @@ std::vector<std::uint8_t> pack_bases(Letters letters, std::uint64_t first_letter
       continue;
     }
     for (std::size_t at = 4 * byte; at < std::min(4 * byte + 4, letters.size()); ++at) {
-      if (letters[at] >= kPlainBases) note_ambiguity(ambiguities, at, letters[at]);
-      packed[byte] |= stand_in(letters[at], first_letter + at) << at % 4 * 2;
+      if (letters[at] >= kPlainBases) add_to_runs(ambiguities, at, letters[at]);
+      packed[byte] |= base_at(letters[at], first_letter + at) << at % 4 * 2;
     }
   }
   return packed;
 }
 
-std::vector<Letter> unpack_bases(std::span<const std::uint8_t> packed) {
-  std::vector<Letter> letters(4 * packed.size());
-  Letter* next = letters.data();
-  for (const std::uint8_t byte : packed) {
-    std::memcpy(next, kLettersOfByte[byte].data(), 4);
-    next += 4;
-  }
-  return letters;
+void unpack_bases(std::span<const std::uint8_t> packed, std::size_t first, std::span<Letter> letters) {
+  std::size_t at = 0;
+  const auto unpack_one = [&] { letters[at] = kLettersOfByte[packed[(first + at) / 4]][(first + at) % 4]; };
+  for (; at < letters.size() && (first + at) % 4 != 0; ++at) unpack_one();
+  for (const std::uint8_t* byte = packed.data() + (first + at) / 4; at + 4 <= letters.size(); at += 4)
+    std::memcpy(&letters[at], kLettersOfByte[*byte++].data(), 4);
+  for (; at < letters.size(); ++at) unpack_one();
 }
 
 void copy_bases(std::span<const std::uint8_t> from, std::size_t from_base, std::span<std::uint8_t> to,

@@ -9,19 +9,24 @@
 
 namespace shardblast {
 
-struct AmbiguityRun {
-  std::uint32_t start;  ///< in its chunk
+/// A LetterRun within its chunk.
+struct StoredRun {
+  std::uint32_t start;
   std::uint32_t length;
   std::uint32_t code;
 };
 
-/// Packs a chunk that starts at the database's letter `first_letter`. An ambiguous letter becomes one of the
-/// bases that it stands for, drawn by its position, so that a run of N looks like no repeat.
-std::vector<std::uint8_t> pack_bases(Letters letters, std::uint64_t first_letter,
-                                     std::vector<AmbiguityRun>& ambiguities);
+/// For letters in ascending order.
+void add_to_runs(std::vector<StoredRun>& runs, std::size_t at, Letter code);
 
-/// Four letters for each byte.
-std::vector<Letter> unpack_bases(std::span<const std::uint8_t> packed);
+/// Packs a chunk that starts at the database's letter `first_letter`. An ambiguous letter becomes one of the
+/// bases that it stands for, drawn by its position: the record's length, which StandIns need, may not be
+/// known yet.
+std::vector<std::uint8_t> pack_bases(Letters letters, std::uint64_t first_letter,
+                                     std::vector<StoredRun>& ambiguities);
+
+/// Fills `letters` from base `first` of `packed` on.
+void unpack_bases(std::span<const std::uint8_t> packed, std::size_t first, std::span<Letter> letters);
 
 /// Copies `count` packed bases. Bits of `to` after them, in their last byte, are cleared.
 void copy_bases(std::span<const std::uint8_t> from, std::size_t from_base, std::span<std::uint8_t> to,

@@ -1,53 +1,62 @@
 #include "database/letters.hpp"
 
-#include <algorithm>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
-#include "database/base_packing.hpp"
+#include <algorithm>
 
 namespace shardblast {
 namespace {
 
-/// Calls `visit(chunk, first letter within it, letters before it in the span, count)` for each part of a
-/// span.
-template <class Visit>
-void for_each_part(const Index& index, RecordSpan span, const Visit& visit) {
-  auto chunk = std::ranges::upper_bound(index.chunks, span.first_letter, {}, &Chunk::first_letter) - 1;
-  for (std::uint64_t done = 0; done < span.length && chunk != index.chunks.end(); ++chunk) {
-    const std::uint64_t first = span.first_letter + done - chunk->first_letter;
-    if (first >= chunk->letters) continue;
-    const std::uint64_t count = std::min(span.length - done, chunk->letters - first);
-    visit(static_cast<std::size_t>(chunk - index.chunks.begin()), first, done, count);
-    done += count;
-  }
-}
+std::uint64_t end_of(const RecordSpan& span) { return span.first_letter + span.length; }
 
-/// Writes the ambiguity codes over a chunk's letters from `first` on.
-void restore_ambiguities(const Database& database, std::size_t chunk, std::uint64_t first,
-                         std::span<Letter> letters) {
-  constexpr std::uint64_t kRunsAtOnce = 256;
-  const std::uint64_t total = database.array_bytes(chunk, ChunkArray::kAmbiguities) / sizeof(AmbiguityRun);
-  const auto read_runs = [&](std::uint64_t from, std::uint64_t most) {
-    std::vector<AmbiguityRun> runs(std::min(most, total - from));
-    database.read(chunk, ChunkArray::kAmbiguities, from * sizeof(AmbiguityRun),
-                  std::as_writable_bytes(std::span(runs)));
-    return runs;
-  };
-  std::uint64_t low = 0;
-  for (std::uint64_t high = total; high - low > kRunsAtOnce;) {
-    const std::uint64_t middle = (low + high) / 2;
-    (read_runs(middle, 1).front().start <= first ? low : high) = middle;
+/// Where each run of records starts that is worth reading as one, and then the end.
+std::vector<std::size_t> group_neighbours(const std::vector<RecordSpan>& spans) {
+  constexpr std::uint64_t kWidestGap = std::uint64_t{1} << 14;
+  constexpr std::uint64_t kMostLetters = std::uint64_t{1} << 20;
+  std::vector<std::size_t> starts;
+  for (std::size_t at = 0; at < spans.size(); ++at) {
+    if (at == 0 || spans[at].first_letter > end_of(spans[at - 1]) + kWidestGap ||
+        end_of(spans[at]) > spans[starts.back()].first_letter + kMostLetters)
+      starts.push_back(at);
   }
-  for (; low < total; low += kRunsAtOnce) {
-    for (const AmbiguityRun& run : read_runs(low, kRunsAtOnce)) {
-      if (run.start >= first + letters.size()) return;
-      const std::uint64_t end = std::min<std::uint64_t>(run.start + run.length, first + letters.size());
-      for (std::uint64_t at = std::max<std::uint64_t>(run.start, first); at < end; ++at)
-        letters[at - first] = static_cast<Letter>(run.code);
-    }
-  }
+  starts.push_back(spans.size());
+  return starts;
 }
 
 }  // namespace
+
+void read_letters(const Database& database, std::uint64_t first, std::span<Letter> letters) {
+  database.for_each_part({first, letters.size()}, [&](const Database::Part& part) {
+    part.volume.read_letters(part.chunk, part.span.first_letter,
+                             letters.subspan(part.before, part.span.length));
+  });
+}
+
+std::vector<Letter> read_letters(const Database& database, RecordSpan span) {
+  std::vector<Letter> letters(span.length);
+  read_letters(database, span.first_letter, letters);
+  return letters;
+}
+
+std::vector<std::vector<Letter>> read_records(const Database& database,
+                                              std::span<const std::uint64_t> ordinals) {
+  const std::vector<RecordSpan> spans = database.spans_of(ordinals);
+  const std::vector<std::size_t> starts = group_neighbours(spans);
+  std::vector<std::vector<Letter>> records(spans.size());
+  const auto read_group = [&](std::size_t group) {
+    const std::size_t last = starts[group + 1] - 1;
+    const std::uint64_t first = spans[starts[group]].first_letter;
+    std::vector<Letter> all = read_letters(database, {first, end_of(spans[last]) - first});
+    if (last == starts[group]) return records[last].swap(all);
+    for (std::size_t at = starts[group]; at <= last; ++at) {
+      const Letters own = Letters(all).subspan(spans[at].first_letter - first, spans[at].length);
+      records[at].assign(own.begin(), own.end());
+    }
+  };
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, starts.size() - 1, read_group); });
+  return records;
+}
 
 void read_packed_bases(const Database& database, std::int64_t first, std::span<std::uint8_t> packed) {
   const auto skipped = std::min<std::uint64_t>(first < 0 ? -first : 0, 4 * packed.size());
@@ -55,42 +64,11 @@ void read_packed_bases(const Database& database, std::int64_t first, std::span<s
   std::ranges::fill(packed.first(divide_up<std::uint64_t>(skipped, 4)), 0);
   const RecordSpan span{static_cast<std::uint64_t>(std::max<std::int64_t>(first, 0)),
                         4 * packed.size() - skipped};
-  for_each_part(database.index(), span,
-                [&](std::size_t chunk, std::uint64_t from, std::uint64_t done, std::uint64_t count) {
-                  const std::uint64_t to = skipped + done;
-                  const auto bytes = divide_up<std::uint64_t>(from % 4 + count, 4);
-                  if (from % 4 == 0 && to % 4 == 0) {
-                    database.read(chunk, ChunkArray::kLetters, from / 4,
-                                  std::as_writable_bytes(packed.subspan(to / 4, bytes)));
-                  } else {
-                    std::vector<std::uint8_t> unaligned(bytes);
-                    database.read(chunk, ChunkArray::kLetters, from / 4,
-                                  std::as_writable_bytes(std::span(unaligned)));
-                    copy_bases(unaligned, from % 4, packed, to, count);
-                  }
-                  filled = to + count;
-                });
+  database.for_each_part(span, [&](const Database::Part& part) {
+    part.volume.read_bases(part.chunk, part.span, packed, filled);
+    filled += part.span.length;
+  });
   std::ranges::fill(packed.subspan(divide_up<std::uint64_t>(filled, 4)), 0);
-}
-
-std::vector<Letter> read_letters(const Database& database, RecordSpan span) {
-  const bool is_protein = database.index().molecule == Molecule::kProtein;
-  std::vector<Letter> letters(is_protein ? span.length : divide_up<std::uint64_t>(span.length, 4));
-  if (!is_protein) {
-    read_packed_bases(database, static_cast<std::int64_t>(span.first_letter), letters);
-    letters = unpack_bases(letters);
-    letters.resize(span.length);
-  }
-  for_each_part(database.index(), span,
-                [&](std::size_t chunk, std::uint64_t from, std::uint64_t done, std::uint64_t count) {
-                  const auto part = std::span(letters).subspan(done, count);
-                  if (is_protein) {
-                    database.read(chunk, ChunkArray::kLetters, from, std::as_writable_bytes(part));
-                  } else {
-                    restore_ambiguities(database, chunk, from, part);
-                  }
-                });
-  return letters;
 }
 
 }  // namespace shardblast

@@ -1,21 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "database/names/headers.hpp"
-
 namespace shardblast {
 
-/// Keeps the headers that have a listed taxon or identifier, or else all others. Both lists are sorted.
+/// Which records to search, by their taxa or else by their identifiers. Members are named for BLAST+'s flags.
 struct RecordFilter {
-  std::vector<TaxonId> taxa;
-  std::vector<std::string> seq_ids;  ///< from seq_id_key()
-  bool is_negative = false;
-
-  [[nodiscard]] bool keeps(const Header& header) const;
-  [[nodiscard]] std::uint64_t checksum() const;
+  std::vector<std::uint32_t> taxids;
+  std::optional<std::filesystem::path> taxidlist;
+  std::vector<std::string> seqids;
+  std::optional<std::filesystem::path> seqidlist;
+  bool is_negative = false;  ///< searches all others
+  bool no_taxid_expansion = false;
+  std::optional<std::filesystem::path> taxonomy;
 };
 
 }  // namespace shardblast

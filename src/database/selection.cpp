@@ -1,59 +1,58 @@
 #include "database/selection.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "database/database.hpp"
-#include "database/record_filter.hpp"
-
 namespace shardblast {
-namespace {
 
-void filter_chunk(const Database& database, const RecordFilter& filter, ChunkSelection& selection) {
-  const Chunk& chunk = database.index().chunks[selection.chunk];
-  selection.bits.resize(divide_up<std::uint64_t>(chunk.records, 8));
-  const HeaderParts parts = filter.seq_ids.empty() ? HeaderParts::kTaxa : HeaderParts::kAll;
-  for_each_record(database, selection.chunk, parts, [&](const RecordHeaders& record) {
-    if (std::ranges::none_of(record.headers, [&](const Header& header) { return filter.keeps(header); }))
-      return;
-    const std::uint64_t bit = record.ordinal - chunk.first_record;
-    selection.bits[bit / 8] |= static_cast<std::uint8_t>(1U << (bit % 8));
-    selection.letters += record.length;
-  });
+void ChunkSelection::keep(std::uint64_t record, std::uint64_t length) {
+  bits.at(record / 8) |= static_cast<std::uint8_t>(1U << (record % 8));
+  letters += length;
 }
 
-}  // namespace
-
-std::vector<ChunkSelection> filter_chunks(const Database& database, const RecordFilter& filter,
-                                          std::size_t share, std::size_t shares) {
-  std::vector<ChunkSelection> chunks;
-  for (std::size_t chunk = share; chunk < database.index().chunks.size(); chunk += shares)
-    chunks.push_back({.chunk = chunk});
-  tbb::parallel_for(std::size_t{0}, chunks.size(),
-                    [&](std::size_t at) { filter_chunk(database, filter, chunks[at]); });
-  return chunks;
+bool HeaderRule::keeps_taxa_of(const Header& header) const {
+  const auto keeps = [&](TaxonId taxon) {
+    return std::ranges::binary_search(taxa.value(), taxon) != is_negative;
+  };
+  const bool has_only_leaves = header.taxon == 0 && !header.leaves.empty();
+  return (!has_only_leaves && keeps(header.taxon)) ||
+         std::ranges::any_of(header.leaves, keeps, &LeafTaxon::taxon);
 }
 
-Selection::Selection(const Database& database, std::shared_ptr<const RecordFilter> filter,
-                     std::span<const ChunkSelection> chunks)
-    : filter_(std::move(filter)), kept_(database.index().records()) {
+Selection::Selection(const Index& index, HeaderRule rule, std::span<const ChunkSelection> chunks)
+    : rule_(std::move(rule)), kept_(index.records()) {
   for (const ChunkSelection& selection : chunks) {
-    const Chunk& chunk = database.index().chunks.at(selection.chunk);
+    const Chunk& chunk = index.chunks.at(selection.chunk);
     letters_ += selection.letters;
+    named_.insert(named_.end(), selection.named.begin(), selection.named.end());
     for (std::uint64_t bit = 0; bit < chunk.records; ++bit) {
       if ((selection.bits.at(bit / 8) & (1U << (bit % 8))) == 0) continue;
       kept_[chunk.first_record + bit] = true;
       ++records_;
     }
   }
+  std::ranges::sort(named_);
   if (records_ > 0) return;
   is_empty_ = true;
-  records_ = database.index().records();
-  letters_ = database.index().letters();
+  records_ = index.records();
+  letters_ = index.letters();
 }
 
-bool Selection::shows(const Header& header) const { return !filter_ || filter_->keeps(header); }
+void Selection::drop_hidden(std::uint64_t ordinal, std::vector<Header>& headers) const {
+  if (!rule_ || !kept_[ordinal] || headers.size() == 1) return;
+  const auto named = std::ranges::equal_range(named_, ordinal, {}, &HeaderPlace::ordinal);
+  if (!rule_->taxa && named.empty()) return;
+  std::size_t shown = 0;
+  for (std::size_t at = 0; at < headers.size(); ++at) {
+    if (rule_->taxa ? rule_->keeps_taxa_of(headers[at])
+                    : std::ranges::binary_search(named, HeaderPlace{ordinal, at}) != rule_->is_negative)
+      headers[shown++] = headers[at];
+  }
+  headers.resize(shown);
+}
+
+std::optional<std::uint64_t> Selection::checksum() const {
+  return rule_ ? std::optional(rule_->checksum) : std::nullopt;
+}
 
 }  // namespace shardblast

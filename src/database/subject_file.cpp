@@ -6,12 +6,16 @@
 namespace shardblast {
 
 std::unique_ptr<Database> open_subject_file(const std::filesystem::path& sequences, Molecule molecule,
-                                            const Notify& notify) {
+                                            const Notify& notify, bool lcase_masking) {
   const TemporaryFolder folder;
   const std::filesystem::path name = folder.path() / "subjects";
-  build_database(
-      {.inputs = {sequences}, .database = name, .molecule = molecule, .title = sequences, .notify = notify});
-  return std::make_unique<Database>(name);
+  build_database({.inputs = {sequences},
+                  .database = name,
+                  .molecule = molecule,
+                  .title = sequences,
+                  .notify = notify,
+                  .masks_lower_case = lcase_masking});
+  return std::make_unique<Database>(name, molecule);
 }
 
 }  // namespace shardblast

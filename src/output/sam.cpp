@@ -12,6 +12,7 @@
 #include "sequence/sequence_reader.hpp"
 #include "shardblast/shardblast.hpp"
 #include "support/fail.hpp"
+#include "support/text.hpp"
 
 namespace shardblast {
 namespace {
@@ -44,6 +45,19 @@ std::string cigar(const Side& read, const Side& reference, bool is_minus) {
   return text + clip(is_minus ? before : after);
 }
 
+/// For lines of @SQ. A record could not say which of two references it means.
+void refuse_equal_names(std::string_view lines) {
+  std::vector<std::string_view> names = split(lines, "\n");
+  for (std::string_view& name : names) name = name.substr(0, name.rfind('\t'));
+  std::ranges::sort(names);
+  if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
+    fail(Fault::kInput,
+         "-outfmt '17 SR' needs a name of its own for each subject, and two are called {}; make the database "
+         "without -parse_seqids, or rename one",
+         twice->substr(twice->find(':') + 1));
+  }
+}
+
 class SamFormat final : public Format {
  public:
   SamFormat(SearchSummary search, FormatWords words, const Notify& notify) : search_(std::move(search)) {
@@ -69,7 +83,8 @@ class SamFormat final : public Format {
   void format(const QueryReport& result, std::string& text) const override {
     std::vector<std::pair<std::uint64_t, std::string>> records;
     for (const Hit& hit : result.hits) {
-      const std::string name = name_subject(search_, hit).sam_name;
+      const std::string name =
+          sam_name(search_, hit, refers_to_subjects_ ? SamRole::kReference : SamRole::kRead);
       for (const Hsp& hsp : hit.hsps) {
         const auto [first, last] = std::minmax(hsp.subject_start, hsp.subject_end);
         Side query{numbered_query(result.ordinal), result.length, hsp.query_start, hsp.query_end,
@@ -114,14 +129,19 @@ class SamFormat final : public Format {
 
   [[nodiscard]] std::string list_subjects() const {
     const Database& database = *search_.database;
-    const std::uint64_t records = database.index().records();
-    if (records > kMostReferences)
+    if (database.index().records() > kMostReferences)
       fail(Fault::kInput, "-outfmt '17 SR' takes at most {} subjects; leave out SR", kMostReferences);
+    const bool has_own_names = database.index().has(kParsedSeqIds);
     std::string text;
-    for (std::uint64_t ordinal = 0; ordinal < records; ++ordinal) {
-      const Hit subject{.ordinal = ordinal, .title = database.title(ordinal)};
-      text += reference_line(name_subject(search_, subject).sam_name, database.span_of(ordinal).length);
+    for (std::size_t chunk = 0; chunk < database.index().chunks.size(); ++chunk) {
+      for_each_record(database, chunk, has_own_names ? DescriptionParts::kAll : DescriptionParts::kTaxa,
+                      [&](const RecordHeaders& record) {
+                        text += reference_line(
+                            sam_name(search_, record.ordinal, record.headers, SamRole::kReference),
+                            record.length);
+                      });
     }
+    if (has_own_names) refuse_equal_names(text);
     return text;
   }
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <algorithm>
+#include <functional>
 
-#include "database/names/headers.hpp"
 #include "database/names/seq_id.hpp"
 #include "output/titles.hpp"
 #include "sequence/alphabet.hpp"
@@ -23,7 +23,6 @@ SubjectNames plain_names(const SearchSummary& search, const Hit& hit) {
   names.allseqid = names.acc = names.accver = names.allacc = names.seqid;
   names.defline = names.hit_def = hit.title.empty() ? numbered : one_line(hit.title);
   names.hit_id = is_file ? names.seqid : numbered;
-  names.sam_name = is_file ? numbered : "BL_ORD_ID:" + names.hit_accession;
   if (!is_file && !hit.title.empty()) names.title = names.alltitles = names.defline;
   return names;
 }
@@ -47,7 +46,7 @@ SubjectNames parsed_names(std::span<const Header> headers, Molecule molecule) {
   SubjectNames names;
   names.seqid = names.allseqid = names.hit_id = id.text;
   names.acc = names.allacc = id.accession;
-  names.accver = names.sam_name = id.versioned;
+  names.accver = id.versioned;
   names.hit_accession = id.text.starts_with("gnl|") ? id.name : id.accession;
   if (!id.gi.empty()) names.gi = names.allgi = id.gi;
   names.hit_def = "No definition line";
@@ -61,19 +60,28 @@ SubjectNames parsed_names(std::span<const Header> headers, Molecule molecule) {
 
 void add_taxa(SubjectNames& names, std::span<const Header> headers, const TaxonNames* known) {
   const auto name_of = [&](TaxonId taxon) { return known != nullptr ? one_line(known->of(taxon)) : "N/A"; };
-  std::set<TaxonId> taxa;
-  for (const Header& header : headers) taxa.insert(header.taxon);
-  if (taxa.size() > 1) taxa.erase(0);
+  const std::vector<TaxonId> taxa = all_taxa(headers);
   names.taxids = names.scinames = "";
   for (const TaxonId taxon : taxa) {
     const std::string_view separator = taxon == *taxa.begin() ? "" : ";";
     names.taxids.append(separator).append(std::to_string(taxon));
     names.scinames.append(separator).append(name_of(taxon));
   }
-  if (const TaxonId first = headers.front().taxon; first != 0) {
-    names.taxid = std::to_string(first);
-    names.sciname = name_of(first);
+  if (const auto first = std::ranges::find_if(headers, std::identity(), &Header::taxon);
+      first != headers.end()) {
+    names.taxid = std::to_string(first->taxon);
+    names.sciname = name_of(first->taxon);
   }
+}
+
+/// By the SAM specification's patterns for QNAME and RNAME.
+bool suits_sam(std::string_view name, SamRole role) {
+  constexpr std::size_t kLongestName = 254;
+  const auto prints = [](char byte) { return byte > ' ' && byte <= '~'; };
+  if (name.empty() || name.size() > kLongestName || name == "*" || !std::ranges::all_of(name, prints))
+    return false;
+  if (role == SamRole::kRead) return name.find('@') == std::string_view::npos;
+  return name.find_first_of("\\,\"'`()[]{}<>") == std::string_view::npos && name.find_first_of("*=") != 0;
 }
 
 }  // namespace
@@ -81,14 +89,39 @@ void add_taxa(SubjectNames& names, std::span<const Header> headers, const TaxonN
 SubjectNames name_subject(const SearchSummary& search, const Hit& hit) {
   if (search.inputs.subjects_are_a_file) return plain_names(search, hit);
   const Database& database = *search.database;
-  std::vector<Header> headers = split_headers(hit.title, database.taxa(hit.ordinal));
-  if (database.selection().contains(hit.ordinal))
-    std::erase_if(headers, [&](const Header& header) { return !database.selection().shows(header); });
-  const bool is_parsed = database.has_parsed_seqids(hit.ordinal) && !headers.at(0).word.empty();
+  const std::uint64_t features = database.features_of(hit.ordinal);
+  if ((features & (kParsedSeqIds | kHasTaxa)) == 0) {
+    SubjectNames names = plain_names(search, hit);
+    names.taxids = "0";
+    return names;
+  }
+  const Description taxa =
+      (features & kHasTaxa) != 0 ? database.description(hit.ordinal, DescriptionParts::kTaxa) : Description();
+  std::vector<Header> headers = split_headers(hit.title, taxa);
+  database.selection().drop_hidden(hit.ordinal, headers);
+  const bool is_parsed = (features & kParsedSeqIds) != 0 && !headers.at(0).word.empty();
   SubjectNames names =
       is_parsed ? parsed_names(headers, database.index().molecule) : plain_names(search, hit);
   add_taxa(names, headers, search.inputs.taxon_names.get());
   return names;
+}
+
+std::string sam_name(const SearchSummary& search, std::uint64_t ordinal, std::span<const Header> headers,
+                     SamRole role) {
+  if (search.inputs.subjects_are_a_file) return numbered_subject(ordinal);
+  const Database& database = *search.database;
+  if ((database.features_of(ordinal) & kParsedSeqIds) != 0) {
+    std::vector<Header> shown(headers.begin(), headers.end());
+    database.selection().drop_hidden(ordinal, shown);
+    std::string name = parse_seq_id(shown.at(0).word, database.index().molecule).versioned;
+    if (suits_sam(name, role)) return name;
+  }
+  return fmt::format("BL_ORD_ID:{}", ordinal);
+}
+
+std::string sam_name(const SearchSummary& search, const Hit& hit, SamRole role) {
+  const Description taxa = search.database->description(hit.ordinal, DescriptionParts::kTaxa);
+  return sam_name(search, hit.ordinal, split_headers(hit.title, taxa), role);
 }
 
 std::string numbered_subject(std::uint64_t ordinal) { return "Subject_" + std::to_string(ordinal + 1); }

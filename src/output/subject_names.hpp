@@ -1,9 +1,12 @@
 // Every identifier, title and taxon that a report prints for a subject.
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "database/names/headers.hpp"
 #include "output/search_summary.hpp"
 
 namespace shardblast {
@@ -36,11 +39,17 @@ struct SubjectNames {
   std::string hit_id;                      ///< these three are the XML and JSON reports'
   std::string hit_accession;
   std::string hit_def;
-  std::string sam_name;  ///< unique in the database
 };
 
 /// Needs only the hit's ordinal and title. Safe from many threads.
 SubjectNames name_subject(const SearchSummary& search, const Hit& hit);
+
+enum class SamRole { kRead, kReference };
+
+/// Its parsed identifier if SAM allows that in this role, and otherwise a name made of its ordinal.
+std::string sam_name(const SearchSummary& search, std::uint64_t ordinal, std::span<const Header> headers,
+                     SamRole role);
+std::string sam_name(const SearchSummary& search, const Hit& hit, SamRole role);
 
 /// BLAST+'s own name for a sequence of a -subject file: Subject_1, Subject_2 and so on.
 std::string numbered_subject(std::uint64_t ordinal);

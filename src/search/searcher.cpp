@@ -21,9 +21,9 @@ namespace shardblast {
 namespace {
 
 std::unique_ptr<Database> open_database(const Subjects& subjects, const Notify& notify) {
-  if (!subjects.is_file) return std::make_unique<Database>(subjects.name);
+  if (!subjects.is_file) return std::make_unique<Database>(subjects.name, subjects.molecule, notify);
   if (!subjects.molecule) fail(Fault::kInput, "a file of subjects needs Subjects::molecule");
-  return open_subject_file(subjects.name, *subjects.molecule, notify);
+  return open_subject_file(subjects.name, *subjects.molecule, notify, subjects.lcase_masking);
 }
 
 /// Hosts may have copies of their own, or makedb may have run while the ranks started.
@@ -62,14 +62,6 @@ std::uint64_t peak_host_bytes() {
     if (std::uint64_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
   }
   return 0;
-}
-
-std::vector<std::filesystem::path> files_read(const Database& database, const FormatOptions& format) {
-  std::vector<std::filesystem::path> files = database.files();
-  for (const char* name : {"nodes.dmp", "names.dmp", "merged.dmp"}) {
-    if (const auto path = find_taxonomy_file(name, format.taxonomy, database)) files.push_back(*path);
-  }
-  return files;
 }
 
 }  // namespace
@@ -242,9 +234,8 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
     if (!is_root) return;
     // The first part has the header and the last the footer, so that parts concatenate to the whole.
     const std::string header = queries.part == 1 ? formatter->header() : "";
-    ResultStart start{header, files_read(database, format)};
-    if (const RecordFilter* filter = database.selection().filter())
-      start.filter_checksum = filter->checksum();
+    ResultStart start{header, files_with_taxonomy(format.taxonomy, database)};
+    start.filter_checksum = database.selection().checksum();
     if (inputs.taxon_names) start.taxon_names_checksum = inputs.taxon_names->checksum();
     plan.first_query = writer.start(start);
   };

@@ -46,8 +46,8 @@ std::array<Letter, 256> make_codes(Molecule molecule, LetterCase letter_case) {
 
 }  // namespace
 
-SequenceReader::SequenceReader(const std::filesystem::path& path, Molecule molecule, LetterCase letter_case)
-    : input_(path),
+SequenceReader::SequenceReader(const TextSource& source, Molecule molecule, LetterCase letter_case)
+    : input_(source),
       molecule_(molecule),
       codes_(make_codes(molecule, letter_case)),
       piece_(std::size_t{1} << 14) {}

@@ -24,7 +24,7 @@ enum class LetterCase { kDrop, kKeep };
 /// lines that start with ';' or '#' are comments.
 class SequenceReader {
  public:
-  SequenceReader(const std::filesystem::path& path, Molecule molecule, LetterCase letter_case);
+  SequenceReader(const TextSource& source, Molecule molecule, LetterCase letter_case);
 
   /// Moves to the next record, once the letters of the last have all been read. False at the end of the file.
   bool next_record();

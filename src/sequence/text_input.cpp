@@ -11,8 +11,15 @@ namespace shardblast {
 
 void TextInput::Closer::operator()(gzFile_s* file) const { gzclose_r(file); }
 
-TextInput::TextInput(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()), buffer_(std::size_t{1} << 18) {
+TextInput::TextInput(const TextSource& source)
+    : name_(source.path == "-" ? "standard input" : source.path.string()) {
+  if (source.text) {
+    rest_ = *source.text;
+    filled_ = rest_.size();
+    return;
+  }
+  const std::filesystem::path& path = source.path;
+  buffer_.resize(std::size_t{1} << 18);
   file_.reset(path == "-" ? gzdopen(::dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"));
   if (!file_) fail(Fault::kInput, "cannot open {}: {}", name_, system_reason());
   if (gzbuffer(file_.get(), 1U << 16) != 0) fail(Fault::kMemory, "cannot buffer {}", name_);
@@ -21,6 +28,7 @@ TextInput::TextInput(const std::filesystem::path& path)
 }
 
 void TextInput::refill(std::size_t wanted) {
+  if (!file_) return;
   std::size_t size = rest_.size();
   std::ranges::copy(std::string(rest_), buffer_.begin());
   while (size < wanted) {
@@ -56,6 +64,7 @@ void TextInput::take_line(std::string* text, std::size_t limit) {
 }
 
 std::optional<TextInput::Extent> TextInput::extent() const {
+  if (!file_) return Extent{filled_ - rest_.size(), rest_.size()};
   if (!file_bytes_) return std::nullopt;
   const auto consumed = static_cast<double>(gzoffset(file_.get()));
   const double expansion = filled_ > 0 && consumed > 0 ? static_cast<double>(filled_) / consumed : 1;

@@ -6,16 +6,31 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 struct gzFile_s;
 
 namespace shardblast {
 
+/// A file, or text in memory that outlives its readers. Messages call either by the path.
+struct TextSource {
+  // NOLINTBEGIN(google-explicit-constructor): wherever a source is taken, so is a file's name
+  TextSource(std::filesystem::path file = {}) : path(std::move(file)) {}
+  TextSource(const std::string& file) : path(file) {}
+  TextSource(const char* file) : path(file) {}
+  // NOLINTEND(google-explicit-constructor)
+  TextSource(std::filesystem::path name, std::optional<std::string_view> content)
+      : path(std::move(name)), text(content) {}
+
+  std::filesystem::path path;
+  std::optional<std::string_view> text;
+};
+
 /// A plain or gzipped text file, read in order, that knows which line it is on. "-" is standard input.
 class TextInput {
  public:
-  explicit TextInput(const std::filesystem::path& path);
+  explicit TextInput(const TextSource& source);
 
   /// The bytes that come next: at least `wanted` of them unless the file ends sooner.
   std::string_view ahead(std::size_t wanted = 1) {

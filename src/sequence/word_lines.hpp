@@ -1,33 +1,38 @@
-// Lists and tables in text files.
+// Lists and tables in text files. A byte order mark, a no-break space and Ctrl-Z are blanks, and '#' starts a
+// comment.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
-#include <span>
+#include <functional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "sequence/text_input.hpp"
-#include "support/fail.hpp"
-#include "support/text.hpp"
 
 namespace shardblast {
 
-/// Calls `visit(words)` for each line that has any and is no comment. It returns whether the line is as
-/// `expected` describes.
-template <class Visit>
-void for_each_word_line(const std::filesystem::path& path, std::string_view expected, const Visit& visit,
-                        std::string_view separators = " \t") {
-  constexpr std::size_t kLongestLine = 1 << 20;
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  TextInput input(path);
-  if (input.ahead(kByteOrderMark.size()).starts_with(kByteOrderMark)) input.skip(kByteOrderMark.size());
-  for (std::string line; !input.ahead().empty(); line.clear()) {
-    const std::uint64_t number = input.line();
-    input.take_line(&line, kLongestLine);
-    const std::vector<std::string_view> words = split(line, separators);
-    if (words.empty() || words.front().starts_with('#')) continue;
-    if (line.find('\0') != std::string::npos || !visit(words))
-      input.reject(number, fmt::format("a line must be {}", expected));
-  }
-}
+/// Calls `visit(line)` for each line that holds anything. It returns whether the line is as `expected`
+/// describes; if not, the error shows the line.
+void for_each_line(const std::filesystem::path& path, std::string_view expected,
+                   const std::function<bool(std::string_view)>& visit);
+
+/// Likewise, with the line's words.
+void for_each_word_line(const std::filesystem::path& path, std::string_view expected,
+                        const std::function<bool(const std::vector<std::string_view>&)>& visit,
+                        std::string_view separators = " \t");
+
+/// Calls `visit(word, line's number)`, however long the lines are.
+void for_each_word(TextInput& input, const std::function<void(std::string_view, std::uint64_t)>& visit);
+
+/// Without the blanks and the quotes around each. Only a blank as the separator may be repeated.
+std::vector<std::string_view> split_cells(std::string_view line, char separator);
+
+/// Without the quotes around it.
+std::string_view unquoted(std::string_view word);
+
+/// For a message: in quotes, short, and with bytes that do not print in hex.
+std::string shown(std::string_view text);
 
 }  // namespace shardblast

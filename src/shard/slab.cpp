@@ -16,17 +16,11 @@ std::size_t piece_of(const std::vector<std::uint64_t>& firsts, std::uint64_t val
 
 bool holds_proteins(const SlabPlan& plan) { return plan.database->index().molecule == Molecule::kProtein; }
 
-const Chunk& chunk_of(const SlabPlan& plan, const Piece& piece) {
-  return plan.database->index().chunks[piece.chunk];
-}
-
 /// A DNA record that starts before the piece is entered just before it, in the halo.
 void fill_bounds(const SlabPlan& plan, std::size_t number, std::vector<std::uint32_t>& bounds) {
   const Piece& piece = plan.pieces[number];
-  std::vector<std::uint64_t> stored(piece.records + 1);
-  plan.database->read(piece.chunk, ChunkArray::kRecordBounds,
-                      (piece.first_record - chunk_of(plan, piece).first_record) * sizeof(std::uint64_t),
-                      std::as_writable_bytes(std::span(stored)));
+  const std::vector<std::uint64_t> stored =
+      plan.database->bounds(piece.chunk, piece.first_record, piece.records);
   const std::uint64_t first = plan.first_position(number);
   for (std::size_t entry = holds_proteins(plan) ? 1 : 0; entry < stored.size(); ++entry) {
     const std::uint64_t position =
@@ -39,9 +33,7 @@ void read_piece(const SlabPlan& plan, std::size_t number, std::uint64_t offset,
                 std::span<std::uint8_t> bytes) {
   const Piece& piece = plan.pieces[number];
   if (holds_proteins(plan)) {
-    plan.database->read(piece.chunk, ChunkArray::kLetters,
-                        piece.first_letter - chunk_of(plan, piece).first_letter + offset,
-                        std::as_writable_bytes(bytes));
+    read_letters(*plan.database, piece.first_letter + offset, bytes);
   } else {
     read_packed_bases(*plan.database,
                       static_cast<std::int64_t>(piece.first_letter + 4 * offset) - plan.halo_bases, bytes);
@@ -70,7 +62,7 @@ kernels::SlabSource SlabPlan::source() const {
       .bytes = bytes(), .bounds = std::vector<std::uint32_t>(entries() + (holds_proteins(*this) ? 1 : 0))};
   tbb::parallel_for(std::size_t{0}, pieces.size(), [&](std::size_t piece) {
     fill_bounds(*this, piece, source.bounds);
-    static_cast<void>(database->array_bytes(pieces[piece].chunk, ChunkArray::kLetters));  // looks it up now
+    database->prepare(pieces[piece].chunk);
   });
   source.read = [this](std::uint64_t offset, std::span<std::uint8_t> rest) {
     for (std::size_t piece = piece_of(first_bytes, offset); !rest.empty(); ++piece) {

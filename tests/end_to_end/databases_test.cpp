@@ -99,7 +99,7 @@ TEST_F(Databases, DbcmdPrintsEntries) {
   expect_error("dbcmd -db N -entry n1,absent", 1, "Entry not found: absent");
   expect_error("dbcmd -db N -entry n1 -range 15-20 -out x", 1, "past the end");
   expect_error("dbcmd -db N -entry n1 -dbtype prot", 2, "the other -dbtype");
-  expect_error("dbcmd -db N -entry n1 -out N.index.h5", 1, "is a file of the database");
+  expect_error("dbcmd -db N -entry n1 -out N.index.h5", 1, "is an input");
 }
 
 TEST_F(Databases, ImportKeepsTitlesAndTaxa) {
@@ -130,7 +130,7 @@ TEST_F(Databases, ImportLeavesNothingIfBlastdbcmdFails) {
     const std::string script = fmt::format(R"(#!/bin/sh
 case "$*" in
   -info*) printf 'Database: T\n\t1 sequences; 4 total bases\n' ;;
-  *-outfmt*) echo '0 N/A 5 lcl|a title'; {} ;;
+  *-outfmt*) echo '0 N/A 5 5;6 lcl|a title'; {} ;;
   *) printf '>a\nACGT\n'; {} ;;
 esac
 )",
@@ -138,7 +138,7 @@ esac
     fs::permissions(programs.write("blastdbcmd", script), fs::perms::owner_all);
   };
   for (const auto& [table_end, fasta_end] :
-       {std::pair("false", "true"), {"true", "false"}, {"echo '1 N/A 5 lcl|b'", "true"}}) {
+       {std::pair("false", "true"), {"true", "false"}, {"echo '1 N/A 5 5 lcl|b'", "true"}}) {
     install(table_end, fasta_end);
     expect_error("import -db old", 2, "nothing was imported");
   }

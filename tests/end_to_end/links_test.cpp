@@ -68,7 +68,7 @@ TEST_F(Links, MakeblastdbMarksTheDatabaseThatItMade) {
   EXPECT_EQ(markers("new.p"), 3);
   quiet_output_of("makeblastdb", "-dbtype nucl -out new <dna.fa");
   EXPECT_EQ(markers("new.n"), 3);
-  EXPECT_EQ(markers("new.p"), 0);
+  EXPECT_EQ(markers("new.p"), 3);
   EXPECT_EQ(markers("DB.p"), 0);
 }
 

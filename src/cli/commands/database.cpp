@@ -1,37 +1,67 @@
 #include <fcntl.h>
 #include <tbb/global_control.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "cli/commands/commands.hpp"
+#include "cli/overwrite_guard.hpp"
+#include "database/blast/import.hpp"
 #include "database/database.hpp"
-#include "database/hdf5/verify.hpp"
+#include "database/hdf5/format.hpp"
 #include "database/hdf5/writer.hpp"
-#include "database/import.hpp"
 #include "database/names/taxon_map.hpp"
+#include "database/search_path.hpp"
 #include "support/choice.hpp"
+#include "support/file.hpp"
+#include "support/host_memory.hpp"
 
 namespace shardblast::cli {
 
 namespace {
 
-/// As in BLAST+, blanks separate names, unless the whole is the name of a file.
+/// As in BLAST+, blanks outside double quotes separate names, unless the whole is the name of a file.
 std::vector<std::filesystem::path> parse_inputs(const Value& value) {
   if (std::error_code error; std::filesystem::exists(value.text, error)) return {value.text};
-  const auto names = split(value.text);
+  const auto names = split_names(value.text);
   if (names.empty()) value.reject("the names of files");
   return {names.begin(), names.end()};
 }
 
-/// For commands that take only -db. Null if -help or -version has been answered.
-std::unique_ptr<Database> open_named(std::string_view command, Arguments arguments) {
-  const ParsedFlags flags =
-      parse_flags(fmt::format("{} -db NAME", command),
-                  {{"Database", {{"db", "NAME", "as given to makedb -out", {}}}}}, arguments);
-  if (flags.answer) {
-    print(*flags.answer);
-    return nullptr;
-  }
+Take molecule_into(auto& target) {
+  return [&target](const Value& value) {
+    target = choose<Molecule>(value.flag, value.text,
+                              {{"prot", Molecule::kProtein}, {"nucl", Molecule::kNucleotide}});
+  };
+}
+
+/// Prints what `describe` says of the database that -db names, or of both if the name has both molecules.
+void describe_named(std::string_view command, Arguments arguments,
+                    const std::function<std::string(const Database&)>& describe) {
+  std::optional<Molecule> wanted;
+  const ParsedFlags flags = parse_flags(
+      fmt::format("{} -db NAME", command),
+      {{"Database",
+        {{"db", "NAME", "as given to makedb -out", {}},
+         {"dbtype", "prot|nucl", "only this kind, where the name has both", molecule_into(wanted)}}}},
+      arguments);
+  if (flags.answer) return print(*flags.answer);
   if (!flags.values.contains("db")) fail(Fault::kInput, "{} needs -db", command);
-  return std::make_unique<Database>(flags.values.at("db"));
+  const std::string& names = flags.values.at("db");
+  const auto text_of = [&](Molecule molecule) {
+    const Database database(names, molecule, tell);
+    refuse_to_overwrite(flags, {}, database.files(), {"-"});
+    return describe(database);
+  };
+  const FoundDatabases first = find_databases(names, wanted);
+  if (wanted && first.molecule != wanted) fail(Fault::kDatabase, "{} has the other -dbtype", names);
+  std::string text = text_of(first.molecule);
+  if (!wanted) {
+    const FoundDatabases second = find_databases(names, other_than(first.molecule));
+    if (second.molecule != first.molecule && second.names == first.names)
+      text += "\n" + text_of(second.molecule);
+  }
+  print(text);
 }
 
 /// What makedb and import are asked for.
@@ -45,14 +75,10 @@ struct BuildRequest {
 
 FlagGroup input_flags(BuildRequest& request) {
   BuildOptions& options = request.options;
-  const auto take_type = [&](const Value& value) {
-    options.molecule = choose<Molecule>(value.flag, value.text,
-                                        {{"prot", Molecule::kProtein}, {"nucl", Molecule::kNucleotide}});
-  };
   return {"Input",
           {{"in", "\"FILE...\"", "FASTA or FASTQ, plain or gzipped; - is standard input",
             [&](const Value& value) { options.inputs = parse_inputs(value); }, "-"},
-           {"dbtype", "prot|nucl", "the kind of sequences", take_type},
+           {"dbtype", "prot|nucl", "the kind of sequences", molecule_into(options.molecule)},
            {"parse_seqids", "", "read each header's first word as an NCBI identifier",
             boolean_into(options.parse_seqids)},
            {"taxid", "ID", "the taxon of every sequence that -taxid_map lacks",
@@ -102,13 +128,16 @@ void name_after_input(BuildOptions& options) {
     options.title = has_one_file ? options.inputs.front() : options.database;
 }
 
-Notify open_log(const std::filesystem::path& path, const BuildRequest& request) {
-  std::vector<std::filesystem::path> inputs = request.options.inputs;
-  inputs.push_back(request.taxid_map.value_or("-"));
-  for (const std::filesystem::path& input : inputs) {
-    if (std::error_code missing; std::filesystem::equivalent(input, path, missing))
-      fail(Fault::kInput, "{} is an input, and cannot also be the -logfile", path.string());
-  }
+void guard_inputs(const ParsedFlags& flags, const BuildOptions& options) {
+  std::vector<std::filesystem::path> inputs = all_files_of(options.database);
+  std::ranges::copy(options.inputs, std::back_inserter(inputs));
+  refuse_to_overwrite(flags, {"logfile"}, inputs);
+  // The database's own files are written too.
+  refuse_to_overwrite(flags, {}, options.inputs,
+                      {index_path(name_to_write(options.database, options.molecule))});
+}
+
+Notify open_log(const std::filesystem::path& path) {
   const auto log = std::make_shared<File>(
       path == "-" ? File::standard_output() : File(path, O_WRONLY | O_CREAT | O_TRUNC, Fault::kOutput));
   return [log](std::string_view line) { log->write(fmt::format("{}\n", line)); };
@@ -132,12 +161,14 @@ void run_makedb(Arguments arguments) {
   if (flags.answer) return print(*flags.answer);
   if (!flags.values.contains("dbtype")) fail(Fault::kInput, "makedb needs -dbtype");
   name_after_input(options);
-  if (request.logfile) options.notify = open_log(*request.logfile, request);
-  if (options.append && read_index(options.database).has(kParsedSeqIds)) options.parse_seqids = true;
-  TaxonMap taxa(request.taxid_map, request.taxid);
-  options.describe = [&](const std::string& title, auto& found) { taxa.find_taxa(title, found); };
+  guard_inputs(flags, options);
+  if (request.logfile) options.notify = open_log(*request.logfile);
+  const std::uint64_t memory = options.host_memory.value_or(host_memory_limit());
+  TaxonMap taxa(request.taxid_map, request.taxid, memory);
+  options.held_bytes = taxa.bytes();
+  options.describe = [&](Description& description) { taxa.add_taxa(description); };
 
-  const Index index = build_database(options);
+  const StoredIndex index = build_database(options);
   if (request.taxid_map && !taxa.has_matched())
     options.notify("warning: -taxid_map names none of the sequences");
   report_made(request, index);
@@ -157,32 +188,32 @@ void run_import(Arguments arguments) {
   if (flags.answer) return print(*flags.answer);
   if (source.empty()) fail(Fault::kInput, "import needs -db");
   if (request.options.database.empty()) {
-    if (split(source).size() > 1) fail(Fault::kInput, "import needs -out unless it reads just one database");
-    request.options.database = source;
+    const std::vector<std::string> names = split_names(source);
+    if (names.size() != 1) fail(Fault::kInput, "import needs -out unless it reads just one database");
+    request.options.database = names.front();
   }
   report_made(request, import_database(source, dbtype, request.options));
 }
 
 void run_verify(Arguments arguments) {
-  const auto database = open_named("verify", arguments);
-  if (!database) return;
-  verify(*database);
-  print(fmt::format("ok: {} chunks in {} files match their checksums\n", database->index().chunks.size(),
-                    database->files().size()));
+  describe_named("verify", arguments, [](const Database& database) {
+    database.verify();
+    return fmt::format("ok: {} chunks in {} files match their checksums\n", database.index().chunks.size(),
+                       database.files().size());
+  });
 }
 
 void run_dbinfo(Arguments arguments) {
-  const auto database = open_named("dbinfo", arguments);
-  if (!database) return;
-  const Index& index = database->index();
-  std::string text = fmt::format(
-      "title: {}\ndbtype: {}\nsequences: {}\nletters: {}\nlongest: {}\nchunks: {}\nchecksum: "
-      "{:016x}\ncreated: {}\n"
-      "format: {}\n",
-      index.title, index.molecule == Molecule::kProtein ? "prot" : "nucl", index.records(), index.letters(),
-      index.longest, index.chunks.size(), index.checksum(), index.created, kFormatVersion);
-  for (const auto& path : database->files()) text += fmt::format("file: {}\n", path.string());
-  print(text);
+  describe_named("dbinfo", arguments, [](const Database& database) {
+    const Index& index = database.index();
+    std::string text = fmt::format(
+        "title: {}\ndbtype: {}\nsequences: {}\nletters: {}\nlongest: {}\nchunks: {}\n"
+        "checksum: {:016x}\ncreated: {}\nformat: {}\n",
+        index.title, dbtype_of(index.molecule), index.records(), index.letters(), index.longest,
+        index.chunks.size(), index.checksum(), index.created, index.format_version);
+    for (const auto& path : database.files()) text += fmt::format("file: {}\n", path.string());
+    return text;
+  });
 }
 
 }  // namespace shardblast::cli

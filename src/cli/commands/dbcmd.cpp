@@ -2,6 +2,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/dbcmd.hpp"
+#include "cli/overwrite_guard.hpp"
 #include "sequence/word_lines.hpp"
 #include "support/choice.hpp"
 
@@ -72,7 +73,7 @@ FlagGroup entry_flags(Request& request) {
            {"outfmt", "TEXT",
             "%f for FASTA, or a line for each header: %s sequence, %a accession, %g gi, %i identifier, %o "
             "ordinal, "
-            "%t title, %l length, %T taxon id, %S scientific name",
+            "%t title, %l length, %T taxon id, %X with its leaf taxa, %S scientific name",
             text_into(style.outfmt), "%f"},
            {"line_length", "N", "the letters in a line of FASTA",
             number_into<std::uint64_t>(style.line_length, 1), "80"},
@@ -89,7 +90,8 @@ std::vector<Entry> entries_of(const Request& request) {
   const std::string listed = request.entry.value_or("");
   for (const std::string_view id : split(listed, ", ")) entries.push_back({std::string(id), request.excerpt});
   const auto add = [&](std::span<const std::string_view> words) {
-    Excerpt& excerpt = entries.emplace_back(Entry{std::string(words.front()), request.excerpt}).excerpt;
+    Excerpt& excerpt =
+        entries.emplace_back(Entry{std::string(unquoted(words.front())), request.excerpt}).excerpt;
     for (const std::string_view word : words.subspan(1)) {
       if (word == "plus" || word == "minus") {
         excerpt.is_minus = word == "minus";
@@ -104,24 +106,17 @@ std::vector<Entry> entries_of(const Request& request) {
   return entries;
 }
 
-void check_database(const Request& request, const Database& database) {
-  if (request.molecule.value_or(database.index().molecule) != database.index().molecule)
-    fail(Fault::kDatabase, "{} has the other -dbtype", database.names().front().string());
-  for (const std::filesystem::path& file : database.files()) {
-    if (std::error_code missing; std::filesystem::equivalent(file, request.out, missing))
-      fail(Fault::kInput, "{} is a file of the database, and cannot also be the output", request.out);
-  }
+std::optional<Database> open_database(const Request& request) {
+  if (request.list) return std::nullopt;
+  if (!request.database) fail(Fault::kInput, "dbcmd needs -db");
+  std::optional<Database> database(std::in_place, *request.database, request.molecule, tell);
+  if (request.molecule && request.molecule != database->index().molecule)
+    fail(Fault::kDatabase, "{} has the other -dbtype", database->names().front().string());
+  return database;
 }
 
 /// Returns the identifiers that are not found.
-std::vector<std::string> answer(Request& request, const Output& out) {
-  if (request.list) {
-    out.write(list_text(*request.list, request.recursive, request.molecule, request.list_outfmt));
-    return {};
-  }
-  if (!request.database) fail(Fault::kInput, "dbcmd needs -db");
-  const Database database(*request.database);
-  check_database(request, database);
+std::vector<std::string> answer(Request& request, const Database& database, const Output& out) {
   if (request.style.outfmt.find("%S") != std::string::npos)
     request.style.names = TaxonNames(request.taxonomy, database, tell);
   if (request.info) {
@@ -145,8 +140,21 @@ void run_dbcmd(Arguments arguments) {
                         request.entry_batch.has_value()};
   if (std::ranges::count(jobs, true) != 1)
     fail(Fault::kInput, "dbcmd needs one of -info, -list, -entry and -entry_batch");
+  const std::optional<Database> database = open_database(request);
+  const std::vector<ListedDatabase> listed =
+      request.list ? list_databases(*request.list, request.recursive) : std::vector<ListedDatabase>();
+  std::vector<std::filesystem::path> inputs;
+  if (database) inputs = files_with_taxonomy(request.taxonomy, *database);
+  for (const ListedDatabase& each : listed) inputs.insert(inputs.end(), each.files.begin(), each.files.end());
+  refuse_to_overwrite(flags, {"out"}, inputs);
+
   Output out(request.out);
-  const std::vector<std::string> missing = answer(request, out);
+  std::vector<std::string> missing;
+  if (database) {
+    missing = answer(request, *database, out);
+  } else {
+    out.write(list_text(listed, request.molecule, request.list_outfmt));
+  }
   out.finish();  // as with blastdbcmd, the entries that exist are delivered
   for (const std::string& id : missing) tell("Entry not found: " + id);
   if (!missing.empty()) fail(Fault::kInput, "the database lacks {} of the entries", missing.size());

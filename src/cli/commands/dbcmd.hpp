@@ -12,6 +12,7 @@
 
 #include "database/database.hpp"
 #include "database/names/taxonomy.hpp"
+#include "database/search_path.hpp"
 #include "support/output.hpp"
 
 namespace shardblast::cli {
@@ -43,7 +44,7 @@ std::vector<std::string> write_entries(const Database& database, const std::vect
                                        const EntryStyle& style, const Output& out);
 
 std::string info_text(const Database& database);
-std::string list_text(const std::filesystem::path& folder, bool recursive, std::optional<Molecule> molecule,
+std::string list_text(const std::vector<ListedDatabase>& databases, std::optional<Molecule> molecule,
                       std::string_view outfmt);
 
 /// Appends `outfmt` and a line end to `text`, and calls `field` in place of each % and its letter.

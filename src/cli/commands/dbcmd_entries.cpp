@@ -1,4 +1,5 @@
 // dbcmd -entry and -entry_batch.
+#include <fmt/ranges.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
@@ -24,15 +25,15 @@ class EntryWriter {
       : database_(database), style_(style), out_(out) {}
 
   /// With a key, only the headers that it names.
-  void write(std::uint64_t ordinal, const Excerpt& excerpt, std::optional<std::string_view> key = {}) {
-    const std::string title = database_.title(ordinal);
-    std::vector<Header> headers = split_headers(title, database_.taxa(ordinal));
+  void write(const RecordHeaders& record, const Excerpt& excerpt, std::optional<std::string_view> key = {}) {
+    std::vector<Header> headers(record.headers.begin(), record.headers.end());
     if (key)
       std::erase_if(headers, [&](const Header& each) { return !is_called(parse_seq_id(each.word), *key); });
-    std::string whole = title;
+    std::string whole(record.title);
     std::ranges::replace(whole, '\1', ' ');
-    if (!database_.has_parsed_seqids(ordinal)) headers = {{"", whole, headers.at(0).taxon}};
-    choose_letters(ordinal, excerpt);
+    if ((database_.features_of(record.ordinal) & kParsedSeqIds) == 0)
+      headers = {{"", whole, headers.at(0).taxon, headers.at(0).leaves}};
+    choose_letters(record, excerpt);
     if (style_.outfmt.find("%f") != std::string::npos) {
       write_fasta(headers);
     } else {
@@ -52,15 +53,15 @@ class EntryWriter {
 
   [[nodiscard]] bool holds_proteins() const { return database_.index().molecule == Molecule::kProtein; }
 
-  void choose_letters(std::uint64_t ordinal, const Excerpt& excerpt) {
-    ordinal_ = ordinal;
-    record_ = database_.span_of(ordinal);
+  void choose_letters(const RecordHeaders& record, const Excerpt& excerpt) {
+    ordinal_ = record.ordinal;
+    record_ = {record.first_letter, record.length};
     is_minus_ = excerpt.is_minus && !holds_proteins();
     range_ = excerpt.range.value_or(Range{1, record_.length});
     range_.last = std::min(range_.last, record_.length);
     if (range_.first > range_.last)
       fail(Fault::kInput, "the range starts at {}, past the end of '{}', which has {} letters", range_.first,
-           identifier(database_.title(ordinal)), record_.length);
+           identifier(record.title), record_.length);
     place_ = is_minus_ ? fmt::format(":c{}-{}", range_.last, range_.first)
                        : fmt::format(":{}-{}", range_.first, range_.last);
     if (!excerpt.range) place_.clear();
@@ -132,6 +133,8 @@ class EntryWriter {
         return std::to_string(record_.length);
       case 'T':
         return std::to_string(header.taxon);
+      case 'X':
+        return fmt::to_string(fmt::join(all_taxa({&header, 1}), ";"));
       case 'S':
         return std::string(style_.names.of(header.taxon));
       default:
@@ -168,7 +171,7 @@ Matches find_entries(const Database& database, const std::vector<Entry>& entries
     }
   };
   tbb::parallel_for(std::size_t{0}, database.index().chunks.size(), [&](std::size_t chunk) {
-    for_each_record(database, chunk, HeaderParts::kAll, [&](const RecordHeaders& record) {
+    for_each_record(database, chunk, DescriptionParts::kTitle, [&](const RecordHeaders& record) {
       for (const Header& header : record.headers) match(header.word, record.ordinal);
     });
   });
@@ -180,8 +183,9 @@ Matches find_entries(const Database& database, const std::vector<Entry>& entries
 void write_all_entries(const Database& database, const Excerpt& excerpt, const EntryStyle& style,
                        const Output& out) {
   EntryWriter writer(database, style, out);
-  for (std::uint64_t ordinal = 0; ordinal < database.index().records(); ++ordinal)
-    writer.write(ordinal, excerpt);
+  for (std::size_t chunk = 0; chunk < database.index().chunks.size(); ++chunk)
+    for_each_record(database, chunk, DescriptionParts::kAll,
+                    [&](const RecordHeaders& record) { writer.write(record, excerpt); });
   writer.flush();
 }
 
@@ -193,9 +197,12 @@ std::vector<std::string> write_entries(const Database& database, const std::vect
   for (const Entry& entry : entries) {
     const std::string key = seq_id_key(entry.id);
     if (matches.at(key).empty()) missing.push_back(entry.id);
-    for (const std::uint64_t ordinal : matches.at(key))
-      writer.write(ordinal, entry.excerpt,
-                   style.target_only ? std::optional<std::string_view>(key) : std::nullopt);
+    for (const std::uint64_t ordinal : matches.at(key)) {
+      const RecordSpan span = database.span_of(ordinal);
+      const Description own = database.description(ordinal, DescriptionParts::kAll);
+      writer.write({ordinal, span.first_letter, span.length, own.title, split_headers(own.title, own)},
+                   entry.excerpt, style.target_only ? std::optional<std::string_view>(key) : std::nullopt);
+    }
   }
   writer.flush();
   return missing;

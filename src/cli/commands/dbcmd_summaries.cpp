@@ -22,26 +22,11 @@ std::string date_of(const Index& index) {
   return fmt::format("{0:%b} {1}, {0:%Y}  {2}:{0:%M %p}", time, time.tm_mday, (time.tm_hour + 11) % 12 + 1);
 }
 
-std::vector<fs::path> databases_in(const fs::path& folder, bool recursive) {
-  const std::string ending = index_path("").string();
-  std::vector<fs::path> names;
-  std::error_code error;
-  for (fs::recursive_directory_iterator file(folder, fs::directory_options::skip_permission_denied, error),
-       end;
-       !error && file != end; file.increment(error)) {
-    if (!recursive) file.disable_recursion_pending();
-    if (const std::string path = file->path().string(); path.ends_with(ending))
-      names.emplace_back(path.substr(0, path.size() - ending.size()));
-  }
-  if (error) fail(Fault::kInput, "cannot list {}: {}", folder.string(), error.message());
-  std::ranges::sort(names);
-  return names;
-}
-
-std::string list_field(char letter, const fs::path& name, const Index& index) {
+std::string list_field(char letter, const ListedDatabase& database) {
+  const Index& index = database.index;
   switch (letter) {
     case 'f':
-      return name.string();
+      return database.name.string();
     case 'p':
       return index.molecule == Molecule::kProtein ? "Protein" : "Nucleotide";
     case 't':
@@ -55,8 +40,8 @@ std::string list_field(char letter, const fs::path& name, const Index& index) {
     case 'v':
       return std::string(kBlastDatabaseVersion);
     case 'U': {
-      std::uint64_t bytes = fs::file_size(index_path(name));
-      for (const std::uint64_t id : index.volumes()) bytes += fs::file_size(volume_path(name, id));
+      std::uint64_t bytes = 0;
+      for (const fs::path& file : database.files) bytes += fs::file_size(file);
       return std::to_string(bytes);
     }
     default:
@@ -92,13 +77,12 @@ std::string info_text(const Database& database) {
   return text;
 }
 
-std::string list_text(const fs::path& folder, bool recursive, std::optional<Molecule> molecule,
+std::string list_text(const std::vector<ListedDatabase>& databases, std::optional<Molecule> molecule,
                       std::string_view outfmt) {
   std::string text;
-  for (const fs::path& name : databases_in(folder, recursive)) {
-    const Index index = read_index(name);
-    if (molecule.value_or(index.molecule) == index.molecule)
-      expand_fields(outfmt, text, [&](char letter) { text += list_field(letter, name, index); });
+  for (const ListedDatabase& database : databases) {
+    if (!molecule || molecule == database.index.molecule)
+      expand_fields(outfmt, text, [&](char letter) { text += list_field(letter, database); });
   }
   return text;
 }

@@ -10,6 +10,7 @@
 #include "cli/run_report.hpp"
 #include "cluster/together.hpp"
 #include "kernels/common/stopwatch.hpp"
+#include "search/select_records.hpp"
 #include "shardblast/searcher.hpp"
 
 namespace shardblast::cli {
@@ -38,7 +39,8 @@ int search(World& world, SearchRequest& request, const ParsedFlags& flags, const
   };
   Searcher searcher(world, subjects, request.run);
   if (world.is_root()) std::ranges::for_each(searcher.remarks(), remark);
-  apply_filter(world, request.filter, searcher.opened());
+  if (Database& opened = searcher.opened(); request.filter.records)
+    opened.select(select_records(world, opened, *request.filter.records, request.run.host_memory, tell));
 
   const DatabaseFacts database = searcher.database();
   ResultWriter writer(request, flags, database, progress);

@@ -9,23 +9,40 @@
 #include "support/fail.hpp"
 
 namespace shardblast {
+namespace {
 
-std::span<const std::byte> ChunkData::bytes(ChunkArray array) const {
-  const std::array arrays{std::as_bytes(std::span(letters)),     std::as_bytes(std::span(record_bounds)),
-                          std::as_bytes(std::span(titles)),      std::as_bytes(std::span(title_bounds)),
-                          std::as_bytes(std::span(ambiguities)), std::as_bytes(std::span(taxa)),
-                          std::as_bytes(std::span(taxon_bounds))};
-  return arrays.at(static_cast<std::size_t>(array));
+/// Moves the case of the letters into masks.
+std::vector<StoredRun> take_lower_case(std::vector<Letter>& letters) {
+  std::vector<StoredRun> masks;
+  for (std::size_t at = 0; at < letters.size(); ++at) {
+    if ((letters[at] & kLowerCase) == 0) continue;
+    letters[at] ^= kLowerCase;
+    add_to_runs(masks, at, 0);
+  }
+  return masks;
 }
 
-void ChunkData::seal(Molecule molecule) {
+}  // namespace
+
+std::span<const std::byte> ChunkData::bytes(ChunkArray array) const {
+  const auto all = [](const auto&... each) { return std::array{std::as_bytes(std::span(each))...}; };
+  return all(letters, record_bounds, titles, title_bounds, ambiguities, taxa, taxon_bounds, leaves,
+             leaf_bounds, masks)
+      .at(static_cast<std::size_t>(array));
+}
+
+void ChunkData::seal(const BuildOptions& options) {
+  const Molecule molecule = options.molecule;
   entry.records = record_bounds.size() - 1;
   entry.letters = letters.size();
+  if (options.masks_lower_case) masks = take_lower_case(letters);
   if (molecule == Molecule::kNucleotide) letters = pack_bases(letters, entry.first_letter, ambiguities);
   if (!taxa.empty()) entry.features |= kHasTaxa;
+  if (!leaves.empty()) entry.features |= kHasTaxa | kHasLeafTaxa;
+  if (!masks.empty()) entry.features |= kHasMasks;
   std::vector<std::uint64_t> all;
   for (const ChunkArray array : arrays_of(molecule, entry.features)) {
-    const auto& sums = checksums.at(static_cast<std::size_t>(array)) = block_checksums(bytes(array));
+    const auto& sums = checksums.at(static_cast<std::size_t>(array)) = page_checksums(bytes(array));
     all.insert(all.end(), sums.begin(), sums.end());
   }
   entry.checksum = checksum_of(all);
@@ -33,6 +50,7 @@ void ChunkData::seal(Molecule molecule) {
 
 ChunkBuilder::ChunkBuilder(const BuildOptions& options, const Index& before)
     : options_(options),
+      parses_seqids_(options.parse_seqids || before.has(kParsedSeqIds)),
       letters_before_input_(before.letters()),
       letters_(before.letters()),
       record_start_(before.letters()) {
@@ -47,7 +65,8 @@ bool ChunkBuilder::next_record() {
   for (; input_ < options_.inputs.size(); ++input_) {
     if (!reader_)
       reader_ =
-          std::make_unique<SequenceReader>(options_.inputs[input_], options_.molecule, LetterCase::kDrop);
+          std::make_unique<SequenceReader>(options_.inputs[input_], options_.molecule,
+                                           options_.masks_lower_case ? LetterCase::kKeep : LetterCase::kDrop);
     if (reader_->next_record()) return true;
     if (letters_ == letters_before_input_)
       fail(Fault::kInput, "{} is empty: it holds no sequences", options_.inputs[input_].string());
@@ -87,18 +106,22 @@ void ChunkBuilder::read_into(ChunkData& chunk, std::uint64_t target) {
 }
 
 void ChunkBuilder::end_record(ChunkData& chunk) {
-  title_ = reader_->title();
-  taxa_.clear();
-  options_.describe(title_, taxa_);
+  auto& [title, taxa, leaves] = description_;
+  title = reader_->title();
+  taxa.clear();
+  leaves.clear();
+  options_.describe(description_);
   if (letters_ == record_start_) return warn_of_empty_record();
   longest_ = std::max(longest_, letters_ - record_start_);
   record_start_ = letters_;
   chunk.record_bounds.push_back(letters_);
-  chunk.titles += title_;
+  chunk.titles += title;
   chunk.title_bounds.push_back(chunk.titles.size());
-  if (std::ranges::any_of(taxa_, [](TaxonId taxon) { return taxon != 0; }))
-    chunk.taxa.insert(chunk.taxa.end(), taxa_.begin(), taxa_.end());
+  if (std::ranges::any_of(taxa, [](TaxonId taxon) { return taxon != 0; }))
+    chunk.taxa.insert(chunk.taxa.end(), taxa.begin(), taxa.end());
   chunk.taxon_bounds.push_back(chunk.taxa.size());
+  chunk.leaves.insert(chunk.leaves.end(), leaves.begin(), leaves.end());
+  chunk.leaf_bounds.push_back(chunk.leaves.size());
 }
 
 std::unique_ptr<ChunkData> ChunkBuilder::next() {
@@ -106,7 +129,7 @@ std::unique_ptr<ChunkData> ChunkBuilder::next() {
   auto chunk = std::make_unique<ChunkData>();
   chunk->letters.reserve(target + target / 8);
   chunk->entry.first_letter = letters_;
-  chunk->entry.features = options_.parse_seqids ? kParsedSeqIds : 0;
+  chunk->entry.features = parses_seqids_ ? kParsedSeqIds : 0;
   chunk->record_bounds.push_back(record_start_);
   while (chunk->letters.size() < target && chunk->titles.size() < kMostTitleBytes &&
          chunk->record_bounds.size() <= kMostChunkRecords && (in_record_ || next_record())) {

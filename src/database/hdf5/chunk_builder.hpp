@@ -12,7 +12,6 @@
 
 #include "database/base_packing.hpp"
 #include "database/hdf5/format.hpp"
-#include "database/hdf5/index.hpp"
 #include "database/hdf5/writer.hpp"
 #include "sequence/sequence_reader.hpp"
 
@@ -26,17 +25,20 @@ inline constexpr std::uint64_t kMostChunkRecords = std::uint64_t{1} << 20;
 struct ChunkData {
   Chunk entry;
   std::vector<Letter> letters;  ///< DNA is packed when the chunk is sealed
-  std::vector<AmbiguityRun> ambiguities;
+  std::vector<StoredRun> ambiguities;
+  std::vector<StoredRun> masks;
   std::vector<std::uint64_t> record_bounds;
   std::string titles;
   std::vector<std::uint64_t> title_bounds{0};
   std::vector<TaxonId> taxa;
   std::vector<std::uint64_t> taxon_bounds{0};
+  std::vector<LeafTaxon> leaves;
+  std::vector<std::uint64_t> leaf_bounds{0};
   std::array<std::vector<std::uint64_t>, kChunkArrays.size()> checksums;
 
   [[nodiscard]] std::span<const std::byte> bytes(ChunkArray array) const;
   /// Completes the entry and the checksums. This is the part that runs in parallel.
-  void seal(Molecule molecule);
+  void seal(const BuildOptions& options);
 };
 
 class ChunkBuilder {
@@ -56,14 +58,14 @@ class ChunkBuilder {
   void warn_of_empty_record();
 
   const BuildOptions& options_;
+  bool parses_seqids_;
   std::size_t input_ = 0;
   std::uint64_t letters_before_input_;
   std::unique_ptr<SequenceReader> reader_;
   std::uint64_t letters_;
   std::uint64_t record_start_;
   bool in_record_ = false;
-  std::string title_;
-  std::vector<TaxonId> taxa_;
+  Description description_;
   std::uint64_t longest_ = 0;
   std::uint64_t empty_records_ = 0;
 };

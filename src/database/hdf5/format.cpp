@@ -14,15 +14,9 @@ std::vector<ChunkArray> arrays_of(Molecule molecule, std::uint64_t features) {
   std::vector arrays{kLetters, kRecordBounds, kTitles, kTitleBounds};
   if (molecule == Molecule::kNucleotide) arrays.push_back(kAmbiguities);
   if ((features & kHasTaxa) != 0) arrays.insert(arrays.end(), {kTaxa, kTaxonBounds});
+  if ((features & kHasLeafTaxa) != 0) arrays.insert(arrays.end(), {kLeaves, kLeafBounds});
+  if ((features & kHasMasks) != 0) arrays.push_back(kMasks);
   return arrays;
-}
-
-std::filesystem::path index_path(const std::filesystem::path& database) {
-  return database.string() + ".index.h5";
-}
-
-std::filesystem::path volume_path(const std::filesystem::path& database, std::uint64_t id) {
-  return fmt::format("{}.{:016x}.h5", database.string(), id);
 }
 
 std::string array_path(std::size_t chunk, ChunkArray array) {
@@ -33,23 +27,26 @@ std::string checksums_path(std::size_t chunk, ChunkArray array) {
   return array_path(chunk, array) + "_checksums";
 }
 
-std::vector<std::uint64_t> block_checksums(std::span<const std::byte> bytes) {
+std::vector<std::uint64_t> page_checksums(std::span<const std::byte> bytes) {
   std::vector<std::uint64_t> sums;
-  sums.reserve(bytes.size() / kChecksumBlock + 1);
-  for (std::size_t at = 0; at < bytes.size(); at += kChecksumBlock) {
-    sums.push_back(checksum(bytes.subspan(at, std::min(kChecksumBlock, bytes.size() - at))));
+  sums.reserve(bytes.size() / kPageBytes + 1);
+  for (std::size_t at = 0; at < bytes.size(); at += kPageBytes) {
+    sums.push_back(checksum(bytes.subspan(at, std::min(kPageBytes, bytes.size() - at))));
   }
   return sums;
 }
 
-void write_version(Hdf5File& file) { file.set_number("shardblast_format", kFormatVersion); }
+void write_version(Hdf5File& file, std::span<const Chunk> chunks) {
+  const auto is_newer = [](const Chunk& chunk) { return (chunk.features & (kHasLeafTaxa | kHasMasks)) != 0; };
+  file.set_number("shardblast_format", std::ranges::any_of(chunks, is_newer) ? 2 : 1);
+}
 
 Hdf5File open_database_file(const std::filesystem::path& path) {
   File(path, O_RDONLY, Fault::kDatabase, "the database file " + path.string()).close();
   Hdf5File file = Hdf5File::open(path);
-  if (const std::uint64_t version = file.number("shardblast_format"); version > kFormatVersion) {
+  if (const std::uint64_t version = file.number("shardblast_format"); version > kNewestFormat) {
     fail(Fault::kDatabase, "{} has format version {}, newer than this shardblast's {}: upgrade shardblast",
-         path.string(), version, kFormatVersion);
+         path.string(), version, kNewestFormat);
   }
   return file;
 }

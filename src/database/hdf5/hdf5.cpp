@@ -127,6 +127,11 @@ void Hdf5File::set_text(const char* attribute, const std::string& value) {
   set_attribute(attribute, *type, value.c_str());
 }
 
+bool Hdf5File::has_attribute(const char* attribute) const {
+  const auto lock = enter_library();
+  return check(H5Aexists(id_, attribute)) > 0;
+}
+
 std::uint64_t Hdf5File::number(const char* attribute) const {
   const auto lock = enter_library();
   const Handle found = own(H5Aopen(id_, attribute, H5P_DEFAULT));

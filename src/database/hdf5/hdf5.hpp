@@ -24,6 +24,7 @@ class Hdf5File {
   /// Attributes of the root group.
   void set_number(const char* attribute, std::uint64_t value);
   void set_text(const char* attribute, const std::string& value);
+  [[nodiscard]] bool has_attribute(const char* attribute) const;
   [[nodiscard]] std::uint64_t number(const char* attribute) const;
   [[nodiscard]] std::string text(const char* attribute) const;
 

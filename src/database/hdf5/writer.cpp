@@ -7,9 +7,11 @@
 #include <ctime>
 #include <deque>
 
+#include "database/hdf5/build_lock.hpp"
 #include "database/hdf5/chunk_builder.hpp"
 #include "support/fail.hpp"
 #include "support/host_memory.hpp"
+#include "support/leftovers.hpp"
 #include "support/pending_file.hpp"
 
 namespace shardblast {
@@ -17,13 +19,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Adds chunks to an index, and writes them to volumes that get their names only at the end.
-class VolumeWriter {
+/// Adds chunks to an index, and writes them to data files that get their names only at the end.
+class DataFileWriter {
  public:
-  VolumeWriter(const BuildOptions& options, Index& index) : options_(options), index_(index) { open(); }
+  DataFileWriter(const BuildOptions& options, const StoredName& name, StoredIndex& index)
+      : options_(options), name_(name), index_(index) {
+    open();
+  }
 
   void write(const ChunkData& chunk) {
-    if (bytes_ >= options_.volume_bytes) {
+    if (bytes_ >= options_.file_bytes) {
       close();
       open();
     }
@@ -40,13 +45,12 @@ class VolumeWriter {
 
   void publish() {
     close();
-    for (std::size_t at = 0; at < ids_.size(); ++at)
-      pending_[at].publish(volume_path(options_.database, ids_[at]));
+    for (std::size_t at = 0; at < ids_.size(); ++at) pending_[at].publish(data_file_path(name_, ids_[at]));
   }
 
  private:
   void open() {
-    pending_.emplace_back(options_.database);
+    pending_.emplace_back(index_path(name_));
     file_.emplace(Hdf5File::create(pending_.back().path(), "the database " + options_.database.string()));
     first_chunk_ = index_.chunks.size();
     bytes_ = 0;
@@ -57,14 +61,15 @@ class VolumeWriter {
     std::vector<std::uint64_t> content{first_chunk_};
     for (const Chunk& chunk : chunks) content.push_back(chunk.checksum);
     ids_.push_back(checksum_of(content));
-    for (Chunk& chunk : chunks) chunk.volume = ids_.back();
-    write_version(file_.value());
+    index_.chunk_files.resize(index_.chunks.size(), ids_.back());
+    write_version(file_.value(), chunks);
     file_.value().set_number("volume", ids_.back());
     file_.value().close();
   }
 
   const BuildOptions& options_;
-  Index& index_;
+  const StoredName& name_;
+  StoredIndex& index_;
   std::deque<PendingFile> pending_;
   std::vector<std::uint64_t> ids_;
   std::optional<Hdf5File> file_;
@@ -72,19 +77,18 @@ class VolumeWriter {
   std::uint64_t bytes_ = 0;
 };
 
-std::vector<std::uint64_t> present_volumes(const fs::path& database) {
+/// Removes what killed or failed builds have left, and the data files that a new index has replaced.
+void remove_unlisted_files(const StoredName& name) {
+  std::error_code ignored;  // a stray file wastes space and does no other harm
+  std::vector<fs::path> listed;
   try {
-    return read_index(database).volumes();
+    if (fs::exists(index_path(name), ignored) || ignored) listed = stored_files(name, read_index(name));
   } catch (const Error&) {
-    return {};  // there is no database, or one so damaged that it does not say which files are its own
+    return;  // the index does not say which files are its own
   }
-}
-
-void remove_volumes(const fs::path& database, const std::vector<std::uint64_t>& ids,
-                    const std::vector<std::uint64_t>& kept) {
-  for (const std::uint64_t id : ids) {
-    std::error_code ignored;  // a stray volume wastes space and does no other harm
-    if (std::ranges::count(kept, id) == 0) fs::remove(volume_path(database, id), ignored);
+  std::ranges::sort(listed);
+  for (const fs::path& file : files_named_for(name)) {
+    if (!std::ranges::binary_search(listed, file)) fs::remove(file, ignored);
   }
 }
 
@@ -93,7 +97,7 @@ std::size_t chunks_in_flight(const BuildOptions& options) {
   const std::uint64_t letters = options.chunk_letters.value_or(kFullChunkLetters);
   const std::uint64_t per_chunk =
       letters + letters / 2 + std::min(kMostTitleBytes + 32 * kMostChunkRecords, 64 * letters);
-  const std::uint64_t needed = per_chunk + (std::uint64_t{32} << 20);
+  const std::uint64_t needed = per_chunk + (std::uint64_t{32} << 20) + options.held_bytes;
   const std::uint64_t memory = options.host_memory.value_or(host_memory_limit());
   if (memory < needed) {
     fail(Fault::kMemory, "makedb needs -host_memory {}M or more, or a smaller -chunk_letters",
@@ -102,10 +106,16 @@ std::size_t chunks_in_flight(const BuildOptions& options) {
   return std::min<std::uint64_t>(6, 1 + (memory - needed) / per_chunk);
 }
 
-Index starting_index(const BuildOptions& options) {
-  Index index = options.append ? read_index(options.database) : Index{.molecule = options.molecule};
-  if (index.molecule != options.molecule)
-    fail(Fault::kInput, "cannot append to {}: it has the other -dbtype", options.database.string());
+StoredIndex starting_index(const BuildOptions& options, const StoredName& name) {
+  StoredIndex index;
+  index.molecule = options.molecule;
+  index.source_stamps = options.source_stamps;
+  if (options.append) {
+    if (!find_stored(options.database, options.molecule) &&
+        find_stored(options.database, other_than(options.molecule)))
+      fail(Fault::kInput, "cannot append to {}: it has the other -dbtype", options.database.string());
+    index = read_index(name);
+  }
   if (!options.title.empty()) index.title = options.title;
   index.created = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
   return index;
@@ -113,14 +123,18 @@ Index starting_index(const BuildOptions& options) {
 
 }  // namespace
 
-Index build_database(const BuildOptions& options) {
+StoredIndex build_database(const BuildOptions& options) {
   if (!options.database.has_filename()) {
     fail(Fault::kInput, "-out must be a name for the database, not the folder {}", options.database.string());
   }
-  Index index = starting_index(options);
+  const std::size_t in_flight = chunks_in_flight(options);
+  const BuildLock lock(options.database, options.notify);
+  const StoredName name = name_to_write(options.database, options.molecule);
+  StoredIndex index = starting_index(options, name);
+  remove_unlisted_files(name);
   const std::uint64_t appended_to = index.checksum();
   ChunkBuilder builder(options, index);
-  VolumeWriter writer(options, index);
+  DataFileWriter writer(options, name, index);
 
   using Data = std::unique_ptr<ChunkData>;
   const auto read = [&](tbb::flow_control& flow) {
@@ -129,30 +143,31 @@ Index build_database(const BuildOptions& options) {
     return chunk;
   };
   const auto seal = [&](Data chunk) {
-    chunk->seal(options.molecule);
+    chunk->seal(options);
     return chunk;
   };
   const auto write = [&](const Data& chunk) { writer.write(*chunk); };
-  tbb::parallel_pipeline(chunks_in_flight(options),
+  tbb::parallel_pipeline(in_flight,
                          tbb::make_filter<void, Data>(tbb::filter_mode::serial_in_order, read) &
                              tbb::make_filter<Data, Data>(tbb::filter_mode::parallel, seal) &
                              tbb::make_filter<Data, void>(tbb::filter_mode::serial_in_order, write));
   options.check_input();
   index.longest = std::max(index.longest, builder.longest());
-  if (options.append && read_index(options.database).checksum() != appended_to) {
+  // Some file systems keep their locks within one host.
+  if (options.append && read_index(name).checksum() != appended_to) {
     fail(Fault::kDatabase, "{} was changed by another makedb meanwhile; append again",
          options.database.string());
   }
 
-  const std::vector<std::uint64_t> replaced = present_volumes(options.database);
+  const Uninterrupted until_named;
   try {
     writer.publish();
-    write_index(options.database, index);
+    write_index(name, index);
   } catch (const Error&) {
-    remove_volumes(options.database, index.volumes(), present_volumes(options.database));
+    remove_unlisted_files(name);
     throw;
   }
-  remove_volumes(options.database, replaced, index.volumes());
+  remove_unlisted_files(name);
   return index;
 }
 

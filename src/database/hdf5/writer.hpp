@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "database/hdf5/format.hpp"
-#include "database/hdf5/index.hpp"
+#include "database/description.hpp"
+#include "database/hdf5/stored_index.hpp"
 #include "shardblast/options.hpp"
 
 namespace shardblast {
@@ -19,21 +19,25 @@ struct BuildOptions {
   Molecule molecule = Molecule::kProtein;
   std::string title;
   std::optional<std::uint64_t> chunk_letters;
-  /// Adds volumes to an existing database, whose title stays unless one is given.
+  /// Adds data files to an existing database. Its title stays unless one is given, and so does parse_seqids.
   bool append = false;
   std::optional<std::uint64_t> host_memory;
-  std::uint64_t volume_bytes = std::uint64_t{32} << 30;
+  std::uint64_t held_bytes = 0;  ///< the part of it that the caller uses
+  std::uint64_t file_bytes = std::uint64_t{32} << 30;
   Notify notify = [](std::string_view) {};
   /// Headers start with NCBI's identifiers.
   bool parse_seqids = false;
-  /// Called for each record in turn, empty ones too. It may change the title, and may list a taxon for each
-  /// of the title's headers.
-  std::function<void(std::string& title, std::vector<TaxonId>& taxa)> describe = [](auto&, auto&) {};
+  bool masks_lower_case = false;
+  /// See StoredIndex.
+  std::string source_stamps;
+  /// Called for each record in turn, empty ones too, with its title. It may change that, and add taxa.
+  std::function<void(Description&)> describe = [](Description&) {};
   /// Called when the input has ended. If it throws, no database appears.
   std::function<void()> check_input = [] {};
 };
 
-/// A database of the same name stays whole until the new one is complete, and is then replaced.
-Index build_database(const BuildOptions& options);
+/// A database of the same name and molecule stays whole until the new one is complete, and is then replaced.
+/// Waits for any other build of that name.
+StoredIndex build_database(const BuildOptions& options);
 
 }  // namespace shardblast

@@ -1,31 +1,31 @@
 #include "database/names/taxonomy.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_set>
 
 #include "database/search_path.hpp"
 #include "sequence/word_lines.hpp"
+#include "support/checksum.hpp"
+#include "support/fail.hpp"
+#include "support/text.hpp"
 
 namespace shardblast {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Node {
-  TaxonId taxon;
-  TaxonId parent;
-};
-
-std::vector<Node> read_nodes(const fs::path& path) {
-  std::vector<Node> nodes;
+std::vector<TaxonLink> read_links(const fs::path& path, std::string_view expected) {
+  std::vector<TaxonLink> links;
   const auto add = [&](const auto& fields) {
     const auto taxon = to_number<TaxonId>(fields.front());
-    const auto parent = fields.size() > 1 ? to_number<TaxonId>(fields[1]) : std::nullopt;
-    if (taxon && parent) nodes.push_back({*taxon, *parent});
-    return taxon && parent;
+    const auto target = fields.size() > 1 ? to_number<TaxonId>(fields[1]) : std::nullopt;
+    if (taxon && target) links.push_back({*taxon, *target});
+    return taxon && target;
   };
-  for_each_word_line(path, "'TAXON | PARENT | ...'", add, " \t|");
-  return nodes;
+  for_each_word_line(path, expected, add, " \t|");
+  std::ranges::sort(links, {}, &TaxonLink::taxon);
+  return links;
 }
 
 }  // namespace
@@ -35,29 +35,62 @@ std::optional<fs::path> find_taxonomy_file(std::string_view name, const std::opt
   if (folder) return *folder / name;  // reading it says if it is missing
   std::vector<fs::path> folders;
   for (const fs::path& each : database.names()) folders.push_back(each.parent_path());
-  std::ranges::copy(folders_in("BLASTDB"), std::back_inserter(folders));
+  std::ranges::copy(blastdb_folders(), std::back_inserter(folders));
   for (const fs::path& each : folders) {
     if (std::error_code error; fs::exists(each / name, error)) return each / name;
   }
   return std::nullopt;
 }
 
+std::vector<fs::path> files_with_taxonomy(const std::optional<fs::path>& folder, const Database& database) {
+  std::vector<fs::path> files = database.files();
+  for (const char* name : {"nodes.dmp", "names.dmp", "merged.dmp"}) {
+    if (const auto path = find_taxonomy_file(name, folder, database)) files.push_back(*path);
+  }
+  return files;
+}
+
+MergedTaxa::MergedTaxa(const std::optional<fs::path>& folder, const Database& database) {
+  const auto path = find_taxonomy_file("merged.dmp", folder, database);
+  if (std::error_code error; path && fs::exists(*path, error))
+    merges_ = read_links(*path, "'OLD TAXON | NEW TAXON |'");
+}
+
+TaxonId MergedTaxa::current(TaxonId taxon) const {
+  constexpr int kLongestChain = 16;  // NCBI's own file has none, and a circle must end
+  for (int step = 0; step < kLongestChain; ++step) {
+    const auto merges = std::ranges::equal_range(merges_, taxon, {}, &TaxonLink::taxon);
+    if (merges.empty()) break;
+    taxon = merges.front().target;
+  }
+  return taxon;
+}
+
+std::vector<TaxonId> MergedTaxa::with_retired(std::vector<TaxonId> taxa) const {
+  const std::size_t given = taxa.size();
+  for (const TaxonLink& merge : merges_) {
+    if (std::ranges::binary_search(std::span(taxa).first(given), current(merge.taxon)))
+      taxa.push_back(merge.taxon);
+  }
+  std::ranges::sort(taxa);
+  return taxa;
+}
+
 std::vector<TaxonId> with_descendants(const std::vector<TaxonId>& taxa, const fs::path& nodes) {
-  std::vector<Node> tree = read_nodes(nodes);
-  std::ranges::sort(tree, {}, &Node::taxon);
+  std::vector<TaxonLink> tree = read_links(nodes, "'TAXON | PARENT | ...'");
   for (const TaxonId taxon : taxa) {
-    if (taxon != 0 && !std::ranges::binary_search(tree, taxon, {}, &Node::taxon)) {
+    if (taxon != 0 && !std::ranges::binary_search(tree, taxon, {}, &TaxonLink::taxon)) {
       fail(Fault::kInput,
            "cannot find the descendants of taxon {}: it is not in {}; -no_taxid_expansion takes ids as they "
            "are",
            taxon, nodes.string());
     }
   }
-  std::ranges::sort(tree, {}, &Node::parent);
+  std::ranges::sort(tree, {}, &TaxonLink::target);
   std::unordered_set<TaxonId> seen(taxa.begin(), taxa.end());  // the root is its own parent
   std::vector<TaxonId> found(seen.begin(), seen.end());
   for (std::size_t at = 0; at < found.size(); ++at) {
-    for (const Node& child : std::ranges::equal_range(tree, found[at], {}, &Node::parent)) {
+    for (const TaxonLink& child : std::ranges::equal_range(tree, found[at], {}, &TaxonLink::target)) {
       if (seen.insert(child.taxon).second) found.push_back(child.taxon);
     }
   }
@@ -65,7 +98,7 @@ std::vector<TaxonId> with_descendants(const std::vector<TaxonId>& taxa, const fs
   return found;
 }
 
-TaxonNames::TaxonNames(const fs::path& names) {
+void TaxonNames::read(const fs::path& names) {
   // Fields end in a tab and a bar, and the third is often empty.
   const auto add = [&](const auto& fields) {
     const auto taxon = to_number<TaxonId>(fields.front());
@@ -83,7 +116,8 @@ TaxonNames::TaxonNames(const std::optional<fs::path>& folder, const Database& da
                        const Notify& notify) {
   if (!database.index().has(kHasTaxa)) return;
   if (const auto path = find_taxonomy_file("names.dmp", folder, database)) {
-    *this = TaxonNames(*path);
+    read(*path);
+    merged_ = MergedTaxa(folder, database);
   } else {
     notify(
         "warning: the names of taxa need NCBI's names.dmp beside the database, in BLASTDB or in -taxonomy "
@@ -92,6 +126,7 @@ TaxonNames::TaxonNames(const std::optional<fs::path>& folder, const Database& da
 }
 
 std::string_view TaxonNames::of(TaxonId taxon) const {
+  taxon = merged_.current(taxon);
   const auto found = std::ranges::lower_bound(entries_, taxon, {}, &Entry::taxon);
   if (found == entries_.end() || found->taxon != taxon) return "N/A";
   return std::string_view(text_).substr(found->offset, found->size);

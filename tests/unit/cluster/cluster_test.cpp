@@ -77,10 +77,11 @@ TEST(HugeCounts, SurviveTheIndexTheShardsAndTheSlabs) {
   constexpr std::size_t kShards = 3;
   const Scratch folder;
   // Planning reads only the index, so the added chunks need no data.
-  Index index = build_database({.inputs = {folder.write("in.fa", ">one\nMKV\n")}, .database = folder / "db"});
-  for (int chunk = 0; chunk < 4096; ++chunk)
-    index.add({.volume = index.chunks.front().volume, .records = 1 << 21, .letters = 1 << 27});
-  write_index(folder / "db", index);
+  StoredIndex index =
+      build_database({.inputs = {folder.write("in.fa", ">one\nMKV\n")}, .database = folder / "db"});
+  for (int chunk = 0; chunk < 4096; ++chunk) index.add({.records = 1 << 21, .letters = 1 << 27});
+  index.chunk_files.resize(index.chunks.size(), index.chunk_files.front());
+  write_index({folder / "db"}, index);
   const Database database(folder / "db");
   ASSERT_EQ(database.index().records(), 2 * kFourBillion + 1);
   ASSERT_EQ(database.index().letters(), 128 * kFourBillion + 3);

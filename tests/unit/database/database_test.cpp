@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "database/hdf5/format.hpp"
 #include "database/hdf5/writer.hpp"
 #include "database/letters.hpp"
 #include "sequence/alphabet.hpp"
@@ -39,17 +40,17 @@ std::vector<Record> read_whole(const fs::path& name) {
 
 class DatabaseFiles : public ::testing::Test {
  protected:
-  Index build(const std::vector<Record>& content, BuildOptions options = {}) const {
+  StoredIndex build(const std::vector<Record>& content, BuildOptions options = {}) const {
     const Scratch input;
     options.inputs = {input.write("input.fa", to_fasta(content))};
     options.database = name;
     return build_database(options);
   }
 
-  /// The index, and a volume that is not the first.
-  std::vector<fs::path> build_in_volumes() const {
-    const Index index = build(records, {.chunk_letters = 5000, .volume_bytes = 10'000});
-    return {index_path(name), volume_path(name, index.volumes().at(1))};
+  /// The index, and a data file that is not the first.
+  std::vector<fs::path> build_in_files() const {
+    const auto files = stored_files({name}, build(records, {.chunk_letters = 5000, .file_bytes = 10'000}));
+    return {files.at(0), files.at(2)};
   }
 
   Scratch folder;
@@ -61,7 +62,7 @@ TEST_F(DatabaseFiles, GiveBackEveryRecordAtAnyChunkSize) {
   for (const std::uint64_t chunk_letters : {1, 4096, 10'000, 1'000'000}) {
     build(records, {.title = "A title", .chunk_letters = chunk_letters});
     EXPECT_TRUE(read_whole(name) == records) << chunk_letters;
-    const Index index = read_index(name);
+    const StoredIndex index = read_index({name});
     EXPECT_EQ(index.title, "A title");
     EXPECT_EQ(index.letters(), 51'188);
     EXPECT_EQ(index.longest, 20'000);
@@ -76,7 +77,7 @@ TEST_F(DatabaseFiles, GiveBackEveryIupacCodeAtAnyChunkSize) {
                                 {"plain", random.make(101)},
                                 {"blurred", random.blur(random.make(97), 20)}};
   for (const std::uint64_t chunk_letters : {1, 3, 7, 60, 61, 10'000}) {
-    const Index index = build(dna, {.molecule = Molecule::kNucleotide, .chunk_letters = chunk_letters});
+    const StoredIndex index = build(dna, {.molecule = Molecule::kNucleotide, .chunk_letters = chunk_letters});
     EXPECT_EQ(read_whole(name), dna) << chunk_letters;
     EXPECT_EQ(index.longest, 101);
   }
@@ -95,11 +96,11 @@ TEST_F(DatabaseFiles, GiveBackAnyRangeAmongThousandsOfAmbiguities) {
 
 TEST_F(DatabaseFiles, SpreadEvenASmallDatabaseOverChunks) { EXPECT_GT(build(records).chunks.size(), 1); }
 
-TEST_F(DatabaseFiles, MaySpanVolumesWithoutChangingTheChecksum) {
+TEST_F(DatabaseFiles, MaySpanDataFilesWithoutChangingTheChecksum) {
   const std::uint64_t checksum = build(records, {.chunk_letters = 5000}).checksum();
-  build_in_volumes();
-  const Index index = read_index(name);
-  EXPECT_GT(index.volumes().size(), 2);
+  build_in_files();
+  const StoredIndex index = read_index({name});
+  EXPECT_GT(stored_files({name}, index).size(), 3);
   EXPECT_EQ(index.checksum(), checksum);
   EXPECT_TRUE(read_whole(name) == records);
 }
@@ -122,9 +123,9 @@ TEST_F(DatabaseFiles, SkipEmptyRecordsWithAWarning) {
 }
 
 TEST_F(DatabaseFiles, ReplaceAnOldDatabaseWithoutDisturbingItsReaders) {
-  build_in_volumes();
+  build_in_files();
   const Database old(name);
-  for (int round = 0; round < 2; ++round) {  // the second time, the volume's name is already taken
+  for (int round = 0; round < 2; ++round) {  // the second time, the data file's name is already taken
     build(make_records(2));
     EXPECT_TRUE(read_whole(name) == make_records(2));
     EXPECT_EQ(folder.contents().size(), 2);
@@ -133,11 +134,11 @@ TEST_F(DatabaseFiles, ReplaceAnOldDatabaseWithoutDisturbingItsReaders) {
 }
 
 TEST_F(DatabaseFiles, SurviveAFailedReplacement) {
-  build_in_volumes();
+  build_in_files();
   const auto before = folder.contents();
   std::vector<Record> bad = make_records(2);
   bad.back().letters += '?';
-  EXPECT_THAT([&] { build(bad, {.chunk_letters = 1, .volume_bytes = 1}); },
+  EXPECT_THAT([&] { build(bad, {.chunk_letters = 1, .file_bytes = 1}); },
               fails_with(Fault::kInput, "line 24"));
   EXPECT_EQ(folder.contents(), before);
 }
@@ -145,19 +146,19 @@ TEST_F(DatabaseFiles, SurviveAFailedReplacement) {
 TEST_F(DatabaseFiles, AreNamedWhenDamaged) {
   const Sequence letters = encode(records[6].letters.substr(10'000, 20));
   for (const std::string& bytes : {std::string(letters.begin(), letters.end()), records[6].title}) {
-    const fs::path volume = volume_path(name, build(records).volumes().at(0));
-    damage(volume, bytes);
-    EXPECT_THAT([&] { read_whole(name); }, fails_with(Fault::kDatabase, volume, "fails its checksum"));
+    const fs::path file = stored_files({name}, build(records)).at(1);
+    damage(file, bytes);
+    EXPECT_THAT([&] { read_whole(name); }, fails_with(Fault::kDatabase, file, "fails its checksum"));
   }
   const std::uint64_t checksum = build(records).chunks.at(0).checksum;
-  damage(index_path(name), {reinterpret_cast<const char*>(&checksum), sizeof checksum});
+  damage(index_path({name}), {reinterpret_cast<const char*>(&checksum), sizeof checksum});
   EXPECT_THAT([&] { read_whole(name); },
-              fails_with(Fault::kDatabase, index_path(name), "fails its checksum"));
+              fails_with(Fault::kDatabase, index_path({name}), "fails its checksum"));
 }
 
 TEST_F(DatabaseFiles, AreNamedWhenTruncated) {
   for (const int which : {0, 1}) {
-    const fs::path file = build_in_volumes().at(which);
+    const fs::path file = build_in_files().at(which);
     for (const std::uintmax_t size : {fs::file_size(file) - 1, std::uintmax_t{0}}) {
       fs::resize_file(file, size);
       EXPECT_THAT([&] { const Database opened(name); }, fails_with(Fault::kDatabase, file, "truncated"));
@@ -167,7 +168,7 @@ TEST_F(DatabaseFiles, AreNamedWhenTruncated) {
 
 TEST_F(DatabaseFiles, AreNamedWhenMissing) {
   for (const int which : {0, 1}) {
-    const fs::path file = build_in_volumes().at(which);
+    const fs::path file = build_in_files().at(which);
     fs::remove(file);
     EXPECT_THAT([&] { const Database opened(name); }, fails_with(Fault::kDatabase, file));
   }
@@ -175,9 +176,9 @@ TEST_F(DatabaseFiles, AreNamedWhenMissing) {
 
 TEST_F(DatabaseFiles, AreNamedWhenOfANewerFormat) {
   for (const int which : {0, 1}) {
-    const fs::path file = build_in_volumes().at(which);
+    const fs::path file = build_in_files().at(which);
     Hdf5File newer = Hdf5File::create(file, file);
-    newer.set_number("shardblast_format", kFormatVersion + 1);
+    newer.set_number("shardblast_format", kNewestFormat + 1);
     newer.close();
     EXPECT_THAT([&] { const Database opened(name); },
                 fails_with(Fault::kDatabase, file, "upgrade shardblast"));
@@ -185,15 +186,15 @@ TEST_F(DatabaseFiles, AreNamedWhenOfANewerFormat) {
 }
 
 TEST_F(DatabaseFiles, AreNamedWhenMixedUp) {
-  const fs::path second = build_in_volumes().at(1);
-  write_file(second, read_file(volume_path(name, read_index(name).volumes().at(0))));
+  const fs::path second = build_in_files().at(1);
+  write_file(second, read_file(Database(name).files().at(1)));
   EXPECT_THAT([&] { const Database opened(name); }, fails_with(Fault::kDatabase, second, "another database"));
 }
 
 TEST(StoredDatabase, OfFormatVersion1OpensWhole) {
   const fs::path name = data_file("format1/proteins");
   EXPECT_EQ(read_whole(name), read_fasta(data_file("subjects.fa")));
-  const Index index = read_index(name);
+  const StoredIndex index = read_index({name});
   EXPECT_EQ(index.molecule, Molecule::kProtein);
   EXPECT_EQ(index.title, "Test subjects");
   EXPECT_EQ(index.chunks.size(), 2);
@@ -202,7 +203,7 @@ TEST(StoredDatabase, OfFormatVersion1OpensWhole) {
 TEST(StoredDatabase, OfDnaInFormatVersion1OpensWhole) {
   const fs::path name = data_file("format1/dna");
   EXPECT_EQ(read_whole(name), read_fasta(data_file("dna_subjects.fa")));
-  const Index index = read_index(name);
+  const StoredIndex index = read_index({name});
   EXPECT_EQ(index.molecule, Molecule::kNucleotide);
   EXPECT_EQ(index.title, "Test DNA");
   EXPECT_EQ(index.chunks.size(), 3);
@@ -210,7 +211,7 @@ TEST(StoredDatabase, OfDnaInFormatVersion1OpensWhole) {
 
 TEST_F(DatabaseFiles, ShardSoThatEachRecordHasOneOwnerAndLoadsAreEven) {
   for (const std::uint64_t chunk_letters : {300, 1'000'000}) {
-    const Index index = build(records, {.chunk_letters = chunk_letters});
+    const StoredIndex index = build(records, {.chunk_letters = chunk_letters});
     const Database database(name);
     for (const std::size_t shards : {1, 2, 3, 7, 500}) {
       std::vector<int> owners(records.size());

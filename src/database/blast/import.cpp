@@ -1,9 +1,10 @@
-#include "database/import.hpp"
+#include "database/blast/import.hpp"
 
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "database/blast/staleness.hpp"
 #include "database/search_path.hpp"
 #include "sequence/sequence_reader.hpp"
 #include "support/child_process.hpp"
@@ -43,7 +44,25 @@ struct Source {
   }
 };
 
-/// Takes the title and the molecule from blastdbcmd -info.
+/// Where BLAST+ finds the names, which may be those of alias files, and then the volumes that -info lists.
+std::vector<fs::path> places_of(const Source& source, Molecule molecule, std::string_view summary) {
+  constexpr std::string_view kVolumes = "\nVolumes:\n";
+  std::vector<fs::path> folders = blastdb_folders();
+  folders.emplace(folders.begin());
+  std::vector<fs::path> places;
+  for (const std::string& name : split_names(source.name)) {
+    const auto folder = std::ranges::find_if(
+        folders, [&](const fs::path& each) { return has_blast_files(each / name, molecule); });
+    if (folder != folders.end()) places.push_back(*folder / name);
+  }
+  if (const std::size_t start = summary.rfind(kVolumes); start != std::string_view::npos) {
+    for (const std::string_view volume : split(summary.substr(start + kVolumes.size()), "\n\t"))
+      places.emplace_back(volume);
+  }
+  return places;
+}
+
+/// Takes the title, the molecule and the stamps from blastdbcmd -info.
 void read_summary(const Source& source, BuildOptions& options) {
   constexpr std::string_view kTitle = "Database: ";
   ChildProcess child = source.start({"-info"});
@@ -54,6 +73,8 @@ void read_summary(const Source& source, BuildOptions& options) {
   source.require(child.wait() && text.starts_with(kTitle) && counts != std::string::npos);
   const bool has_bases = text.find(" total bases\n", counts) != std::string::npos;
   options.molecule = has_bases ? Molecule::kNucleotide : Molecule::kProtein;
+  options.source_stamps =
+      stamp_source(places_of(source, options.molecule, text), options.molecule, options.database);
   if (!options.title.empty()) return;
   options.title = text.substr(kTitle.size(), counts - kTitle.size());
   std::ranges::replace(options.title, '\n', ' ');
@@ -65,7 +86,7 @@ class HeaderTable {
  public:
   explicit HeaderTable(const Source& source)
       : source_(source),
-        child_(source.start({"-entry", "all", "-outfmt", "%o %g %T %i %t"})),
+        child_(source.start({"-entry", "all", "-outfmt", "%o %g %T %X %i %t"})),
         input_(child_.output()) {
     advance();
     source.require(!ordinal_.empty());
@@ -74,11 +95,13 @@ class HeaderTable {
   /// Whether the next header has an identifier of its own.
   [[nodiscard]] bool has_seq_id() const { return has_seq_id_; }
 
-  void read_record(std::string& title, std::vector<TaxonId>& taxa) {
+  void read_record(Description& description) {
     source_.require(!ordinal_.empty());
+    auto& [title, taxa, leaves] = description;
     title.clear();
     for (const std::string record = ordinal_; ordinal_ == record; advance()) {
       title.append(taxa.empty() ? "" : "\1").append(header_);
+      for (const TaxonId leaf : leaves_) leaves.push_back({static_cast<std::uint32_t>(taxa.size()), leaf});
       taxa.push_back(taxon_);
     }
   }
@@ -100,9 +123,15 @@ class HeaderTable {
     ordinal_ = field();
     const std::string gi = field();
     const auto taxon = to_number<TaxonId>(field());
+    const std::string leaves = field();
     const std::string id = field();
     source_.require(taxon && !id.empty());
     taxon_ = taxon.value_or(0);
+    leaves_.clear();
+    for (const std::string_view word : split(leaves, ";")) {
+      const TaxonId leaf = to_number<TaxonId>(word).value_or(0);  // or N/A
+      if (leaf != 0 && leaf != taxon_) leaves_.push_back(leaf);
+    }
     has_seq_id_ = !id.starts_with("gnl|BL_ORD_ID|");
     header_ = gi == "N/A" || id.starts_with("gi|") ? id : fmt::format("gi|{}|{}", gi, id);
     if (!has_seq_id_) header_.clear();
@@ -115,19 +144,20 @@ class HeaderTable {
   std::string ordinal_;  ///< of the next header; empty at the end
   std::string header_;
   TaxonId taxon_ = 0;
+  std::vector<TaxonId> leaves_;
   bool has_seq_id_ = false;
 };
 
 }  // namespace
 
-Index import_database(const std::string& source, const std::string& dbtype, BuildOptions options) {
+StoredIndex import_database(const std::string& source, const std::string& dbtype, BuildOptions options) {
   const Source blast{find_blastdbcmd(), source, dbtype};
   read_summary(blast, options);
   HeaderTable headers(blast);
   ChildProcess sequences = blast.start({"-entry", "all"});
   options.inputs = {sequences.output()};
   options.parse_seqids = headers.has_seq_id();
-  options.describe = [&](auto& title, auto& taxa) { headers.read_record(title, taxa); };
+  options.describe = [&](Description& description) { headers.read_record(description); };
   options.check_input = [&] {
     blast.require(sequences.wait());
     headers.finish();

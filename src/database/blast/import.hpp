@@ -9,6 +9,6 @@ namespace shardblast {
 
 /// `source` and `dbtype` are blastdbcmd's -db and -dbtype. They decide the options' input, molecule and
 /// identifiers, and the title unless one is given.
-Index import_database(const std::string& source, const std::string& dbtype, BuildOptions options);
+StoredIndex import_database(const std::string& source, const std::string& dbtype, BuildOptions options);
 
 }  // namespace shardblast

@@ -1,0 +1,25 @@
+// The files of -seqidlist and -taxidlist, as people and spreadsheets save them.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "database/description.hpp"
+
+namespace shardblast {
+
+/// Text, or the binary form that blastdb_aliastool writes.
+void read_seq_id_list(const std::filesystem::path& path, const std::function<void(std::string_view)>& add);
+
+std::vector<TaxonId> read_taxon_list(const std::filesystem::path& path);
+
+/// Also as tables write it: 562.0 where a column has gaps, or with NCBI's prefix txid.
+std::optional<TaxonId> to_taxon(std::string_view cell);
+
+/// Whether a table's heading is that of taxon ids.
+bool names_taxa(std::string_view heading);
+
+}  // namespace shardblast
