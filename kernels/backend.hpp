@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "kernels/dna_words/contract.hpp"
 #include "kernels/protein_scan/contract.hpp"
 #include "kernels/translate/contract.hpp"
 
@@ -36,6 +35,8 @@ class Slab {
   virtual void load(const SlabSource& source) = 0;
 };
 
+class DnaSearch;
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -45,10 +46,13 @@ class Backend {
   virtual std::unique_ptr<Slab> make_slab() = 0;
   /// The block filter needs a bit of memory for each query-subject pair: callers split larger jobs.
   virtual ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) = 0;
-  virtual ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) = 0;
+  /// It holds its memory for as long as it lives, which must not be longer than the back end does.
+  virtual std::unique_ptr<DnaSearch> make_dna_search() = 0;
   /// Replaces the content of `proteins`.
   virtual void translate(const Translation& job, const Slab& bases, Slab& proteins) = 0;
 };
+
+inline constexpr std::size_t kMostSeedsAtOnce = std::size_t{1} << 22;
 
 std::unique_ptr<Backend> make_reference_backend();
 std::unique_ptr<Backend> make_cpu_backend(std::size_t most_seeds = kMostSeedsAtOnce);

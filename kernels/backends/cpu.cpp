@@ -3,7 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include "kernels/block_filter/cpu.hpp"
-#include "kernels/dna_words/cpu.hpp"
+#include "kernels/dna/host_search.hpp"
 #include "kernels/protein_scan/cpu.hpp"
 
 namespace shardblast::kernels {
@@ -23,9 +23,7 @@ class CpuBackend final : public Backend {
     return cpu::scan_proteins(scan, dynamic_cast<const HostSlab&>(slab), sink, most_seeds_);
   }
 
-  ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) override {
-    return cpu::find_seeds(scan, dynamic_cast<const HostSlab&>(slab), sink, most_seeds_);
-  }
+  std::unique_ptr<DnaSearch> make_dna_search() override { return make_host_dna_search(HostForm::kCpu); }
 
   void translate(const Translation& job, const Slab& bases, Slab& proteins) override {
     const PackedBases packed{dynamic_cast<const HostSlab&>(bases).words()};

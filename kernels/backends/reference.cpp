@@ -2,7 +2,7 @@
 
 #include "kernels/block_filter/reference.hpp"
 #include "kernels/common/host_slab.hpp"
-#include "kernels/dna_words/reference.hpp"
+#include "kernels/dna/host_search.hpp"
 #include "kernels/smith_waterman/contract.hpp"
 #include "kernels/spaced_filter/reference.hpp"
 
@@ -41,9 +41,7 @@ class ReferenceBackend final : public Backend {
     return counts;
   }
 
-  ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) override {
-    return reference::find_seeds(scan, dynamic_cast<const HostSlab&>(slab), sink);
-  }
+  std::unique_ptr<DnaSearch> make_dna_search() override { return make_host_dna_search(HostForm::kReference); }
 
   void translate(const Translation& job, const Slab& bases, Slab& proteins) override {
     const Letters packed = dynamic_cast<const HostSlab&>(bases).bytes();

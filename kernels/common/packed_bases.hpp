@@ -40,6 +40,18 @@ SHARDBLAST_HOST_DEVICE inline std::uint32_t count_after(std::uint64_t set) {
 #endif
 }
 
+/// The last base first.
+SHARDBLAST_HOST_DEVICE inline std::uint64_t reverse_bases(std::uint64_t word) {
+#ifdef __CUDA_ARCH__
+  word = __brevll(word);
+  return (word >> 1 & kEveryBase) | (word & kEveryBase) << 1;
+#else
+  word = __builtin_bswap64(word);
+  word = (word >> 4 & 0x0F0F0F0F0F0F0F0F) | (word & 0x0F0F0F0F0F0F0F0F) << 4;
+  return (word >> 2 & 0x3333333333333333) | (word & 0x3333333333333333) << 2;
+#endif
+}
+
 /// Words that hold a sequence from position `first` on, which is a multiple of 32.
 struct PackedBases {
   const std::uint64_t* words;
@@ -48,6 +60,9 @@ struct PackedBases {
   [[nodiscard]] SHARDBLAST_HOST_DEVICE std::uint64_t at(std::uint32_t position) const {
     const std::uint64_t* word = words + (position - first) / kWordBases;
     return slide(word[0], word[1], position % kWordBases);
+  }
+  [[nodiscard]] SHARDBLAST_HOST_DEVICE Letter base(std::uint32_t position) const {
+    return words[(position - first) / kWordBases] >> 2 * (position % kWordBases) & 3;
   }
 };
 

@@ -1,83 +1,49 @@
-// The nucleotide scan: word matches that are worth aligning.
+// The seeds of a search of DNA with DNA: words, extended without gaps.
 //
-// A match of the word is a seed if the match one base earlier on its diagonal is none, or if a record starts
-// there. A seed is returned if it passes two tests, which are meant to pass whatever BLAST would go on to
-// align:
+// A word lies within one strand and one record, and has no masked letter and no ambiguity code of the query;
+// the subject's codes count as the bases that stand in for them. The words of a diagonal are taken in order:
 //
-// 1. Without gaps, over kLeftReach bases before the word's start and kRightReach from it: the two sides' best
-//    scores reach the trigger, or one side has not yet fallen by the X-drop.
-// 2. With gaps, within kBandRadius of the diagonal and kGappedReach query bases on each side: the two sides'
-//    best scores reach the target. A side ends at the first row that lies wholly below its X-drop.
+// - One that starts before the end of the last seed is passed over.
+// - With a two-hit window, so is one that overlaps the last word taken; and a word is extended only if the
+// last
+//   one taken lies within the window, and gave no seed.
+// - It is extended backward and then forward from its start. A side ends where it falls more than the X-drop
+// below
+//   its best; the forward one also where the whole falls below zero, once it has gained anything.
+// - It is a seed if it scores the trigger. Its anchor is the word's start.
 //
-// Both look only at fixed surroundings, so a seed's fate does not depend on chunks, batches or thread order.
+// With affine gaps, a form may leave out a seed whose first extension would not reach the cutoff.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <span>
+#include <memory>
+#include <optional>
+#include <vector>
 
-#include "kernels/common/packed_bases.hpp"
-#include "kernels/common/scan_counts.hpp"
+#include "kernels/dna/contract.hpp"
 
 namespace shardblast::kernels {
 
-inline constexpr std::uint32_t kLeftReach = 32;
-inline constexpr std::uint32_t kRightReach = 64;
-inline constexpr int kBandRadius = 10;
-inline constexpr std::uint32_t kGappedReach = 96;
-/// Seeds are not sought this near a slab's ends, and read no further than this.
-inline constexpr std::uint32_t kHaloBases = 256;
-
-/// Added to a base that may not be part of a word.
-inline constexpr Letter kUnseeded = 4;
-/// Matches nothing.
-inline constexpr Letter kNoBase = 8 + kUnseeded;
-
-/// One strand of one query.
-struct SeedQuery {
-  Letters bases;
-  std::int32_t trigger = 0;
-  std::int32_t target = 0;  ///< 0 passes every seed
+struct FoundSeeds {
+  std::vector<Segment> seeds;  ///< in no fixed order
+  ScanCounts counts;
 };
 
-struct WordRule {
-  std::uint32_t length = 0;   ///< 4 to 32
-  std::uint64_t pattern = 0;  ///< the set of its bases that must match
-  /// If not 0, a match counts only with an earlier one that does not overlap it and starts at most this far
-  /// before it: 63 at most.
-  std::uint32_t two_hit_window = 0;
-
-  [[nodiscard]] SHARDBLAST_HOST_DEVICE bool is_plain() const {
-    return pattern == first_bases(length) && two_hit_window == 0;
-  }
+/// The words of one batch of queries, on the host.
+class SeedFinder {
+ public:
+  virtual ~SeedFinder() = default;
+  /// Nothing if more than `most_words` are worth extending.
+  [[nodiscard]] virtual std::optional<FoundSeeds> find(const DnaSequences& sequences, const Region& region,
+                                                       std::uint64_t most_words) const = 0;
 };
 
-struct SeedScoring {
-  std::int32_t reward = 0;
-  std::int32_t penalty = 0;  ///< negative
-  GapCosts gaps;
-  std::int32_t gapless_drop = 0;
-  std::int32_t gapped_drop = 0;
-};
-
-struct SeedScan {
-  std::span<const SeedQuery> queries;
-  WordRule word;
-  SeedScoring scoring;
-};
-
-/// Where a word starts.
-struct Seed {
-  std::uint32_t query;
-  std::uint32_t query_position;
-  std::uint32_t subject_position;  ///< in the slab
-};
-
-inline constexpr std::size_t kMostSeedsAtOnce = std::size_t{1} << 22;
-
-/// Receives the seeds of one stretch of the slab after another, in no fixed order within each, and the
-/// position before which all have now been given. A call has kMostSeedsAtOnce at most, or those of one
-/// position.
-using SeedSink = std::function<void(std::span<const Seed>, std::uint32_t complete_before)>;
+/// The arguments must outlive the finder.
+namespace reference {
+std::unique_ptr<SeedFinder> make_seed_finder(const DnaRules& rules, const PackedQueries& queries);
+}
+namespace cpu {
+std::unique_ptr<SeedFinder> make_seed_finder(const DnaRules& rules, const PackedQueries& queries,
+                                             std::uint64_t subject_bases);
+}
 
 }  // namespace shardblast::kernels

@@ -1,117 +1,129 @@
-// Tries every query position against every subject position, a base at a time.
-#include "kernels/dna_words/reference.hpp"
-
+// Walks every diagonal of every strand and record, a letter at a time.
 #include <algorithm>
-#include <vector>
+
+#include "kernels/dna_words/contract.hpp"
 
 namespace shardblast::kernels::reference {
 namespace {
 
-/// A query against the slab, with offsets counted from one pair of positions.
 struct Diagonal {
-  const SeedScan& scan;
-  Letters query;
-  Letters slab;
-  std::ptrdiff_t query_position;
-  std::ptrdiff_t subject_position;
+  const DnaRules& rules;
+  const DnaSequences& sequences;
+  const QueryWord* words;
+  Segment start;  ///< its first pair, and its length
 
-  [[nodiscard]] Letter query_at(std::ptrdiff_t offset) const {
-    const std::ptrdiff_t at = query_position + offset;
-    return at >= 0 && at < std::ssize(query) ? query[at] : kNoBase;
+  [[nodiscard]] std::uint32_t in_queries(std::int64_t at) const {
+    return sequences.strands[start.strand].begin + start.query + at;
   }
-
-  [[nodiscard]] bool same(std::ptrdiff_t query_offset, std::ptrdiff_t subject_offset) const {
-    const std::ptrdiff_t at = subject_position + subject_offset;
-    return query_at(query_offset) != kNoBase &&
-           (query_at(query_offset) & 3) == (slab[at / 4] >> at % 4 * 2 & 3);
+  [[nodiscard]] std::uint32_t in_slab(std::int64_t at) const {
+    return sequences.bounds[start.record] + start.subject + at;
   }
+  [[nodiscard]] Letter query(std::int64_t at) const { return sequences.queries.letter(in_queries(at)); }
+  [[nodiscard]] Letter subject(std::int64_t at) const { return sequences.subjects.packed.base(in_slab(at)); }
 
-  [[nodiscard]] int score(std::ptrdiff_t query_offset, std::ptrdiff_t subject_offset) const {
-    return same(query_offset, subject_offset) ? scan.scoring.reward : scan.scoring.penalty;
-  }
-
-  [[nodiscard]] bool word_matches(std::ptrdiff_t start) const {
-    for (std::ptrdiff_t at = 0; at < scan.word.length; ++at) {
-      if ((query_at(start + at) & kUnseeded) != 0) return false;
-      if ((scan.word.pattern >> 2 * at & 1) != 0 && !same(start + at, start + at)) return false;
-    }
-    return true;
-  }
-
-  [[nodiscard]] bool word_counts(std::ptrdiff_t start) const {
-    if (!word_matches(start)) return false;
-    for (std::ptrdiff_t back = scan.word.length; back <= scan.word.two_hit_window; ++back) {
-      if (word_matches(start - back)) return true;
-    }
-    return scan.word.two_hit_window == 0;
-  }
-
-  /// The offset of a side's n-th base, from 1.
-  static std::ptrdiff_t nth(int direction, std::ptrdiff_t n) { return direction > 0 ? n - 1 : -n; }
-
-  [[nodiscard]] bool passes_gapless(int trigger) const {
-    int total = 0;
-    for (const int direction : {-1, 1}) {
-      int sum = 0;
-      int best = 0;
-      for (std::ptrdiff_t n = 1; best - sum <= scan.scoring.gapless_drop; ++n) {
-        if (n > (direction < 0 ? kLeftReach : kRightReach)) return true;
-        sum += score(nth(direction, n), nth(direction, n));
-        best = std::max(best, sum);
+  [[nodiscard]] bool has_word(std::int64_t first) const {
+    const std::uint32_t length = rules.word.length;
+    if (first + length > start.query_length) return false;
+    const auto fits = [&](std::uint64_t pattern) {
+      for (std::uint32_t at = 0; at < length; ++at) {
+        const bool must_match = rules.word.is_contiguous() || (pattern >> 2 * at & 1) != 0;
+        if (must_match && query(first + at) != subject(first + at)) return false;
+        const std::uint32_t position = in_queries(first + at);
+        if ((words[position / kWordBases].flags >> 2 * (position % kWordBases) & 3) != 0) return false;
       }
-      total += best;
-    }
-    return total >= trigger;
+      return true;
+    };
+    const std::span masks(sequences.subject_masks.runs, sequences.subject_masks.count);
+    return (fits(rules.word.patterns[0]) || (rules.word.patterns[1] != 0 && fits(rules.word.patterns[1]))) &&
+           std::ranges::none_of(masks, [&](const CodeRun& mask) {
+             return mask.end > in_slab(first) && mask.begin < in_slab(first) + length;
+           });
   }
 
-  [[nodiscard]] int gapped_side(int direction) const {
-    constexpr int kNever = -(1 << 28);
-    const GapCosts gaps = scan.scoring.gaps;
-    const auto rows = std::min<std::ptrdiff_t>(
-        kGappedReach, direction > 0 ? std::ssize(query) - query_position : query_position);
-    std::vector<int> h(kGappedReach + kBandRadius + 1, kNever);
-    std::vector<int> e = h;
-    for (int j = 0; j <= kBandRadius; ++j) h[j] = j == 0 ? 0 : -gaps.open - j * gaps.extend;
-    int best = 0;
-    for (std::ptrdiff_t i = 1; i <= rows; ++i) {
-      std::vector<int> next(h.size(), kNever);
-      int f = kNever;
-      for (std::ptrdiff_t j = std::max<std::ptrdiff_t>(0, i - kBandRadius); j <= i + kBandRadius; ++j) {
-        e[j] = std::max(h[j] - gaps.first(), e[j] - gaps.extend);
-        next[j] =
-            std::max({j > 0 ? h[j - 1] + score(nth(direction, i), nth(direction, j)) : kNever, e[j], f});
-        f = std::max(next[j] - gaps.first(), f - gaps.extend);
-      }
-      h = next;
-      if (std::ranges::max(h) < best - scan.scoring.gapped_drop) break;
-      best = std::max(best, std::ranges::max(h));
+  [[nodiscard]] Segment extend(std::int64_t word) const {
+    const std::int32_t x_drop = sequences.strands[start.strand].thresholds.gapless_drop;
+    std::int64_t begin = word;
+    std::int64_t end = word;
+    std::int32_t best = 0;
+    std::int32_t sum = 0;
+    for (std::int64_t at = word - 1; at >= 0 && sum >= best - x_drop; --at) {
+      sum += rules.scores[query(at)][subject(at)];
+      if (sum > best) best = sum, begin = at;
     }
-    return best;
+    sum = best;
+    for (std::int64_t at = word; at < start.query_length && sum >= best - x_drop && (sum >= 0 || end == word);
+         ++at) {
+      sum += rules.scores[query(at)][subject(at)];
+      if (sum > best) best = sum, end = at + 1;
+    }
+    Segment seed = start;
+    seed.query += begin;
+    seed.subject += begin;
+    seed.query_length = seed.subject_length = end - begin;
+    seed.score = best;
+    seed.query_anchor = seed.subject_anchor = static_cast<std::int32_t>(word - begin);
+    return seed;
   }
+
+  void add_seeds(std::vector<Segment>& seeds) const {
+    const WordRule& word = rules.word;
+    std::int64_t next = 0;
+    std::optional<std::int64_t> taken;
+    for (std::int64_t at = 0; at < start.query_length; ++at) {
+      if (at < next || !has_word(at)) continue;
+      const bool is_extended = word.two_hit_window == 0 || (taken && at - *taken <= word.two_hit_window);
+      taken = at;
+      if (word.two_hit_window > 0) next = at + word.length;
+      if (!is_extended) continue;
+      const Segment seed = extend(at);
+      if (seed.score < sequences.strands[start.strand].thresholds.trigger) continue;
+      seeds.push_back(seed);
+      next = seed.query_end() - start.query;
+      taken.reset();
+    }
+  }
+};
+
+class Finder final : public SeedFinder {
+ public:
+  Finder(const DnaRules& rules, const PackedQueries& queries) : rules_(rules), queries_(queries) {}
+
+  [[nodiscard]] std::optional<FoundSeeds> find(const DnaSequences& sequences, const Region& region,
+                                               std::uint64_t /*most_words*/) const override {
+    FoundSeeds found;
+    for (std::uint32_t record = 0; record < sequences.records; ++record) {
+      const std::int64_t origin = sequences.bounds[record];
+      const std::int64_t columns = sequences.bounds[record + 1] - origin;
+      if (sequences.is_searched[record] == 0 || origin + columns <= region.subject_begin ||
+          origin >= region.subject_end)
+        continue;
+      for (std::uint32_t strand = 2 * region.query_begin; strand < 2 * region.query_end; ++strand) {
+        const std::int64_t rows = sequences.strands[strand].end - sequences.strands[strand].begin;
+        for (std::int64_t diagonal = 1 - rows; diagonal < columns; ++diagonal) {
+          if (origin + diagonal < region.diagonal_begin || origin + diagonal >= region.diagonal_end) continue;
+          const std::int64_t row = std::max<std::int64_t>(-diagonal, 0);
+          const Segment start{
+              .subject = static_cast<std::uint64_t>(row + diagonal),
+              .query = static_cast<std::uint32_t>(row),
+              .query_length = static_cast<std::uint32_t>(std::min(rows, columns - diagonal) - row),
+              .strand = strand,
+              .record = record};
+          Diagonal{rules_, sequences, queries_.words.data(), start}.add_seeds(found.seeds);
+        }
+      }
+    }
+    return found;
+  }
+
+ private:
+  const DnaRules& rules_;
+  const PackedQueries& queries_;
 };
 
 }  // namespace
 
-ScanCounts find_seeds(const SeedScan& scan, const HostSlab& slab, const SeedSink& sink) {
-  ScanCounts counts;
-  const auto end = static_cast<std::uint32_t>(4 * slab.bytes().size()) - kHaloBases;
-  std::vector<Seed> seeds;
-  for (std::uint32_t position = kHaloBases; position < end; ++position) {
-    const bool starts_record = std::ranges::binary_search(slab.bounds(), position);
-    for (std::uint32_t number = 0; number < scan.queries.size(); ++number) {
-      const SeedQuery& query = scan.queries[number];
-      for (std::uint32_t at = 0; at < query.bases.size(); ++at) {
-        const Diagonal diagonal{scan, query.bases, slab.bytes(), at, position};
-        if (!diagonal.word_counts(0) || (!starts_record && diagonal.word_counts(-1))) continue;
-        if (!diagonal.passes_gapless(query.trigger)) continue;
-        ++counts.survivors;
-        if (diagonal.gapped_side(-1) + diagonal.gapped_side(1) >= query.target)
-          seeds.push_back({number, at, position});
-      }
-    }
-  }
-  sink(seeds, end);
-  return counts;
+std::unique_ptr<SeedFinder> make_seed_finder(const DnaRules& rules, const PackedQueries& queries) {
+  return std::make_unique<Finder>(rules, queries);
 }
 
 }  // namespace shardblast::kernels::reference

@@ -76,16 +76,13 @@ struct ExtensionJob {
   GapCosts gaps;
   std::int32_t x_drop;
   bool wants_path;
-  bool prefers_longer = false;
-  bool prefers_gaps = false;  ///< see trace_back(); only where opening a gap costs nothing
 
   [[nodiscard]] const ScoreRow& row(std::size_t index) const {
     return rows.of(query.place(index), query[index]);
   }
 };
 
-/// Ends at the best cell; of equal cells, the earliest in the query, or the latest if the job prefers longer,
-/// and then the earliest in the subject.
+/// Ends at the best cell; of equal cells, the earliest in the query, and then the earliest in the subject.
 struct Extension {
   std::int32_t score = 0;
   std::uint32_t query_letters = 0;

@@ -213,7 +213,6 @@ class Extender {
     const std::size_t last_row = first_row + tables.size();
     const GapCosts costs = job.gaps;
     const int peak = job.x_drop;
-    const int to_beat = peak - static_cast<int>(job.prefers_longer);
     std::size_t i = row_;
     std::size_t best_row = best.query_letters;
     std::int32_t floor = best.score - peak;
@@ -239,7 +238,7 @@ class Extender {
       rise = hn::Sub(hn::Max(top, Row::all(peak)), Row::all(peak));
       const int highest = hn::GetLane(top);
       floor += std::max(highest - peak, 0);
-      best_row += (i - best_row) * static_cast<std::size_t>(highest > to_beat);
+      best_row += (i - best_row) * static_cast<std::size_t>(highest > peak);
       const int first_gap = kSlices == 0 ? gaps[0] : hn::GetLane(held[0].gaps.even);
       goes_on = i < last_row && highest >= 0 && step.spill(costs) < 0 && first_gap < costs.extend;
     }

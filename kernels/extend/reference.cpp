@@ -55,9 +55,7 @@ Extension extend(const ExtensionJob& job) {
     row = next_row(job, i, row, best.score - job.x_drop);
     if (row.cells.empty()) break;
     for (std::size_t j = row.first; j < row.end(); ++j) {
-      const bool wins_tie = job.prefers_longer && i > best.query_letters && row.at(j).score == best.score;
-      if (row.at(j).score > best.score || wins_tie)
-        best = {row.at(j).score, i, static_cast<std::uint32_t>(j), {}};
+      if (row.at(j).score > best.score) best = {row.at(j).score, i, static_cast<std::uint32_t>(j), {}};
     }
     if (job.wants_path) rows.push_back(row);
   }

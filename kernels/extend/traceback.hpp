@@ -31,8 +31,7 @@ template <class Cell>
 }
 
 /// `cell(i, j)` is the score after i query and j subject letters, or kDeadCell. Ties go as in BLAST+: a pair
-/// before a gap in the subject before a gap in the query, and a longer gap before a shorter. A job that
-/// prefers gaps takes the pair last, which puts each gap as far out as megablast's greedy extension does.
+/// before a gap in the subject before a gap in the query, and a longer gap before a shorter.
 /// It is inlined so that it shares the instruction set of `cell`, and can inline that.
 template <class Cell>
 [[gnu::always_inline]] inline Path trace_back(const ExtensionJob& job, const Extension& end,
@@ -41,18 +40,9 @@ template <class Cell>
   std::uint32_t i = end.query_letters;
   std::uint32_t j = end.subject_letters;
   std::int32_t score = end.score;
-  const auto gap_fits = [&](std::int32_t before) { return before - job.gaps.first() == score; };
-  const std::uint32_t pairs_at_once = job.prefers_gaps ? 1 : i;
   while (i > 0 && j > 0) {
-    if (job.prefers_gaps && (gap_fits(cell(i - 1, j)) || gap_fits(cell(i, j - 1)))) {
-      const bool is_query_only = gap_fits(cell(i - 1, j));
-      append(path, {is_query_only ? Step::kQueryOnly : Step::kSubjectOnly, 1});
-      --(is_query_only ? i : j);
-      score += job.gaps.extend;
-      continue;
-    }
     std::uint32_t pairs = 0;
-    for (const std::uint32_t most = std::min({i, j, pairs_at_once}); pairs < most; ++pairs, --i, --j) {
+    for (; i > 0 && j > 0; ++pairs, --i, --j) {
       const std::int32_t before = score - job.row(i - 1)[job.subject[j - 1]];
       if (cell(i - 1, j - 1) != before) break;
       score = before;

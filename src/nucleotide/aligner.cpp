@@ -1,153 +1,371 @@
 #include "nucleotide/aligner.hpp"
 
-#include <algorithm>
+#include <tbb/parallel_for.h>
 
-#include "align/describe.hpp"
-#include "align/hsp_rules.hpp"
-#include "nucleotide/alignment_set.hpp"
-#include "nucleotide/shared_ends.hpp"
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+#include <optional>
+
+#include "nucleotide/rescoring.hpp"
+#include "nucleotide/rounds.hpp"
 #include "nucleotide/tidy_gaps.hpp"
 #include "sequence/alphabet.hpp"
 
 namespace shardblast {
 namespace {
 
-class StrandAligner {
- public:
-  StrandAligner(const NucleotideScoring& scoring, const LongPairing& pairing, const NucleotideQuery& query)
-      : scoring_(scoring), pairing_(pairing), cutoff_(query.cutoff), gapless_drop_(query.gapless_drop) {}
+using kernels::Gaps;
+using kernels::Step;
+using kernels::Traced;
 
-  [[nodiscard]] std::vector<Alignment> align(const std::vector<Point>& seeds) const {
-    std::vector<Alignment> alignments = extend_without_gaps(seeds);
-    if (!scoring_.gapped) {
-      for (Alignment& alignment : alignments) {
-        alignment.path = {
-            {kernels::Step::kPair, static_cast<std::uint32_t>(alignment.end.query - alignment.begin.query)}};
-      }
-      return alignments;
+constexpr std::int32_t kDropped = -1;
+
+std::uint64_t columns_of(const Traced& alignment) {
+  std::uint64_t columns = 0;
+  for (const kernels::Run& run : alignment.path) columns += run.length;
+  return columns;
+}
+
+/// Each step leaves a pair's surviving segments where its seeds were. From the final extensions on,
+/// `numbers_` runs beside them, and names their alignments.
+class Aligner {
+ public:
+  Aligner(const DnaBatch& batch, kernels::DnaSearch& device, HeldRecords& subjects,
+          std::span<SeededPair> pairs, std::span<Segment> seeds)
+      : batch_(batch),
+        rules_(batch.setup.rules()),
+        device_(device),
+        subjects_(subjects),
+        pairs_(pairs),
+        segments_(seeds),
+        numbers_(seeds.size()) {}
+
+  std::vector<Hit> run() {
+    if (rules_.gaps == Gaps::kNone) {
+      take_seeds_as_they_are();
+    } else {
+      make_first_extensions();
+      make_final_extensions();
     }
-    alignments = extend_with_gaps(alignments);
-    if (alignments.size() < 2) return alignments;
-    trim_shared_ends(alignments, pairing_);
-    sort_alignments(alignments);
-    AlignmentSet kept(scoring_.separation);
-    for (Alignment& alignment : alignments) {
-      if (!kept.contains(alignment)) kept.add(std::move(alignment));
-    }
-    return kept.release();
+    finish_alignments();
+    keep_the_best();
+    return describe();
   }
 
  private:
-  /// The scan knows neither where records end nor more than a word's first 32 bases.
-  [[nodiscard]] bool has_word(Point seed) const {
-    const std::uint64_t length = scoring_.word_length;
-    if (seed.query + length > pairing_.query.size() || seed.subject + length > pairing_.subject->length())
-      return false;
-    const auto may_match = [](Letter a, Letter b) { return (kBasesOfCode[a] & kBasesOfCode[b]) != 0; };
-    return !scoring_.word_is_exact ||
-           std::ranges::equal(pairing_.query.subspan(seed.query, length),
-                              pairing_.subject->letters(seed.subject, seed.subject + length), may_match);
+  /// What is left to do for an alignment.
+  struct Fate {
+    bool survives = false;
+    SharedEnd shared_end = SharedEnd::kStart;
+    std::uint32_t winner = UINT32_MAX;  ///< among `segments_`, if it is cut short by one
+  };
+
+  void for_each_pair(const auto& visit) const {
+    tbb::parallel_for(std::size_t{0}, pairs_.size(), [&](std::size_t at) { visit(pairs_[at]); });
+  }
+  [[nodiscard]] std::span<Segment> segments_of(const SeededPair& pair) const {
+    return segments_.subspan(pair.first_seed, pair.seeds);
+  }
+  [[nodiscard]] std::span<std::uint32_t> numbers_of(const SeededPair& pair) {
+    return std::span(numbers_).subspan(pair.first_seed, pair.seeds);
+  }
+  [[nodiscard]] const Segment& segment_of(std::uint32_t number) const { return alignments_[number].segment; }
+  [[nodiscard]] const QueryScale& scale_of(const Segment& segment) const {
+    return batch_.scales[segment.strand / 2];
   }
 
-  [[nodiscard]] std::vector<Alignment> extend_without_gaps(const std::vector<Point>& seeds) const {
-    const std::int32_t lowest = scoring_.gapped ? std::min(scoring_.trigger, cutoff_) : cutoff_;
-    std::vector<Alignment> found;
-    for (const Point seed : seeds) {
-      const bool is_covered = !found.empty() && found.back().end.diagonal() == seed.diagonal() &&
-                              seed.query < found.back().end.query;
-      if (is_covered || !has_word(seed)) continue;
-      Alignment gapless = extend_gapless(pairing_, seed, gapless_drop_);
-      if (gapless.score >= lowest) found.push_back(std::move(gapless));
+  [[nodiscard]] bool is_similar_enough(const Traced& alignment) const {
+    const double least = batch_.setup.settings().perc_identity;
+    return least == 0 || 100.0 * alignment.identities >= least * static_cast<double>(columns_of(alignment));
+  }
+
+  /// Calls `extend(jobs)` on the device, wherever the subjects are.
+  template <class Result>
+  std::vector<Result> extend(std::span<const Segment> jobs,
+                             std::vector<Result> (kernels::DnaSearch::*call)(std::span<const Segment>),
+                             const auto& segment_in) {
+    std::vector<Result> results;
+    subjects_.for_each_held(jobs, HeldRecords::By::kAnchor,
+                            [&](std::span<const Segment> held, std::span<const std::uint32_t> numbers) {
+                              std::vector<Result> found = (device_.*call)(held);
+                              if (numbers.empty()) return results.swap(found);
+                              results.resize(jobs.size());
+                              for (std::size_t at = 0; at < held.size(); ++at) {
+                                segment_in(found[at]).subject += jobs[numbers[at]].subject - held[at].subject;
+                                results[numbers[at]] = std::move(found[at]);
+                              }
+                            });
+    return results;
+  }
+
+  void take_seeds_as_they_are() {
+    for (const SeededPair& pair : pairs_) {
+      for (std::uint32_t at = pair.first_seed; at < pair.first_seed + pair.seeds; ++at) {
+        numbers_[at] = static_cast<std::uint32_t>(alignments_.size());
+        alignments_.push_back({segments_[at], 0, {{Step::kPair, segments_[at].query_length}}});
+      }
     }
-    sort_alignments(found);
-    return found;
+    fates_.assign(alignments_.size(), {.survives = true});
   }
 
-  [[nodiscard]] std::vector<Alignment> extend_with_gaps(const std::vector<Alignment>& starts) const {
-    AlignmentSet found(scoring_.separation);
-    // A seed beside a very long alignment, as in a short repeat, would otherwise trace all of it again.
-    const IsKnown runs_into_another = [&](const Alignment& so_far, bool left_open, bool right_open) {
-      const auto joins = [&](Point pair) {
-        const Alignment* other = found.through(pair);
-        return other != nullptr && contains(*other, so_far);
-      };
-      return (!left_open || joins(so_far.begin)) &&
-             (!right_open || joins({so_far.end.query - 1, so_far.end.subject - 1}));
+  void make_first_extensions() {
+    for_each_pair([&](const SeededPair& pair) { std::ranges::sort(segments_of(pair), &Segment::precedes); });
+    Rounds rounds(segments_, pairs_, rules_.separation);
+    for (std::vector<Segment> jobs; !(jobs = rounds.next_jobs()).empty();) {
+      std::vector<Segment> firsts = extend(jobs, &kernels::DnaSearch::extend_first, std::identity{});
+      for (Segment& first : firsts)
+        first.score = first.score < scale_of(first).thresholds.cutoff ? kDropped : first.score;
+      rounds.add_outcomes(firsts);
+    }
+    for_each_pair([&](SeededPair& pair) {
+      std::uint32_t count = 0;
+      rounds.for_each_kept(pair, [&](std::uint32_t /*number*/, const Segment& first) {
+        segments_[pair.first_seed + count++] = first;
+      });
+      pair.seeds = count;
+      if (count > 1) drop_shared_ends(pair);
+      const auto own = segments_of(pair);
+      pair.seeds -= std::ranges::count_if(
+          own, [&](const Segment& first) { return first.score < scale_of(first).lowest_score; });
+    });
+  }
+
+  /// And sorts the rest.
+  void drop_shared_ends(SeededPair& pair) {
+    const std::vector<Segment> all(segments_of(pair).begin(), segments_of(pair).end());
+    std::iota(numbers_of(pair).begin(), numbers_of(pair).end(), 0);
+    pair.seeds = settle_shared_ends(numbers_of(pair),
+                                    [&](std::uint32_t number) -> const Segment& { return all[number]; });
+    std::ranges::transform(numbers_of(pair), segments_of(pair).begin(),
+                           [&](std::uint32_t number) { return all[number]; });
+    std::ranges::sort(segments_of(pair), &Segment::precedes);
+  }
+
+  void make_final_extensions() {
+    Rounds rounds(segments_, pairs_, rules_.separation);
+    for (std::vector<Segment> jobs; !(jobs = rounds.next_jobs()).empty();) {
+      std::vector<Traced> finals = extend(jobs, &kernels::DnaSearch::extend_final,
+                                          [](Traced& final) -> Segment& { return final.segment; });
+      for (std::size_t at = 0; at < jobs.size(); ++at) {
+        jobs[at] = finals[at].segment;
+        // Without rescoring, an alignment that -perc_identity drops contains nothing.
+        if (finals[at].path.empty() ||
+            (!rules_.is_rescored() && !batch_.unmasked && !is_similar_enough(finals[at])))
+          jobs[at].score = kDropped;
+      }
+      rounds.add_outcomes(jobs);
+      if (alignments_.empty()) {
+        alignments_ = std::move(finals);
+      } else {
+        std::ranges::move(finals, std::back_inserter(alignments_));
+      }
+    }
+    fates_.resize(alignments_.size());
+    for_each_pair([&](SeededPair& pair) {
+      std::uint32_t count = 0;
+      rounds.for_each_kept(pair, [&](std::uint32_t number, const Segment& /*final*/) {
+        numbers_[pair.first_seed + count++] = number;
+      });
+      pair.seeds = count;
+      if (count > 1) plan_cuts(pair);
+      for (const std::uint32_t number : numbers_of(pair)) fates_[number].survives = true;
+    });
+  }
+
+  /// Of two alignments that share an end, the worse keeps what reaches beyond the better.
+  void plan_cuts(SeededPair& pair) {
+    std::vector<std::uint32_t> cut;
+    std::uint32_t room = pair.first_seed;
+    const std::uint32_t whole = settle_shared_ends(
+        numbers_of(pair), [&](std::uint32_t number) -> const Segment& { return segment_of(number); },
+        [&](std::uint32_t number, const Segment& winner, SharedEnd end) {
+          if (segment_of(number).query_length <= winner.query_length) return;
+          segments_[room] = winner;
+          fates_[number] = {.shared_end = end, .winner = room++};
+          cut.push_back(number);
+        });
+    std::ranges::copy(cut, numbers_of(pair).begin() + whole);
+    pair.seeds = whole + static_cast<std::uint32_t>(cut.size());
+  }
+
+  /// Calls `visit(n, load)` for each numbered alignment, in parallel. `load(queries)` gives its letters.
+  void with_letters(std::span<const std::uint32_t> numbers, const auto& visit) {
+    std::vector<Segment> segments(numbers.size());
+    std::ranges::transform(numbers, segments.begin(),
+                           [&](std::uint32_t number) { return segment_of(number); });
+    subjects_.for_each_held(
+        segments, HeldRecords::By::kStart,
+        [&](std::span<const Segment> held, std::span<const std::uint32_t> places) {
+          const kernels::SubjectBases bases = device_.subject_bases(held);
+          tbb::parallel_for(tbb::blocked_range<std::size_t>(0, held.size()), [&](const auto& range) {
+            AlignedLetters letters;
+            for (std::size_t at = range.begin(); at < range.end(); ++at) {
+              const std::size_t n = places.empty() ? at : places[at];
+              const Segment& segment = segments[n];
+              const AlignedLetters::Source subject{
+                  bases(at), segment.subject, subjects_.facts(segment.record).length - segment.subject_end()};
+              visit(n, [&](const kernels::PackedQueries& queries) -> const AlignedLetters& {
+                const kernels::QueryStrand& strand = queries.strands[segment.strand];
+                letters.load(segment,
+                             {{queries.view(), strand.begin + segment.query, segment.query_length},
+                              segment.query,
+                              strand.end - strand.begin - segment.query_end()},
+                             subject);
+                return letters;
+              });
+            }
+          });
+        });
+  }
+
+  [[nodiscard]] bool needs_letters(std::uint32_t number) const {
+    const Traced& alignment = alignments_[number];
+    if (!fates_[number].survives) return false;
+    if (fates_[number].winner != UINT32_MAX || batch_.unmasked) return true;
+    return rules_.is_rescored() &&
+           (rules_.gaps != Gaps::kGreedy || alignment.identities != columns_of(alignment));
+  }
+
+  void finish_alignments() {
+    std::vector<std::uint32_t> unfinished;
+    for (std::uint32_t number = 0; number < alignments_.size(); ++number) {
+      if (needs_letters(number)) unfinished.push_back(number);
+    }
+    if (unfinished.empty()) return;
+    with_letters(unfinished, [&](std::size_t n, const auto& load) {
+      Traced& alignment = alignments_[unfinished[n]];
+      const Fate& fate = fates_[unfinished[n]];
+      const Segment& segment = alignment.segment;
+      const AlignedLetters& letters = load(batch_.packed);
+      if (rules_.gaps == Gaps::kGreedy)
+        tidy_gaps(alignment.path, letters.query(segment.query).first(segment.query_length),
+                  letters.subject(segment.subject).first(segment.subject_length));
+      if (fate.winner != UINT32_MAX) cut_off(alignment, segments_[fate.winner], fate.shared_end);
+      if (rules_.is_rescored() || fate.winner != UINT32_MAX) {
+        const kernels::Thresholds& thresholds = scale_of(segment).thresholds;
+        const std::int32_t cutoff = rules_.gaps == Gaps::kNone ? thresholds.trigger : thresholds.cutoff;
+        rescore(alignment, letters, rules_, cutoff);
+        if (segment.score < cutoff) alignment.segment.score = kDropped;
+      }
+      alignment.identities = count_identities(alignment, batch_.unmasked ? load(*batch_.unmasked) : letters);
+    });
+  }
+
+  void keep_the_best() {
+    const auto keep_if = [&](SeededPair& pair, const auto& is_kept) {
+      pair.seeds -= std::ranges::remove_if(numbers_of(pair), [&](std::uint32_t number) {
+                      return !is_kept(alignments_[number]);
+                    }).size();
     };
-    for (const Alignment& start : starts) {
-      if (found.through(start.seed) != nullptr || found.contains(start)) continue;
-      if (start.score < cutoff_) {
-        const auto first =
-            extend_in_stages(pairing_, start.seed, scoring_.first_drop, Detail::kScore, runs_into_another);
-        if (!first || first->score < cutoff_ || found.contains(*first)) continue;
+    std::vector<SeededPair> crowded;
+    for_each_pair([&](SeededPair& pair) {
+      keep_if(pair, [&](const Traced& alignment) {
+        return alignment.segment.score >= scale_of(alignment.segment).lowest_score &&
+               is_similar_enough(alignment);
+      });
+      if (pair.seeds < 2) return;
+      if (rules_.gaps != Gaps::kNone)
+        pair.seeds = settle_shared_ends(
+            numbers_of(pair), [&](std::uint32_t number) -> const Segment& { return segment_of(number); });
+      std::ranges::sort(numbers_of(pair), [&](std::uint32_t a, std::uint32_t b) {
+        return segment_of(a).precedes(segment_of(b));
+      });
+      std::ranges::transform(numbers_of(pair), segments_of(pair).begin(),
+                             [&](std::uint32_t number) { return segment_of(number); });
+    });
+    std::ranges::copy_if(pairs_, std::back_inserter(crowded),
+                         [](const SeededPair& pair) { return pair.seeds > 1; });
+    if (crowded.empty()) return;
+
+    std::optional<Rounds> rounds;
+    if (rules_.gaps != Gaps::kNone)
+      rounds.emplace(segments_, crowded, rules_.separation).settle_as_they_are();
+    for_each_pair([&](SeededPair& pair) {
+      if (rounds && pair.seeds > 1) {
+        std::uint32_t count = 0;
+        rounds->for_each_kept(pair, [&](std::uint32_t place, const Segment& /*segment*/) {
+          numbers_[pair.first_seed + count++] = numbers_[place];
+        });
+        pair.seeds = count;
       }
-      if (auto full =
-              extend_in_stages(pairing_, start.seed, scoring_.final_drop, Detail::kPath, runs_into_another)) {
-        if (pairing_.breaks_ties_greedily) tidy_gaps(*full, pairing_);
-        found.add(std::move(*full));
-      }
+      pair.seeds = std::min(pair.seeds, batch_.setup.settings().max_hsps.value_or(UINT32_MAX));
+    });
+  }
+
+  [[nodiscard]] Hsp describe(const Traced& alignment) const {
+    const Segment& segment = alignment.segment;
+    const QueryScale& scale = scale_of(segment);
+    Hsp hsp{.score = segment.score,
+            .bit_score = scale.bits(segment.score),
+            .evalue = scale.evalue(segment.score),
+            .query_start = segment.query + 1,
+            .query_end = segment.query_end(),
+            .subject_start = segment.subject + 1,
+            .subject_end = segment.subject_end(),
+            .length = columns_of(alignment),
+            .identities = alignment.identities,
+            .positives = alignment.identities};
+    hsp.gaps = 2 * hsp.length - segment.query_length - segment.subject_length;
+    hsp.gap_opens = std::ranges::count_if(alignment.path,
+                                          [](const kernels::Run& run) { return run.step != Step::kPair; });
+    if (segment.strand % 2 == 1) {
+      // BLAST shows the query forward, and the subject's other strand.
+      const kernels::QueryStrand& strand = batch_.packed.strands[segment.strand];
+      hsp.query_start = strand.end - strand.begin - segment.query_end() + 1;
+      hsp.query_end = strand.end - strand.begin - segment.query;
+      std::swap(hsp.subject_start, hsp.subject_end);
+      hsp.subject_frame = -1;
     }
-    return found.release();
+    return hsp;
   }
 
-  const NucleotideScoring& scoring_;
-  LongPairing pairing_;
-  std::int32_t cutoff_;
-  std::int32_t gapless_drop_;
+  std::vector<Hit> describe() {
+    std::vector<Hit> hits(pairs_.size());
+    tbb::parallel_for(std::size_t{0}, pairs_.size(), [&](std::size_t at) {
+      if (pairs_[at].seeds == 0) return;
+      const RecordFacts record = subjects_.facts(pairs_[at].record);
+      hits[at].ordinal = record.ordinal;
+      hits[at].length = record.length;
+      hits[at].hsps.reserve(pairs_[at].seeds);
+      for (const std::uint32_t number : numbers_of(pairs_[at]))
+        hits[at].hsps.push_back(describe(alignments_[number]));
+    });
+    if (!batch_.setup.settings().aligned_rows) return hits;
+
+    std::vector<std::uint32_t> numbers;
+    std::vector<Hsp*> hsps;
+    for (std::size_t at = 0; at < pairs_.size(); ++at) {
+      std::ranges::copy(numbers_of(pairs_[at]), std::back_inserter(numbers));
+      for (Hsp& hsp : hits[at].hsps) hsps.push_back(&hsp);
+    }
+    with_letters(numbers, [&](std::size_t n, const auto& load) {
+      Hsp& hsp = *hsps[n];
+      write_rows(alignments_[numbers[n]], load(batch_.unmasked ? *batch_.unmasked : batch_.packed),
+                 hsp.query_row, hsp.subject_row);
+      if (hsp.subject_frame > 0) return;
+      reverse_complement(hsp.query_row);
+      reverse_complement(hsp.subject_row);
+    });
+    return hits;
+  }
+
+  const DnaBatch& batch_;
+  const kernels::DnaRules& rules_;
+  kernels::DnaSearch& device_;
+  HeldRecords& subjects_;
+  std::span<SeededPair> pairs_;
+  std::span<Segment> segments_;
+  std::vector<std::uint32_t> numbers_;
+  std::vector<Traced> alignments_;
+  std::vector<Fate> fates_;
 };
-
-Hsp describe_on_strand(Alignment alignment, Letters query, bool is_minus, SubjectWindow& subject,
-                       const NucleotideScoring& scoring) {
-  const std::uint64_t origin = alignment.begin.subject;
-  const Letters letters = subject.letters(origin, alignment.end.subject);
-  alignment.begin.subject -= origin;
-  alignment.end.subject -= origin;
-  Hsp hsp = describe(alignment, {query, letters, &scoring.matrix, scoring.gaps},
-                     scoring.aligned_rows ? kBaseSymbols : "");
-  hsp.subject_start += origin;
-  hsp.subject_end += origin;
-  if (is_minus) {
-    // BLAST shows the query forward, and the subject's other strand.
-    hsp.query_start = query.size() - alignment.end.query + 1;
-    hsp.query_end = query.size() - alignment.begin.query;
-    std::swap(hsp.subject_start, hsp.subject_end);
-    reverse_complement(hsp.query_row);
-    reverse_complement(hsp.subject_row);
-  }
-  hsp.subject_frame = is_minus ? -1 : 1;
-  return hsp;
-}
 
 }  // namespace
 
-std::vector<Hsp> align_nucleotides(const NucleotideScoring& scoring, const NucleotideQuery& query,
-                                   SubjectWindow& subject, const std::array<std::vector<Point>, 2>& seeds) {
-  std::vector<Alignment> alignments;
-  for (std::uint8_t strand = 0; strand < 2; ++strand) {
-    const QueryStrand& letters = query.strands[strand];
-    const LongPairing pairing{letters.hard_masked.empty() ? letters.real : letters.hard_masked, &subject,
-                              &scoring.matrix, scoring.gaps, scoring.breaks_ties_greedily};
-    for (Alignment& alignment : StrandAligner(scoring, pairing, query).align(seeds[strand])) {
-      if (alignment.score < query.cutoff) continue;
-      alignment.score /= scoring.scale;
-      alignment.frame = strand;
-      alignments.push_back(std::move(alignment));
-    }
-  }
-  sort_alignments(alignments);
-
-  std::vector<Hsp> hsps;
-  hsps.reserve(alignments.size());
-  for (Alignment& alignment : alignments) {
-    const std::int64_t score = alignment.score;
-    const std::uint8_t strand = alignment.frame;
-    Hsp& hsp = hsps.emplace_back(
-        describe_on_strand(std::move(alignment), query.strands[strand].real, strand == 1, subject, scoring));
-    hsp.score = score;
-    hsp.bit_score = scoring.statistics.gapped().bits(static_cast<double>(score));
-    hsp.evalue = scoring.statistics.evalue(score, query.cells);
-  }
-  return hsps;
+std::vector<Hit> align_pairs(const DnaBatch& batch, kernels::DnaSearch& device, HeldRecords& subjects,
+                             std::span<SeededPair> pairs, std::span<Segment> seeds) {
+  return Aligner(batch, device, subjects, pairs, seeds).run();
 }
 
 }  // namespace shardblast

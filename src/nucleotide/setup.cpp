@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
-#include "query/masks.hpp"
+#include "sequence/alphabet.hpp"
+#include "support/fail.hpp"
 
 namespace shardblast {
 namespace {
+
+using kernels::Gaps;
 
 /// By type, length (16, 18, 21) and weight (11, 12).
 constexpr std::string_view kTemplates[2][3][2] = {{{"1101101101101101", "1111101101101101"},
@@ -16,129 +20,115 @@ constexpr std::string_view kTemplates[2][3][2] = {{{"1101101101101101", "1111101
                                                    {"111010010110010111", "111010110010110111"},
                                                    {"111010010100010010111", "111010010110010010111"}}};
 
-std::vector<kernels::WordRule> make_words(const Settings& settings) {
-  if (!settings.word_template) {
-    const std::uint32_t length = std::min(settings.word_size, kernels::kWordBases);
-    return {{length, kernels::first_bases(length)}};
-  }
+kernels::WordRule make_word(const Settings& settings) {
+  // A second word on a nearby diagonal is not looked for: one word then does, which finds no less.
+  kernels::WordRule word{.length = settings.word_size,
+                         .two_hit_window = settings.off_diagonal_range > 0
+                                               ? 0
+                                               : std::min(settings.window_size.value(), 1U << 30)};
+  if (!settings.word_template) return word;
   const auto [coding, optimal, length] = *settings.word_template;
-  std::vector<kernels::WordRule> words;
-  for (int type = coding ? 0 : 1; type <= (optimal ? 1 : 0); ++type) {
+  word.length = length;
+  const int first_type = coding ? 0 : 1;
+  for (int type = first_type; type <= (optimal ? 1 : 0); ++type) {
     const std::string_view pattern = kTemplates[type][(length - 16) / 2][settings.word_size - 11];
-    kernels::WordRule word{.length = length,
-                           .two_hit_window = settings.task == Task::kDcMegablast ? 40U : 0U};
     for (std::size_t at = 0; at < pattern.size(); ++at)
-      word.pattern |= std::uint64_t{pattern[at] == '1'} << 2 * at;
-    words.push_back(word);
+      word.patterns[type - first_type] |= std::uint64_t{pattern[at] == '1'} << 2 * at;
   }
-  return words;
+  return word;
 }
 
-NucleotideScoring make_scoring(const Settings& settings, const Selection& database,
-                               const kernels::WordRule& word) {
-  constexpr double kTriggerBits = 27;
-  const int reward = settings.reward;
-  const int penalty = settings.penalty;
-  const GapCosts gaps = nucleotide_gap_costs(settings);
+GapCosts gap_costs_of(const Settings& settings) {
+  return {settings.gapopen.value(), settings.gapextend.value()};
+}
+
+Gaps gaps_of(const Settings& settings) {
+  if (settings.ungapped) return Gaps::kNone;
+  if (gap_costs_of(settings).first() == 0) return Gaps::kGreedy;
+  return settings.task == Task::kMegablast && !settings.no_greedy ? Gaps::kGreedyAffine : Gaps::kAffine;
+}
+
+NucleotideStatistics make_statistics(const Settings& settings, const Selection& database) {
   SearchSpace space{.letters = static_cast<double>(settings.dbsize.value_or(database.letters())),
                     .sequences = static_cast<double>(database.records())};
   if (settings.searchsp) space.fixed = static_cast<double>(*settings.searchsp);
-  const NucleotideStatistics statistics(reward, penalty,
-                                        settings.ungapped ? std::nullopt : std::optional(gaps), space);
+  return {settings.reward, settings.penalty,
+          settings.ungapped ? std::nullopt : std::optional(gap_costs_of(settings)), space};
+}
 
-  // Costs of 0/0 mean that each gapped base costs half the reward less the penalty.
-  const bool is_linear = gaps.first() == 0;
-  const int scale = is_linear && reward % 2 == 1 ? 2 : 1;
-  const auto gapped_drop = [&](double bits) {
-    return scale * static_cast<int>(statistics.gapped().drop(bits));
-  };
-  const int first_drop = gapped_drop(settings.xdrop_gap);
+/// Far below what would overflow a kernel's sums.
+std::int32_t as_drop(double score) { return static_cast<std::int32_t>(std::min(score, 0x1p26)); }
+
+kernels::DnaRules make_rules(const Settings& settings, const NucleotideStatistics& statistics) {
   const bool is_megablast = settings.task == Task::kMegablast || settings.task == Task::kDcMegablast;
-  return {
-      .statistics = statistics,
-      .scale = scale,
-      .matrix = make_base_matrix(reward, penalty, scale),
-      .gaps = is_linear ? GapCosts{0, scale * reward / 2 - scale * penalty} : gaps,
-      .gapped = !settings.ungapped,
-      .breaks_ties_greedily = is_linear,
-      .gapless_drop = scale * static_cast<int>(std::ceil(statistics.ungapped().drop(settings.xdrop_ungap))),
-      .first_drop = first_drop,
-      .final_drop = std::max(first_drop, gapped_drop(settings.xdrop_gap_final)),
-      .trigger = scale * static_cast<int>(statistics.ungapped().score(kTriggerBits)),
-      .separation = is_megablast ? 6 : 50,
-      .word_length = word.is_plain() ? settings.word_size : word.length,
-      .word_is_exact = word.is_plain(),
-      .evalue = settings.evalue,
-      .aligned_rows = settings.aligned_rows};
+  kernels::DnaRules rules{
+      .word = make_word(settings),
+      .reward = settings.reward,
+      .penalty = settings.penalty,
+      .gaps = gaps_of(settings),
+      .gap_costs = gap_costs_of(settings),
+      .first_drop = as_drop(statistics.gapped().drop(settings.xdrop_gap)),
+      .final_drop = as_drop(statistics.gapped().drop(std::max(settings.xdrop_gap, settings.xdrop_gap_final))),
+      .separation = is_megablast ? 6 : 50};
+  for (std::size_t a = 0; a < kBaseSymbols.size(); ++a) {
+    for (std::size_t b = 0; b < kBaseSymbols.size(); ++b)
+      rules.scores[a][b] = static_cast<std::int16_t>(
+          base_score(static_cast<Letter>(a), static_cast<Letter>(b), rules.reward, rules.penalty));
+  }
+  return rules;
+}
+
+/// The least score that is expected no more than `evalue` times, odd or even.
+std::int32_t score_for(const ScoreScale& scale, double evalue, double cells) {
+  constexpr double kLeastEvalue = 1e-297;
+  return static_cast<std::int32_t>(std::max(
+      1.0, std::ceil((std::log(scale.k * cells) - std::log(std::max(evalue, kLeastEvalue))) / scale.lambda)));
 }
 
 }  // namespace
 
-GapCosts nucleotide_gap_costs(const Settings& settings) {
-  return {settings.gapopen.value(), settings.gapextend.value()};
+double QueryScale::bits(std::int32_t score) const { return ScoreScale{lambda, k}.bits(score); }
+
+double QueryScale::evalue(std::int32_t score) const {
+  return cells * ScoreScale{lambda, k}.chance(rounds_to_even ? score & ~1 : score);
 }
 
 NucleotideSetup::NucleotideSetup(const Settings& settings, const Selection& database)
     : settings_(settings),
-      words_(make_words(settings)),
-      scoring_(make_scoring(settings, database, words_.front())),
-      mean_subject_length_(static_cast<double>(settings.dbsize.value_or(database.letters())) /
-                           static_cast<double>(std::max<std::uint64_t>(database.records(), 1))) {}
-
-kernels::SeedScoring NucleotideSetup::seed_scoring() const {
-  return {scoring_.matrix[0][0], scoring_.matrix[0][1], scoring_.gaps, scoring_.gapless_drop,
-          scoring_.first_drop};
+      statistics_(make_statistics(settings, database)),
+      rules_(make_rules(settings, statistics_)),
+      mean_subject_length_(std::max<std::uint64_t>(
+          settings.dbsize.value_or(database.letters()) / std::max<std::uint64_t>(database.records(), 1), 1)) {
 }
 
-PreparedQuery NucleotideSetup::prepare(const Query& query) const {
-  PreparedQuery prepared;
-  auto& [plus, minus] = prepared.aligned.strands;
-  plus.real = without_case(query);
-  std::vector<Letter> masked = plus.real;
-  mask(masked, find_masks(query, 0, plus.real, settings_), kAnyBase);
-  if (!settings_.soft_masking) plus.hard_masked = masked;
-  minus = {reverse_complement(plus.real), reverse_complement(plus.hard_masked)};
+QueryScale NucleotideSetup::scale(const NucleotideStatistics& statistics, std::uint64_t query_length) const {
+  constexpr double kTriggerBits = 27;
+  constexpr double kEvalueInOneSubject = 0.05;
+  if (const std::uint64_t longest = std::numeric_limits<std::int32_t>::max() / rules_.reward;
+      query_length > longest)
+    fail(Fault::kInput, "with -reward {}, a query may have {} bases, not {}", rules_.reward, longest,
+         query_length);
+  const ScoreScale& gapped = statistics.gapped();
+  const ScoreScale& ungapped = statistics.ungapped();
+  QueryScale scale{.lambda = gapped.lambda,
+                   .k = gapped.k,
+                   .cells = statistics.cells(query_length),
+                   .rounds_to_even = statistics.rounds_to_even()};
+  const std::int32_t enough = score_for(gapped, settings_.evalue, scale.cells);
+  for (scale.lowest_score = enough; scale.evalue(scale.lowest_score) > settings_.evalue;)
+    ++scale.lowest_score;
 
-  const Letters scored = plus.hard_masked.empty() ? plus.real : plus.hard_masked;
-  std::vector<Letter> seeded(masked.size());
-  for (std::size_t at = 0; at < seeded.size(); ++at) {
-    seeded[at] = scored[at] >= kPlainBases
-                     ? kernels::kNoBase
-                     : (masked[at] == kAnyBase ? scored[at] | kernels::kUnseeded : scored[at]);
-  }
-  if (settings_.strand != Strand::kPlus) {
-    prepared.seeded[1].assign(seeded.rbegin(), seeded.rend());
-    for (Letter& base : prepared.seeded[1]) base = base == kernels::kNoBase ? base : base ^ 3;
-  }
-  if (settings_.strand != Strand::kMinus) prepared.seeded[0] = std::move(seeded);
-
-  prepared.aligned.cells = scoring_.statistics.cells(query.letters.size());
-  prepared.aligned.cutoff =
-      scoring_.scale * scoring_.statistics.lowest_score(scoring_.evalue, prepared.aligned.cells);
-  prepared.aligned.gapless_drop = scoring_.gapless_drop;
-  if (settings_.xdrop_follows_query) {
-    constexpr double kEvalueInOneSubject = 0.05;
-    const double cells =
-        std::min(2 * static_cast<double>(query.letters.size()), mean_subject_length_) * mean_subject_length_;
-    prepared.aligned.gapless_drop =
-        std::min({scoring_.gapless_drop, prepared.aligned.cutoff,
-                  scoring_.scale * scoring_.statistics.lowest_score(kEvalueInOneSubject, cells)});
-  }
-  return prepared;
-}
-
-kernels::SeedQuery NucleotideSetup::seed_query(const PreparedQuery& query, std::size_t strand) const {
-  // The scan's band and reach see only part of an alignment, so it asks for less than the cutoff. Each bit
-  // above the trigger about halves the chance seeds that are left to the host.
-  constexpr double kMostBitsAboveTrigger = 10;
-  constexpr double kBitsBelowCutoff = 3;
-  const std::int32_t cutoff = query.aligned.cutoff;
-  if (!scoring_.gapped) return {query.seeded.at(strand), cutoff, 0};
-  const auto scaled = [&](double bits) {
-    return static_cast<std::int32_t>(scoring_.scale * scoring_.statistics.gapped().drop(bits));
-  };
-  return {query.seeded.at(strand), std::min(scoring_.trigger, cutoff),
-          std::min(scoring_.trigger + scaled(kMostBitsAboveTrigger), cutoff - scaled(kBitsBelowCutoff))};
+  kernels::Thresholds& thresholds = scale.thresholds;
+  thresholds.cutoff = settings_.min_raw_gapped_score > 0 ? settings_.min_raw_gapped_score : enough;
+  const double one_subject = static_cast<double>(std::min(2 * query_length, mean_subject_length_)) *
+                             static_cast<double>(mean_subject_length_);
+  thresholds.trigger = std::min(thresholds.cutoff,
+                                settings_.ungapped ? score_for(ungapped, kEvalueInOneSubject, one_subject)
+                                                   : static_cast<std::int32_t>(ungapped.score(kTriggerBits)));
+  thresholds.gapless_drop = settings_.xdrop_follows_query
+                                ? thresholds.trigger
+                                : as_drop(std::ceil(ungapped.drop(settings_.xdrop_ungap)));
+  return scale;
 }
 
 }  // namespace shardblast

@@ -1,42 +1,42 @@
-// From options to the numbers of a nucleotide search, and from a query to its strands.
+// From settings to the numbers of a nucleotide search, and of each of its queries.
 #pragma once
 
-#include <array>
-#include <vector>
-
 #include "database/selection.hpp"
-#include "kernels/dna_words/contract.hpp"
-#include "nucleotide/aligner.hpp"
-#include "query/reader.hpp"
+#include "kernels/dna/rules.hpp"
+#include "scoring/nucleotide_statistics.hpp"
+#include "settings/settings.hpp"
 
 namespace shardblast {
 
-struct PreparedQuery {
-  NucleotideQuery aligned;
-  std::array<std::vector<Letter>, 2>
-      seeded;  ///< as kernels::SeedQuery wants them; empty for a strand not searched
-};
+struct QueryScale {
+  [[nodiscard]] double bits(std::int32_t score) const;
+  [[nodiscard]] double evalue(std::int32_t score) const;
 
-/// As the flags give them: 0/0 for linear costs.
-GapCosts nucleotide_gap_costs(const Settings& settings);
+  double lambda = 0;
+  double k = 0;
+  double cells = 0;
+  bool rounds_to_even = false;
+  std::int32_t lowest_score = 0;  ///< that -evalue lets through
+  kernels::Thresholds thresholds;
+};
 
 class NucleotideSetup {
  public:
+  /// `settings` must outlive it.
   NucleotideSetup(const Settings& settings, const Selection& database);
 
-  [[nodiscard]] const NucleotideScoring& scoring() const { return scoring_; }
-  [[nodiscard]] kernels::SeedScoring seed_scoring() const;
-  /// One, or two for both kinds of template.
-  [[nodiscard]] const std::vector<kernels::WordRule>& words() const { return words_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const kernels::DnaRules& rules() const { return rules_; }
+  /// Of a query without ambiguity codes.
+  [[nodiscard]] const NucleotideStatistics& statistics() const { return statistics_; }
 
-  [[nodiscard]] PreparedQuery prepare(const Query& query) const;
-  [[nodiscard]] kernels::SeedQuery seed_query(const PreparedQuery& query, std::size_t strand) const;
+  [[nodiscard]] QueryScale scale(const NucleotideStatistics& statistics, std::uint64_t query_length) const;
 
  private:
   const Settings& settings_;
-  std::vector<kernels::WordRule> words_;
-  NucleotideScoring scoring_;
-  double mean_subject_length_;
+  NucleotideStatistics statistics_;
+  kernels::DnaRules rules_;
+  std::uint64_t mean_subject_length_;
 };
 
 }  // namespace shardblast

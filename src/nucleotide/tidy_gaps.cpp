@@ -1,128 +1,126 @@
 #include "nucleotide/tidy_gaps.hpp"
 
 #include <algorithm>
-
-#include "sequence/alphabet.hpp"
+#include <cstdint>
 
 namespace shardblast {
 namespace {
 
+using kernels::Path;
+using kernels::Run;
 using kernels::Step;
 
-/// A run of pairs, from the alignment's start. Between two lies a gap in one sequence.
-struct Block {
-  std::int64_t query;
-  std::int64_t subject;
-  std::int64_t length;
+constexpr std::uint32_t kLongRun = 12;
 
-  [[nodiscard]] std::int64_t diagonal() const { return subject - query; }
-  /// The most pairs that fit from its start up to a later block.
-  [[nodiscard]] std::int64_t room_before(const Block& later) const {
-    return std::min(later.query - query, later.subject - subject);
+struct Place {
+  std::int64_t query = 0;
+  std::int64_t subject = 0;
+
+  void advance(Run run) {
+    if (run.step != Step::kSubjectOnly) query += run.length;
+    if (run.step != Step::kQueryOnly) subject += run.length;
   }
-  void move_start(std::int64_t pairs) { query += pairs, subject += pairs, length -= pairs; }
 };
 
-using Blocks = std::vector<Block>;
-
-/// A run this long is taken to be the true diagonal.
-constexpr std::int64_t kLongRun = 12;
-
-void append(Blocks& blocks, const Block& block) {
-  if (!blocks.empty() && blocks.back().diagonal() == block.diagonal()) {
-    blocks.back().length = block.query + block.length - blocks.back().query;
-  } else {
-    blocks.push_back(block);
+/// Takes `letters` of both sequences from the runs at the back of `path`. What is left of those runs becomes
+/// pairs and then one gap. False if there are not that many.
+bool take_letters(Path& path, std::uint32_t letters) {
+  Place taken;
+  auto run = path.end();
+  while (std::min(taken.query, taken.subject) < letters) {
+    if (run == path.begin()) return false;
+    taken.advance(*--run);
   }
+  path.erase(run, path.end());
+  path.push_back({Step::kPair, static_cast<std::uint32_t>(std::min(taken.query, taken.subject) - letters)});
+  path.push_back({taken.query > taken.subject ? Step::kQueryOnly : Step::kSubjectOnly,
+                  static_cast<std::uint32_t>(std::abs(taken.query - taken.subject))});
+  return true;
 }
 
-std::int64_t score_of(const Block& block, const Pairing& pairing) {
-  std::int64_t score = 0;
-  for (std::int64_t at = 0; at < block.length; ++at)
-    score += (*pairing.matrix)[pairing.query[block.query + at]][pairing.subject[block.subject + at]];
-  return score;
+/// Drops empty runs, joins equal ones, and pairs the letters of opposite gaps that touch.
+Path normalized(const Path& path) {
+  Path result;
+  for (Run run : path) {
+    if (run.step != Step::kPair && !result.empty() && result.back().step != Step::kPair &&
+        result.back().step != run.step) {
+      const Run other = result.back();
+      result.pop_back();
+      const std::uint32_t paired = std::min(other.length, run.length);
+      kernels::append(result, {Step::kPair, paired});
+      kernels::append(result, {other.step, other.length - paired});
+      run.length -= paired;
+    }
+    kernels::append(result, run);
+  }
+  return result;
 }
 
-/// Long runs take over the exact matches on both sides of them, which joins the gaps that were among those.
-Blocks grow_long_runs(Blocks blocks, const Pairing& pairing) {
-  const auto matches = [&](const Block& block, std::int64_t offset) {
-    const std::int64_t query = block.query + offset;
-    const std::int64_t subject = block.subject + offset;
-    // The first and last pairs are left alone.
-    return query > 0 && subject > 0 && query + 1 < std::ssize(pairing.query) &&
-           subject + 1 < std::ssize(pairing.subject) && pairing.query[query] < kPlainBases &&
-           pairing.query[query] == pairing.subject[subject];
-  };
-  Blocks grown;
-  for (auto next = blocks.begin(); next != blocks.end();) {
-    Block block = *next++;
-    if (block.length >= kLongRun) {
-      while (matches(block, -1)) block.move_start(-1);
-      while (!grown.empty() && grown.back().room_before(block) <= 0) grown.pop_back();
-      if (!grown.empty()) grown.back().length = grown.back().room_before(block);
-      while (matches(block, block.length)) ++block.length;
-      for (; next != blocks.end(); ++next) {
-        next->move_start(block.length - block.room_before(*next));
-        if (next->length > 0) break;
+Path grow_long_runs(const Path& path, Letters query, Letters subject) {
+  Path done;
+  Path ahead(path.rbegin(), path.rend());
+  for (Place at; !ahead.empty();) {
+    Run run = ahead.back();
+    ahead.pop_back();
+    const Place begin = at;
+    at.advance(run);
+    if (run.step == Step::kPair && run.length >= kLongRun) {
+      std::uint32_t before = 0;
+      while (before < std::min(begin.query, begin.subject) &&
+             query[begin.query - 1 - before] == subject[begin.subject - 1 - before])
+        ++before;
+      std::uint32_t after = 0;
+      while (at.query + after + 1 < std::ssize(query) && at.subject + after + 1 < std::ssize(subject) &&
+             query[at.query + after] == subject[at.subject + after])
+        ++after;
+      if (before > 0 && take_letters(done, before)) run.length += before;
+      if (after > 0 && take_letters(ahead, after)) {
+        run.length += after;
+        at.advance({Step::kPair, after});
       }
     }
-    append(grown, block);
+    done.push_back(run);
   }
-  return grown;
+  return normalized(done);
 }
 
-/// Trades opposite gaps that lie close together for pairs.
-Blocks cancel_close_gaps(const Blocks& blocks, const Pairing& pairing) {
-  Blocks kept;
-  for (const Block& block : blocks) {
-    if (kept.size() > 1) {
-      const Block middle = kept.back();
-      const std::int64_t before = middle.diagonal() - kept[kept.size() - 2].diagonal();
-      const std::int64_t after = block.diagonal() - middle.diagonal();
-      const std::int64_t traded = std::min(std::abs(before), std::abs(after));
-      const Block shifted{middle.query - (before < 0 ? traded : 0),
-                          middle.subject - (before > 0 ? traded : 0), middle.length + traded};
-      if (before * after < 0 && std::abs(before) + middle.length + std::abs(after) < kLongRun &&
-          score_of(shifted, pairing) >= score_of(middle, pairing) - 2 * traded * pairing.gaps.extend) {
-        kept.pop_back();
-        append(kept, shifted);
-      }
-    }
-    append(kept, block);
+std::int64_t count_matches(Letters query, Letters subject, Place from, std::uint32_t length) {
+  std::int64_t matches = 0;
+  for (std::uint32_t at = 0; at < length; ++at)
+    matches += static_cast<int>(query[from.query + at] == subject[from.subject + at]);
+  return matches;
+}
+
+void cancel_opposite_gaps(Path& path, Letters query, Letters subject) {
+  Place at;  // the start of the run
+  for (std::size_t index = 0; index < path.size(); at.advance(path[index++])) {
+    Run& second = path[index];
+    if (index < 2 || second.step == Step::kPair) continue;
+    Run& first = path[index - 2];
+    Run& between = path[index - 1];
+    const std::uint32_t columns = first.length + between.length + second.length;
+    if (first.step == second.step || first.length == 0 || columns >= kLongRun) continue;
+    const std::uint32_t cancelled = std::min(first.length, second.length);
+    const Place now{at.query - between.length, at.subject - between.length};
+    Place shifted = now;
+    (first.step == Step::kQueryOnly ? shifted.query : shifted.subject) -= cancelled;
+    const std::int64_t loss = count_matches(query, subject, now, between.length) -
+                              count_matches(query, subject, shifted, between.length + cancelled);
+    if (columns > 3 && loss > cancelled) continue;
+    at.advance({second.step, cancelled});
+    first.length -= cancelled;
+    between.length += cancelled;
+    second.length -= cancelled;
   }
-  return kept;
 }
 
 }  // namespace
 
-void tidy_gaps(Alignment& alignment, const LongPairing& whole) {
-  if (alignment.path.size() < 2) return;
-  const Point origin = alignment.begin;
-  const Pairing pairing{whole.query.subspan(origin.query, alignment.end.query - origin.query),
-                        whole.subject->letters(origin.subject, alignment.end.subject), whole.matrix,
-                        whole.gaps};
-  Blocks blocks;
-  walk(alignment, [&](Point at, const kernels::Run& run) {
-    if (run.step != Step::kPair) return;
-    blocks.push_back({static_cast<std::int64_t>(at.query - origin.query),
-                      static_cast<std::int64_t>(at.subject - origin.subject), run.length});
-  });
-
-  std::int64_t score = 0;
-  kernels::Path path;
-  Block last{};
-  for (const Block& block : cancel_close_gaps(grow_long_runs(std::move(blocks), pairing), pairing)) {
-    const std::int64_t query_only = block.query - last.query - last.length;
-    const std::int64_t subject_only = block.subject - last.subject - last.length;
-    kernels::append(path, {Step::kQueryOnly, static_cast<std::uint32_t>(query_only)});
-    kernels::append(path, {Step::kSubjectOnly, static_cast<std::uint32_t>(subject_only)});
-    kernels::append(path, {Step::kPair, static_cast<std::uint32_t>(block.length)});
-    score += score_of(block, pairing) - (query_only + subject_only) * pairing.gaps.extend;
-    last = block;
-  }
-  if (score < alignment.score) return;
-  alignment.score = score;
-  alignment.path = std::move(path);
+void tidy_gaps(Path& path, Letters query, Letters subject) {
+  if (path.size() < 2) return;
+  path = grow_long_runs(path, query, subject);
+  cancel_opposite_gaps(path, query, subject);
+  path = normalized(path);
 }
 
 }  // namespace shardblast

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "nucleotide/long_extension.hpp"
+#include "kernels/extend/contract.hpp"
 
 namespace shardblast {
 
-/// Under linear gap costs many paths score the same. Moves to the one that megablast would show, or near it.
-/// The ends stay, and the score never falls.
-void tidy_gaps(Alignment& alignment, const LongPairing& whole);
+/// Greedy extension has no cost for opening a gap, so its paths are ragged. As megablast does, this lets long
+/// runs of pairs take in the matches beside them, and cancels opposite gaps that lie close. The letters are
+/// those that the path spans.
+void tidy_gaps(kernels::Path& path, Letters query, Letters subject);
 
 }  // namespace shardblast

@@ -4,12 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
-#include <ranges>
 
 #include "scoring/length_adjustment.hpp"
 #include "scoring/table.hpp"
+#include "scoring/ungapped_scale.hpp"
 #include "sequence/alphabet.hpp"
 #include "support/fail.hpp"
 
@@ -60,15 +61,13 @@ const Table::Row* find_costs(const std::vector<Table::Row>& rows, GapCosts gaps,
 
 NucleotideStatistics::NucleotideStatistics(int reward, int penalty, std::optional<GapCosts> gaps,
                                            SearchSpace space)
-    : space_(space) {
+    : reward_(reward), penalty_(penalty), space_(space) {
   const int factor = std::max(1, std::gcd(reward, penalty));
   const Table ungapped_table(kUngapped);
   const auto ungapped = rows_for(ungapped_table, reward / factor, penalty / factor);
   if (ungapped.empty()) refuse_scores(ungapped_table, reward, penalty);
-  gapped_ = ungapped_ = {ungapped.front().number("lambda") / factor, ungapped.front().number("K"),
-                         ungapped.front().number("H")};
-  gapped_.alpha = ungapped_.lambda / ungapped_.entropy;
-  gapped_.beta = (reward == 1 && penalty == -1) || (reward == 2 && penalty == -3) ? -2 : 0;
+  set_ungapped({ungapped.front().number("lambda") / factor, ungapped.front().number("K"),
+                ungapped.front().number("H")});
   if (!gaps) return;
 
   const Table gapped_table(kGapped);
@@ -77,6 +76,7 @@ NucleotideStatistics::NucleotideStatistics(int reward, int penalty, std::optiona
   if (const Table::Row* row = find_costs(rows, *gaps, factor)) {
     gapped_ = {row->number("lambda") / factor, row->number("K"), row->number("H"),
                row->number("alpha") / factor, row->number("beta")};
+    has_gapped_constants_ = true;
   }
 }
 
@@ -84,28 +84,40 @@ double NucleotideStatistics::cells(std::uint64_t query_length) const {
   return adjust_lengths(gapped_, space_, query_length).cells;
 }
 
-double NucleotideStatistics::evalue(std::int64_t score, double cells) const {
-  return cells * gapped_.chance(static_cast<double>(rounds_to_even_ ? score & ~std::int64_t{1} : score));
+void NucleotideStatistics::set_ungapped(const ScoreScale& scale) {
+  ungapped_ = scale;
+  if (has_gapped_constants_) return;
+  gapped_ = scale;
+  gapped_.alpha = scale.lambda / scale.entropy;
+  gapped_.beta = (reward_ == 1 && penalty_ == -1) || (reward_ == 2 && penalty_ == -3) ? -2 : 0;
 }
 
-std::int32_t NucleotideStatistics::lowest_score(double evalue, double cells) const {
-  const auto scores = std::views::iota(1, 1 << 24);
-  return *std::ranges::partition_point(
-      scores, [&](std::int32_t score) { return this->evalue(score, cells) > evalue; });
-}
+std::optional<NucleotideStatistics> NucleotideStatistics::for_query(Letters bases) const {
+  std::array<double, kBaseSymbols.size()> counts{};
+  for (const Letter base : bases) ++counts.at(base);
+  counts[kAnyBase] = 0;
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  if (total == 0) return std::nullopt;
+  if (std::all_of(counts.begin() + kPlainBases, counts.end(), [](double count) { return count == 0; }))
+    return *this;
 
-ScoreMatrix make_base_matrix(int reward, int penalty, int scale) {
-  ScoreMatrix matrix{};
-  for (std::size_t a = 0; a < kBaseSymbols.size(); ++a) {
-    for (std::size_t b = 0; b < kBaseSymbols.size(); ++b) {
-      const int vaguer = std::max(std::popcount(kBasesOfCode[a]), std::popcount(kBasesOfCode[b]));
-      const bool may_match = (kBasesOfCode[a] & kBasesOfCode[b]) != 0;
-      const double score =
-          may_match ? static_cast<double>((vaguer - 1) * penalty + reward) / vaguer : penalty;
-      matrix[a][b] = static_cast<std::int16_t>(scale * std::lround(score));
-    }
+  std::vector<double> chances(reward_ - penalty_ + 1);
+  for (std::size_t code = 0; code < counts.size(); ++code) {
+    for (Letter base = 0; base < kPlainBases; ++base)
+      chances[base_score(static_cast<Letter>(code), base, reward_, penalty_) - penalty_] +=
+          counts[code] / total / kPlainBases;
   }
-  return matrix;
+  const std::optional<ScoreScale> scale = fit_ungapped_scale(penalty_, chances, std::nullopt);
+  if (!scale) return std::nullopt;
+  NucleotideStatistics own = *this;
+  own.set_ungapped(*scale);
+  return own;
+}
+
+int base_score(Letter a, Letter b, int reward, int penalty) {
+  if ((kBasesOfCode.at(a) & kBasesOfCode.at(b)) == 0) return penalty;
+  const int vaguer = std::max(std::popcount(kBasesOfCode[a]), std::popcount(kBasesOfCode[b]));
+  return static_cast<int>(std::lround(static_cast<double>((vaguer - 1) * penalty + reward) / vaguer));
 }
 
 }  // namespace shardblast

@@ -17,19 +17,28 @@ class NucleotideStatistics {
   [[nodiscard]] const ScoreScale& gapped() const { return gapped_; }
   [[nodiscard]] const ScoreScale& ungapped() const { return ungapped_; }
 
+  /// Without gaps, and with gap costs beyond the table, the constants follow a query's ambiguity codes. There
+  /// are none for a query whose expected score is not negative, or that is all N.
+  [[nodiscard]] std::optional<NucleotideStatistics> for_query(Letters bases) const;
+
   /// The effective search space.
   [[nodiscard]] double cells(std::uint64_t query_length) const;
-  [[nodiscard]] double evalue(std::int64_t score, double cells) const;
-  [[nodiscard]] std::int32_t lowest_score(double evalue, double cells) const;
+  /// Then E-values take a score for the even one below it.
+  [[nodiscard]] bool rounds_to_even() const { return rounds_to_even_; }
 
  private:
+  void set_ungapped(const ScoreScale& scale);
+
+  int reward_;
+  int penalty_;
+  bool has_gapped_constants_ = false;
   ScoreScale gapped_;
   ScoreScale ungapped_;
   bool rounds_to_even_ = false;
   SearchSpace space_;
 };
 
-/// Indexed by the codes of kBaseSymbols. An ambiguity code scores the mean of what it may stand for.
-ScoreMatrix make_base_matrix(int reward, int penalty, int scale);
+/// For codes of kBaseSymbols. An ambiguity code scores the mean of what it may stand for.
+int base_score(Letter a, Letter b, int reward, int penalty);
 
 }  // namespace shardblast

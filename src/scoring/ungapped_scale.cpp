@@ -64,9 +64,16 @@ std::optional<ScoreScale> fit(const Substitution& matrix, const LetterWeights& w
     for (int b = 0; b < kStandardResidues && weights[a] > 0; ++b)
       chances.at(matrix.scores[a][b] - kLowest) += weights[a] / total * matrix.robinson[b];
   }
+  return fit_ungapped_scale(kLowest, chances, ceiling);
+}
+
+}  // namespace
+
+std::optional<ScoreScale> fit_ungapped_scale(int lowest, std::span<const double> chances,
+                                             const std::optional<ScoreScale>& ceiling) {
   Distribution scores{0, {}};
   int unit = 0;
-  for (int score = kLowest; const double chance : chances) {
+  for (int score = lowest; const double chance : chances) {
     if (chance > 0) {
       if (scores.chances.empty()) scores.lowest = score;
       scores.chances.resize(score - scores.lowest);
@@ -82,6 +89,9 @@ std::optional<ScoreScale> fit(const Substitution& matrix, const LetterWeights& w
 
   const double lambda = find_lambda(scores);
   const double entropy = lambda * scores.mean([&](int score) { return score * std::exp(lambda * score); });
+  if (scores.lowest + std::ssize(scores.chances) - 1 == unit)  // then the series has a closed form
+    return ScoreScale{
+        .lambda = lambda, .k = entropy / (lambda * unit) * -std::expm1(-lambda * unit), .entropy = entropy};
   // BLAST+ ends the series here, which shows in K's fourth digit.
   constexpr int kMostTerms = 100;
   constexpr double kSmallestTerm = 1e-4;
@@ -96,8 +106,6 @@ std::optional<ScoreScale> fit(const Substitution& matrix, const LetterWeights& w
   const double k = lambda * unit * std::exp(-2 * series) / (entropy * -std::expm1(-lambda * unit));
   return ScoreScale{.lambda = lambda, .k = k, .entropy = entropy};
 }
-
-}  // namespace
 
 std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters query,
                                              const std::optional<ScoreScale>& ceiling) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "scoring/score_scale.hpp"
 #include "scoring/substitution.hpp"
@@ -12,6 +13,10 @@ namespace shardblast {
 /// negative and some score is positive. A `ceiling` stands in for a scale with a higher lambda, which saves
 /// most of the work.
 std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters query,
+                                             const std::optional<ScoreScale>& ceiling);
+
+/// The same, from the chance of each score from `lowest` up.
+std::optional<ScoreScale> fit_ungapped_scale(int lowest, std::span<const double> chances,
                                              const std::optional<ScoreScale>& ceiling);
 
 /// The same for a query that has Robinson's frequencies too.

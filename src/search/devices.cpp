@@ -22,7 +22,7 @@ std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const
                                         {"int32", ScoreForm::kWide}});
   if (!placement.gpu)
     return kernels::make_cpu_backend(
-        std::min(kernels::kMostSeedsAtOnce, scratch_bytes / (4 * sizeof(kernels::Seed))));
+        std::min(kernels::kMostSeedsAtOnce, scratch_bytes / (4 * sizeof(kernels::ScoredPair))));
   return kernels::make_gpu_backend(
       {.device = *placement.gpu, .filter = filter, .score = score, .scratch_bytes = scratch_bytes});
 }

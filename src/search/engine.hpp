@@ -49,7 +49,7 @@ class PreparedBatch {
     return parts.front();
   }
   /// Fills the tasks' hits. Called from many threads, and perhaps while the device scans another batch.
-  virtual void align(std::span<AlignTask> tasks, kernels::Backend& backend) const = 0;
+  virtual void align(std::span<AlignTask> /*tasks*/, kernels::Backend& /*backend*/) const {}
 };
 
 struct BatchLimits {
@@ -78,8 +78,8 @@ class Engine {
   [[nodiscard]] virtual ScanNeeds needs() const = 0;
   /// The letters that use the device well, and no more; the search adds the limits of memory.
   [[nodiscard]] virtual BatchLimits batch_limits(const Workplace& workplace) const = 0;
-  /// Whether candidates are aligned on the rank that found them, rather than dealt out.
-  [[nodiscard]] virtual bool candidates_stay() const { return false; }
+  /// Whether its candidates carry their hits, so that they are neither dealt out nor aligned.
+  [[nodiscard]] virtual bool scan_gives_hits() const { return false; }
   /// Whether the program's fast task would save much time, with this many letters of queries in all.
   [[nodiscard]] virtual bool wants_fast_task(std::uint64_t /*query_letters*/) const { return false; }
 

@@ -92,7 +92,8 @@ class Search {
         {*with_.backend, *with_.shard, with_.memory, record_, after_slab, [this] { poll(); }}, shortlist);
 
     const Stopwatch watch;
-    batch.lists = first_cut(shortlist, job_.engine.candidates_stay(), group_, *with_.merger);
+    batch.lists = first_cut(shortlist, job_.engine.scan_gives_hits(), group_, *with_.merger);
+    if (job_.engine.scan_gives_hits()) batch.aligned = batch.lists.size();
     record_.seconds.first_merge += watch.seconds();
     for (const auto& list : batch.lists) record_.survivors.first_merge += list.size();
     feed_.note_scan(batch);

@@ -25,6 +25,10 @@ std::optional<HitOrder> Shortlist::bar(std::size_t query) const {
   return query < queries() ? lists_[place_of(query, Masking::kMasked)].bar : std::nullopt;
 }
 
+void Shortlist::raise_bar(std::size_t query) {
+  if (query < queries()) prune(lists_[place_of(query, Masking::kMasked)]);
+}
+
 void Shortlist::add_whole(List& list, Candidate candidate) {
   if (list.bar && candidate.key > *list.bar && candidate.hope >= list.bar->badness()) return;
   bytes_ += candidate.bytes();
@@ -33,7 +37,7 @@ void Shortlist::add_whole(List& list, Candidate candidate) {
 }
 
 void Shortlist::prune(List& list) {
-  if (list.whole.size() <= rules_.k) return;
+  if (list.whole.size() < rules_.k) return;
   const std::uint64_t before = bytes_of(list.whole);
   const auto last = list.whole.begin() + static_cast<std::ptrdiff_t>(rules_.k - 1);
   std::ranges::nth_element(list.whole, last, {}, &Candidate::key);

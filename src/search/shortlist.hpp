@@ -42,6 +42,9 @@ class Shortlist {
   /// A key that `k` candidates have reached, once there is one.
   [[nodiscard]] std::optional<HitOrder> bar(std::size_t query) const;
 
+  /// Makes bar() the key of the k-th so far; it otherwise lags behind.
+  void raise_bar(std::size_t query);
+
   // These are for times when no thread adds.
 
   /// Joins and adds the parts of the records before this one, but for those that other ranks share.

@@ -34,15 +34,14 @@ void add_translated_scoring(SearchSummary& summary, const Settings& settings) {
 
 void add_nucleotide_scoring(SearchSummary& summary, const Settings& settings) {
   const NucleotideSetup setup(settings, summary.database->selection());
-  const NucleotideScoring& scoring = setup.scoring();
   summary.is_megablast = settings.task == Task::kMegablast;
-  summary.reward = scoring.matrix[0][0] / scoring.scale;
-  summary.penalty = scoring.matrix[0][1] / scoring.scale;
-  summary.gaps = nucleotide_gap_costs(settings);
-  summary.ungapped = scoring.statistics.ungapped();
-  summary.gapped = scoring.statistics.gapped();
-  summary.has_gaps = scoring.gapped;
-  summary.window = setup.words().front().two_hit_window;
+  summary.reward = settings.reward;
+  summary.penalty = settings.penalty;
+  summary.gaps = setup.rules().gap_costs;
+  summary.ungapped = setup.statistics().ungapped();
+  summary.gapped = setup.statistics().gapped();
+  summary.has_gaps = !settings.ungapped;
+  summary.window = settings.window_size.value();
   summary.masks_low_complexity = settings.dust.has_value();
   summary.masks_softly = settings.soft_masking;
 }

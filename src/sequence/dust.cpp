@@ -1,5 +1,6 @@
 // A stretch of k triplets scores its pairs of equal triplets over k - 1. It is masked if it scores more than
-// a tenth of the level and no part of it scores more than it does.
+// a tenth of the level and no part of it scores more than it does. As in BLAST+, ambiguity codes but N count
+// as A.
 #include "sequence/dust.hpp"
 
 #include <algorithm>
@@ -28,7 +29,7 @@ struct Tally {
   void remove(std::uint8_t triplet) { pairs -= --counts[triplet]; }
 };
 
-/// A window that slides over unambiguous bases. Triplets are numbered by their first base.
+/// A window that slides between runs of N. Triplets are numbered by their first base.
 class Window {
  public:
   Window(const DustOptions& options, std::size_t first)
@@ -83,11 +84,11 @@ class Window {
 std::vector<Interval> find_dust_regions(Letters bases, const DustOptions& options) {
   std::vector<Interval> regions;
   for (std::size_t at = 0; at < bases.size(); ++at) {
-    if (bases[at] >= kPlainBases) continue;
+    if (bases[at] == kAnyBase) continue;
     const std::size_t first = at;
     Window window(options, first);
-    for (unsigned triplet = 0; at < bases.size() && bases[at] < kPlainBases; ++at) {
-      triplet = (triplet * 4 + bases[at]) % kTriplets;
+    for (unsigned triplet = 0; at < bases.size() && bases[at] != kAnyBase; ++at) {
+      triplet = (triplet * 4 + (bases[at] < kPlainBases ? bases[at] : 0)) % kTriplets;
       const auto start = at < first + 2 ? std::nullopt : window.push(static_cast<std::uint8_t>(triplet));
       if (!start) continue;
       Interval region{*start, at + 1};

@@ -165,8 +165,8 @@ void resolve_nucleotides(const SearchOptions& options, Settings& settings) {
   settings.ungapped = options.ungapped;
   settings.no_greedy = options.no_greedy;
   settings.min_raw_gapped_score = within("-min_raw_gapped_score", options.min_raw_gapped_score, 0);
-  settings.xdrop_follows_query = is_megablast && options.ungapped && !unless_zero(options.xdrop_ungap);
-  resolve_drops(options, settings, settings.xdrop_follows_query ? 60 : 20, is_megablast ? 25 : 30, 100);
+  settings.xdrop_follows_query = is_megablast && !unless_zero(options.xdrop_ungap);
+  resolve_drops(options, settings, 20, is_megablast ? 25 : 30, 100);
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ struct Settings {
   int reward = 0;
   int penalty = 0;
   std::optional<WordTemplate> word_template;
-  /// Without gaps, megablast's default X-drop is a score that depends on the query, up to `xdrop_ungap`.
+  /// megablast's default X-drop without gaps is a score that depends on the query, not `xdrop_ungap`.
   bool xdrop_follows_query = false;
   int min_raw_gapped_score = 0;
   bool no_greedy = false;

@@ -84,9 +84,7 @@ class SlabPacker {
   }
 
   [[nodiscard]] std::vector<Piece> split(const Piece& piece) const {
-    for (std::size_t count = 2; count <= 1024; count *= 2) {
-      if (std::vector<Piece> parts = split_piece(database_, piece, count); parts.size() > 1) return parts;
-    }
+    if (std::vector<Piece> parts = halve(database_, piece); parts.size() > 1) return parts;
     fail(Fault::kMemory, "a sequence of {} letters does not fit in the memory allowed; raise {}",
          piece.letters, on_gpu_ ? "-gpu_memory" : "-host_memory");
   }

@@ -16,16 +16,22 @@ std::size_t piece_of(const std::vector<std::uint64_t>& firsts, std::uint64_t val
 
 bool holds_proteins(const SlabPlan& plan) { return plan.database->index().molecule == Molecule::kProtein; }
 
-/// A DNA record that starts before the piece is entered just before it, in the halo.
-void fill_bounds(const SlabPlan& plan, std::size_t number, std::vector<std::uint32_t>& bounds) {
+/// For the records of a piece that end in one chunk. A DNA record that starts before the piece is entered
+/// just before it, in the halo.
+void fill_bounds(const SlabPlan& plan, std::size_t number, std::size_t chunk_number,
+                 std::vector<std::uint32_t>& bounds) {
   const Piece& piece = plan.pieces[number];
-  const std::vector<std::uint64_t> stored =
-      plan.database->bounds(piece.chunk, piece.first_record, piece.records);
+  const Chunk& chunk = plan.database->index().chunks[chunk_number];
+  const std::uint64_t begin = std::max(piece.first_record, chunk.first_record);
+  const std::uint64_t end = std::min(piece.first_record + piece.records, chunk.first_record + chunk.records);
+  const std::vector<std::uint64_t> stored = plan.database->bounds(chunk_number, begin, end - begin);
   const std::uint64_t first = plan.first_position(number);
-  for (std::size_t entry = holds_proteins(plan) ? 1 : 0; entry < stored.size(); ++entry) {
+  const bool starts_piece = !holds_proteins(plan) && chunk.first_letter <= piece.first_letter;
+  for (std::size_t entry = starts_piece ? 0 : 1; entry < stored.size(); ++entry) {
     const std::uint64_t position =
         stored[entry] < piece.first_letter ? first - 1 : first + stored[entry] - piece.first_letter;
-    bounds[plan.first_entries[number] + entry] = static_cast<std::uint32_t>(position);
+    bounds[plan.first_entries[number] + begin - piece.first_record + entry] =
+        static_cast<std::uint32_t>(position);
   }
 }
 
@@ -61,8 +67,13 @@ kernels::SlabSource SlabPlan::source() const {
   kernels::SlabSource source{
       .bytes = bytes(), .bounds = std::vector<std::uint32_t>(entries() + (holds_proteins(*this) ? 1 : 0))};
   tbb::parallel_for(std::size_t{0}, pieces.size(), [&](std::size_t piece) {
-    fill_bounds(*this, piece, source.bounds);
-    database->prepare(pieces[piece].chunk);
+    const std::uint64_t first = pieces[piece].first_letter;
+    tbb::parallel_for(database->index().chunk_of_letter(first),
+                      database->index().chunk_of_letter(first + pieces[piece].letters - 1) + 1,
+                      [&](std::size_t chunk) {
+                        fill_bounds(*this, piece, chunk, source.bounds);
+                        database->prepare(chunk);
+                      });
   });
   source.read = [this](std::uint64_t offset, std::span<std::uint8_t> rest) {
     for (std::size_t piece = piece_of(first_bytes, offset); !rest.empty(); ++piece) {

@@ -10,6 +10,7 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/block_filter/contract.hpp"
+#include "kernels/dna/rules.hpp"
 #include "shard/plan.hpp"
 
 namespace shardblast {

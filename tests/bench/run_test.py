@@ -45,6 +45,14 @@ class Run(unittest.TestCase):
             self.assertIn(name, labels)
             self.assertIn(f"| {name} | shardblast |", (self.out / "results.md").read_text())
 
+    def test_runs_a_real_workload_on_the_files_that_are_there(self):
+        for name, source in (("v200.fa", "dna_queries.fa"), ("rrna.fa", "dna_subjects.fa")):
+            (self.out / name).symlink_to(ROOT / "tests/data" / source)
+        done = self.bench("--real", self.out, "--workloads", "V200")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertGreater(json.loads((self.out / "results.json").read_text())["timings"][0]["hits"], 0)
+        self.assertIn("X50 needs x50.fa in --real", self.bench("--real", self.out, "--workloads", "X50").stderr)
+
     def test_names_a_missing_file(self):
         done = self.bench(*QUERIES, "--workloads", "P1")
         self.assertNotEqual(done.returncode, 0)

@@ -7,6 +7,11 @@ from pathlib import Path
 from grow_db import grow, read_fasta, write_fasta
 
 SOURCES = ("protein_queries", "protein_db", "dna_queries", "dna_db")
+# The files that real_data makes.
+REAL = {
+    **{f"protein_{name}": f"{name}.fa" for name in ("sprot", "dolphin", "d300")},
+    **{f"dna_{name}": f"{name}.fa" for name in ("rrna", "v4", "v200", "v16", "chr20", "x50", "reads")},
+}
 # Each is so many of a source's first records.
 FIRST = {"protein_first": ("protein_queries", 1), "protein_batch": ("protein_db", 20_000)}
 # Each is grown from a source, to so many letters.
@@ -53,11 +58,21 @@ class MakeDb:
 
 
 P300 = Search("blastp", "protein_queries", "protein_large", PEERS)
+DP = Search("blastp", "protein_dolphin", "protein_sprot", (DIAMOND_SENSITIVE,), "1e-3", 25)
 BLASTX = Search("blastx", "dna_queries", "protein_large", (BLAST, DIAMOND, DIAMOND_SENSITIVE))
 TBLASTN = Search("tblastn", "protein_queries", "dna_large")
 FORMS = {"filter": ("wgmma", "mma", "shared"), "score": ("dpx", "half2", "int32")}
 
 WORKLOADS: Mapping[str, Search | MakeDb] = {
+    "V200": Search("blastn", "dna_v200", "dna_rrna"),
+    "V3483": Search("blastn", "dna_v4", "dna_rrna", most_hits=10),
+    "V16": Search("blastn", "dna_v16", "dna_rrna", task="blastn"),
+    "X50": Search("blastn", "dna_x50", "dna_chr20"),
+    "MR": Search("blastn", "dna_reads", "dna_db", most_hits=5),
+    "S300": Search("blastp", "protein_d300", "protein_sprot", PEERS),
+    "DP": DP,
+    "DP-fast": replace(DP, peers=(DIAMOND,), task="blastp-fast"),
+    "XR-fast": Search("blastx", "dna_reads", "protein_sprot", (DIAMOND,), "1e-3", 25, "blastx-fast"),
     "P300": P300,
     "P300-4threads": replace(P300, peers=(DIAMOND, MMSEQS), threads=4),
     **{
@@ -104,6 +119,8 @@ class Inputs:
     scale: float
 
     def fasta(self, name: str) -> Path:
+        if name in REAL:
+            return self.sources[name].resolve()
         path = self.scratch / f"{name}.fa"
         if path.exists():
             return path

@@ -97,16 +97,13 @@ TEST_P(PairKernels, ExtensionFollowsLongGapsWithOrWithoutAPath) {
     const auto draw = [&](std::size_t lowest, std::size_t highest) {
       return scale * static_cast<int>(random.between(lowest, highest));
     };
-    const bool prefers_gaps = seed % 5 == 0;
     const std::vector<ScoreRow> rows = varied_rows(query, matrix, seed);
     const ExtensionJob job{.query = Ray::forward(query, 0),
                            .subject = Ray::forward(subject, 0),
                            .rows = seed % 7 < 4 ? &matrix : ScoreRows(rows),
-                           .gaps = {prefers_gaps ? 0 : draw(0, 12), draw(1, 2)},
+                           .gaps = {seed % 5 == 0 ? 0 : draw(0, 12), draw(1, 2)},
                            .x_drop = draw(0, seed % 3 == 1 ? 500 : 75),  // the lower fit in bytes
-                           .wants_path = random.below(2) == 0,
-                           .prefers_longer = random.below(2) == 0,
-                           .prefers_gaps = prefers_gaps};
+                           .wants_path = random.below(2) == 0};
     const kernels::Extension expected = kernels::reference::extend(job);
     ASSERT_EQ(kernels::cpu::extend(job), expected) << "seed " << seed;
     ASSERT_EQ(rescore(job, expected.path), job.wants_path ? expected.score : 0) << "seed " << seed;

@@ -2,7 +2,7 @@
 
 #include "kernels/block_filter/cuda/forms.hpp"
 #include "kernels/common/cuda/device_slab.hpp"
-#include "kernels/dna_words/cuda/scanner.hpp"
+#include "kernels/dna/cuda/search.hpp"
 #include "kernels/gpu.hpp"
 #include "kernels/protein_scan/cuda/scanner.hpp"
 #include "kernels/translate/cuda/translator.hpp"
@@ -31,7 +31,7 @@ class GpuBackend final : public Backend {
         gpu_(describe(settings.device, properties)),
         uploader_(settings.device),
         proteins_(gpu_, settings),
-        seeds_(gpu_, settings.scratch_bytes) {}
+        scratch_bytes_(settings.scratch_bytes) {}
 
   [[nodiscard]] std::string description() const override {
     return "GPU " + std::to_string(gpu_.device) + " (" + name_ + ")";
@@ -46,9 +46,9 @@ class GpuBackend final : public Backend {
     return proteins_.scan(scan, dynamic_cast<const cuda::DeviceSlab&>(slab), sink);
   }
 
-  ScanCounts find_seeds(const SeedScan& scan, const Slab& slab, const SeedSink& sink) override {
+  std::unique_ptr<DnaSearch> make_dna_search() override {
     check(cudaSetDevice(gpu_.device), "select the GPU");
-    return seeds_.scan(scan, dynamic_cast<const cuda::DeviceSlab&>(slab), sink);
+    return cuda::make_dna_search(gpu_, scratch_bytes_);
   }
 
   void translate(const Translation& job, const Slab& bases, Slab& proteins) override {
@@ -62,7 +62,7 @@ class GpuBackend final : public Backend {
   cuda::Gpu gpu_;
   cuda::Uploader uploader_;
   cuda::ProteinScanner proteins_;
-  cuda::SeedScanner seeds_;
+  std::uint64_t scratch_bytes_;
   cuda::Translator translator_;
 };
 

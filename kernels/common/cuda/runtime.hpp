@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -31,19 +32,24 @@ struct Releaser {
 
 class Stream {
  public:
-  Stream() {
+  /// A thread that sleeps leaves its core to others, but wakes late: too late where it waits often and
+  /// briefly.
+  enum class Waiting { kSleeps, kSpins };
+
+  Stream() : Stream(Waiting::kSleeps) {}
+  explicit Stream(Waiting waiting) {
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
     stream_.reset(stream);
     cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
+    check(cudaEventCreateWithFlags(
+              &event, (waiting == Waiting::kSleeps ? cudaEventBlockingSync : 0) | cudaEventDisableTiming),
           "create an event");
     done_.reset(event);
   }
 
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
 
-  /// Sleeps rather than spins: the cores are aligning meanwhile.
   void wait() const {
     check(cudaEventRecord(done_.get(), get()), "record an event");
     check(cudaEventSynchronize(done_.get()), "finish its work");
@@ -53,6 +59,14 @@ class Stream {
   std::unique_ptr<CUstream_st, Releaser<cudaStreamDestroy>> stream_;
   std::unique_ptr<CUevent_st, Releaser<cudaEventDestroy>> done_;
 };
+
+template <class T>
+void download(std::span<T> values, const T* from, const Stream& stream) {
+  stream.wait();
+  check(cudaMemcpyAsync(values.data(), from, values.size_bytes(), cudaMemcpyDeviceToHost, stream.get()),
+        "copy from the GPU");
+  check(cudaStreamSynchronize(stream.get()), "copy from the GPU");
+}
 
 /// Counts an allocation for as long as it lives, and frees it.
 class DeviceBytes {
@@ -112,11 +126,7 @@ class DeviceArray {
   }
 
   void download(std::span<T> values, const Stream& stream, std::size_t first = 0) const {
-    stream.wait();
-    check(cudaMemcpyAsync(values.data(), get() + first, values.size_bytes(), cudaMemcpyDeviceToHost,
-                          stream.get()),
-          "copy from the GPU");
-    check(cudaStreamSynchronize(stream.get()), "copy from the GPU");
+    cuda::download(values, get() + first, stream);
   }
 
   [[nodiscard]] T at(std::size_t index, const Stream& stream) const {
@@ -131,6 +141,12 @@ class DeviceArray {
   std::unique_ptr<T, DeviceBytes> data_;
   std::size_t capacity_ = 0;
 };
+
+/// For arrays whose size varies much from use to use: rounds a count up, so that few uses allocate, but not
+/// past `usual_most`.
+inline std::size_t room_for(std::size_t count, std::size_t usual_most) {
+  return std::max(count, std::min(std::bit_ceil(count), usual_most));
+}
 
 /// What launches need to know of the GPU.
 struct Gpu {

@@ -3,7 +3,8 @@
 #include <set>
 
 #include "database/hdf5/writer.hpp"
-#include "scoring/nucleotide_statistics.hpp"
+#include "nucleotide/setup.hpp"
+#include "search/hsp_limits.hpp"
 #include "shardblast/shardblast.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -40,14 +41,14 @@ SearchOptions options_for(const System& system) {
 
 /// Column by column, in half points.
 std::int64_t rescore(const Hsp& hsp, const System& system) {
-  const ScoreMatrix matrix = make_base_matrix(system.reward, system.penalty, 2);
   const int extend = system.gaps.first() == 0 ? system.reward - 2 * system.penalty : 2 * system.gaps.extend;
   std::int64_t score = 0;
   for (std::size_t column = 0; column < hsp.length; ++column) {
     const char a = hsp.query_row.at(column);
     const char b = hsp.subject_row.at(column);
     if (a != '-' && b != '-') {
-      score += matrix[kBaseSymbols.find(a)][kBaseSymbols.find(b)];
+      score += 2 * std::int64_t{
+                       base_score(kBaseSymbols.find(a), kBaseSymbols.find(b), system.reward, system.penalty)};
     } else {
       const std::string& row = a == '-' ? hsp.query_row : hsp.subject_row;
       score -= extend + (row.at(column - 1) == '-' ? 0 : 2 * system.gaps.open);
@@ -191,6 +192,93 @@ TEST_F(NucleotideSearch, FindsThousandsOfCopies) {
   EXPECT_EQ(hits_of(gene, "megablast", {.max_target_seqs = 5000}).size(), subjects.size());
 }
 
+TEST_F(NucleotideSearch, StopsAtARunOfNSoThatBothHalvesPassAnIdentityLimit) {
+  const std::string gene = random.make(600);
+  use_subjects({gene.substr(0, 280) + std::string(35, 'N') + gene.substr(315)});
+  const std::vector<Hit> hits = hits_of(gene, "megablast", {.perc_identity = 95});
+  ASSERT_EQ(hits.size(), 1);
+  ASSERT_EQ(hits[0].hsps.size(), 2);
+  EXPECT_THAT(ends_of(hits[0].hsps[0]), FieldsAre(316, 600, 316, 600));
+  EXPECT_THAT(ends_of(hits[0].hsps[1]), FieldsAre(1, 280, 1, 280));
+}
+
+TEST_F(NucleotideSearch, ReportsOnlyWhatReachesMinRawGappedScore) {
+  const std::string gene = random.make(300);
+  use_subjects({gene, gene.substr(0, 100), gene.substr(200, 99)});
+  SearchOptions options;
+  options.min_raw_gapped_score = 100;
+  EXPECT_EQ(hits_of(gene, "megablast", options).size(), 2);
+  EXPECT_EQ(hits_of(gene, "megablast", {}).size(), 3);
+}
+
+TEST_F(NucleotideSearch, FindsEverySiteOfADegeneratePrimer) {
+  const std::string primer = "GGACTACNVGGGTWTCTAAT";
+  std::string genome;
+  for (const char* site : {"GGACTACCAGGGTATCTAAT", "GGACTACACGGGTTTCTAAT", "GGACTACTGGGGTATCTAAT"})
+    genome += random.make(500) + site + random.make(500) + other_strand(site);
+  use_subjects({genome});
+  const std::vector<Hit> hits = hits_of(primer, "blastn-short", {.evalue = 0.1});
+  ASSERT_EQ(hits.size(), 1);
+  ASSERT_EQ(hits[0].hsps.size(), 6);
+  for (const Hsp& hsp : hits[0].hsps) {
+    EXPECT_EQ(hsp.length, primer.size());
+    EXPECT_NEAR(hsp.bit_score, 26.1, 0.05);  // BLAST+'s; a plain query's constants give 24.3
+  }
+}
+
+/// Relatives whose first extensions rank them otherwise than their final ones do, with many ties.
+std::vector<std::string> redundant_subjects(RandomDna& random, const std::string& gene) {
+  std::vector<std::string> subjects;
+  for (std::size_t number = 0; number < 240; ++number) {
+    std::string copy = random.mutate(gene, number % 9, number % 3);
+    if (number % 4 == 0) copy.insert(20 + number, random.make(number % 23));
+    if (number % 5 == 0) copy.replace(number, number % 17, number % 17, 'N');
+    if (number % 7 == 0) copy = copy.substr(number / 2, 90 + number % 50);
+    subjects.push_back(number % 6 == 5 ? subjects[number / 2]
+                                       : (number % 2 == 0 ? copy : other_strand(copy)));
+  }
+  return subjects;
+}
+
+std::vector<std::tuple<std::uint64_t, std::int64_t, std::uint64_t>> outline(std::span<const Hit> hits) {
+  std::vector<std::tuple<std::uint64_t, std::int64_t, std::uint64_t>> rows;
+  for (const Hit& hit : hits) {
+    for (const Hsp& hsp : hit.hsps) rows.emplace_back(hit.ordinal, hsp.score, hsp.query_start);
+  }
+  return rows;
+}
+
+TEST_F(NucleotideSearch, ReportsTheStartOfTheWholeListForAnyLimit) {
+  const std::string gene = random.make(300);
+  use_subjects(redundant_subjects(random, gene));
+  for (const char* task : {"megablast", "blastn"}) {
+    for (SearchOptions options : std::vector<SearchOptions>{{}, {.perc_identity = 96}, {.ungapped = true}}) {
+      const std::vector<Hit> all = hits_of(gene, task, options);
+      ASSERT_GT(all.size(), 40);
+      for (const std::uint32_t k : {1, 7, 40}) {
+        options.max_target_seqs = k;
+        EXPECT_EQ(outline(hits_of(gene, task, options)), outline(std::span(all).first(k))) << task << k;
+      }
+    }
+  }
+}
+
+TEST_F(NucleotideSearch, CullsAsIfItHadEveryHit) {
+  const std::string gene = random.make(300);
+  const std::string rare = random.make(60);
+  std::vector<std::string> subjects = redundant_subjects(random, gene);
+  subjects.insert(subjects.begin() + 100, rare);
+  subjects.insert(subjects.end(), 1100, gene.substr(10));
+  use_subjects(subjects);
+  for (const std::uint32_t limit : {1, 3}) {
+    std::vector<Hit> all = hits_of(gene + rare, "megablast", {.max_target_seqs = 5000});
+    cull(all, limit);
+    const auto found = outline(hits_of(gene + rare, "megablast", {.culling_limit = limit}));
+    EXPECT_THAT(found, ::testing::UnorderedElementsAreArray(outline(all)));
+    EXPECT_THAT(found, ::testing::Contains(FieldsAre(100, 60, 301)));
+  }
+}
+
 TEST(NucleotideStatistics, MatchBlastForEveryScoreAndGapCost) {
   const std::vector<std::string> lines = lines_of(read_file(data_file("dna_statistics.txt")));
   ASSERT_EQ(lines.size(), 89);
@@ -198,7 +286,7 @@ TEST(NucleotideStatistics, MatchBlastForEveryScoreAndGapCost) {
     int reward = 0;
     int penalty = 0;
     GapCosts gaps;
-    std::int64_t score = 0;
+    std::int32_t score = 0;
     std::uint64_t query_length = 0;
     SearchSpace space;
     double evalue = 0;
@@ -207,8 +295,10 @@ TEST(NucleotideStatistics, MatchBlastForEveryScoreAndGapCost) {
         space.letters >> space.sequences >> evalue >> bits;
     const NucleotideStatistics statistics(reward, penalty, gaps.open < 0 ? std::nullopt : std::optional(gaps),
                                           space);
-    EXPECT_NEAR(statistics.evalue(score, statistics.cells(query_length)) / evalue, 1, 1e-5) << line;
-    EXPECT_NEAR(statistics.gapped().bits(static_cast<double>(score)) / bits, 1, 1e-5) << line;
+    const QueryScale scale{statistics.gapped().lambda, statistics.gapped().k, statistics.cells(query_length),
+                           statistics.rounds_to_even()};
+    EXPECT_NEAR(scale.evalue(score) / evalue, 1, 1e-5) << line;
+    EXPECT_NEAR(scale.bits(score) / bits, 1, 1e-5) << line;
   }
 }
 

@@ -1,0 +1,235 @@
+// X-drop extension of DNA by one warp, a row at a time. A lane takes a few neighbouring columns of the live
+// band, which lies in a ring in shared memory. The gaps along a row are a running maximum over the lanes.
+#pragma once
+
+#include <climits>
+
+#include "kernels/common/cuda/warp.cuh"
+#include "kernels/dna/rules.hpp"
+#include "kernels/extend/contract.hpp"
+
+namespace shardblast::kernels::cuda {
+
+inline constexpr int kBandColumns = 256;
+/// An extension gives up this far to the right of its row, long before the host's stages would end.
+inline constexpr int kMostDrift = 1024;
+
+template <int Columns>
+struct alignas(4 * Columns) LaneCells {
+  std::int32_t at[Columns];
+};
+
+/// All are rings, by column.
+struct alignas(16) BandRoom {
+  std::int32_t scores[kBandColumns];
+  std::int32_t gaps[kBandColumns];  ///< of the cell below, if it ends with a query letter against a gap
+  Letter letters[2 * kBandColumns];
+};
+
+/// Four bits for a cell: the Step that gives its score, and whether a gap that leaves it is already open.
+struct BandTrace {
+  static constexpr unsigned kQueryGapIsOpen = 4;
+  static constexpr unsigned kSubjectGapIsOpen = 8;
+  static constexpr int kRowBytes = kBandColumns / 2;
+
+  std::uint16_t* bits;
+
+  [[nodiscard]] __device__ std::uint16_t& four(int row, int column) const {
+    return bits[row * (kBandColumns / 4) + column % kBandColumns / 4];
+  }
+  [[nodiscard]] __device__ unsigned at(int row, int column) const {
+    return four(row, column) >> 4 * (column % 4) & 15;
+  }
+};
+
+template <int Columns, bool Traces>
+class BandExtension {
+  static_assert(!Traces || Columns == 4);
+
+ public:
+  /// `scores` has kBaseCodes for each letter.
+  __device__ BandExtension(const BaseRays& rays, const std::int16_t* scores, GapCosts gaps, BandRoom& room,
+                           BandTrace trace)
+      : rays_(rays), scores_(scores), gaps_(gaps), room_(room), trace_(trace) {}
+
+  /// False if the band is too wide, or more than `most_rows` live.
+  __device__ bool run(int x_drop, int most_rows, Side& side) {
+    const int lane = lane_index();
+    int best = 0;
+    int own_letter = 0;
+    for (int row = 0; row <= static_cast<int>(rays_.query.length); ++row) {
+      if (row >= most_rows) return false;
+      if (row % kWarp == 0) {
+        const int index = row + lane - 1;
+        own_letter =
+            index >= 0 && index < static_cast<int>(rays_.query.length) ? rays_.letter(rays_.query, index) : 0;
+      }
+      if (!next_row(row, scores_ + kBaseCodes * from_lane(own_letter, row % kWarp), best - x_drop))
+        return false;
+      if (low_ > high_) break;
+      best = warp_max(own_best_);
+    }
+    const int row = warp_min(own_best_ == best ? own_row_ : INT_MAX);
+    side.score = best;
+    side.query = row;
+    side.subject = warp_min(own_best_ == best && own_row_ == row ? own_column_ : INT_MAX);
+    return true;
+  }
+
+ private:
+  static constexpr int kDead = -(1 << 28);
+  static constexpr int kPass = Columns * kWarp;
+
+  /// What a pass over kPass columns leaves to the next.
+  struct Carry {
+    int above = kDead;  ///< its last column's score in the row above
+    int open =
+        kDead;  ///< the highest of score + extend * (column - the row's first) before gaps along the row
+    int low = INT_MAX;
+    int high = -1;
+  };
+
+  __device__ bool next_row(int row, const std::int16_t* scores, int lowest) {
+    const int first = low_ / Columns * Columns;
+    Carry carry;
+    for (int offset = 0;; offset += kPass) {
+      if (offset + kPass > kBandColumns || first + offset > row + kMostDrift) return false;
+      fill_letters(first + offset + kPass);
+      pass(row, first, offset, scores, lowest, carry);
+      const int next = first + offset + kPass;
+      const bool gap_goes_on = carry.open - gaps_.open - (offset + kPass) * gaps_.extend >= lowest;
+      if (next > static_cast<int>(rays_.subject.length) || (next > high_ + 1 && !gap_goes_on)) break;
+    }
+    low_ = warp_min(carry.low);
+    high_ = warp_max(carry.high);
+    return true;
+  }
+
+  /// Column j has the subject's letter j - 1. Also the barrier between rows.
+  __device__ void fill_letters(int end) {
+    __syncwarp();
+    for (; filled_ < end; filled_ += kWarp) {
+      const int index = filled_ + lane_index() - 1;
+      room_.letters[(index + 1) % (2 * kBandColumns)] =
+          index >= 0 && index < static_cast<int>(rays_.subject.length) ? rays_.letter(rays_.subject, index)
+                                                                       : 0;
+      __syncwarp();
+    }
+  }
+
+  __device__ void pass(int row, int first, int offset, const std::int16_t* scores, int lowest, Carry& carry) {
+    const int lane = lane_index();
+    const int own_offset = offset + lane * Columns;
+    const int column = first + own_offset;
+    auto& kept_scores = reinterpret_cast<LaneCells<Columns>&>(room_.scores[column % kBandColumns]);
+    auto& kept_gaps = reinterpret_cast<LaneCells<Columns>&>(room_.gaps[column % kBandColumns]);
+    const Letter* letters = &room_.letters[column % (2 * kBandColumns)];
+    LaneCells<Columns> above = kept_scores;
+    LaneCells<Columns> down = kept_gaps;
+#pragma unroll
+    for (int c = 0; c < Columns; ++c) {
+      if (column + c < low_ || column + c > high_) above.at[c] = down.at[c] = kDead;
+    }
+    int left = __shfl_up_sync(kAllLanes, above.at[Columns - 1], 1);
+    if (lane == 0) left = carry.above;
+    carry.above = from_lane(above.at[Columns - 1], kWarp - 1);
+
+    int paired[Columns];
+    int lifted[Columns];
+    int open = kDead;
+#pragma unroll
+    for (int c = 0; c < Columns; ++c) {
+      paired[c] = row == 0 && column + c == 0 ? 0 : (c == 0 ? left : above.at[c - 1]) + scores[letters[c]];
+      lifted[c] = max(paired[c], down.at[c]) + (own_offset + c) * gaps_.extend;
+      open = max(open, lifted[c]);
+    }
+#pragma unroll
+    for (int distance = 1; distance < kWarp; distance *= 2)
+      open = max(open, __shfl_up_sync(kAllLanes, open, distance));
+    const int last_open = from_lane(open, kWarp - 1);
+    open = __shfl_up_sync(kAllLanes, open, 1);
+    open = lane == 0 ? carry.open : max(open, carry.open);
+    carry.open = max(carry.open, last_open);
+
+    unsigned bits = 0;
+#pragma unroll
+    for (int c = 0; c < Columns; ++c) {
+      const int along = open - gaps_.open - (own_offset + c) * gaps_.extend;
+      const int score = max(max(paired[c], down.at[c]), along);
+      const bool is_live = score >= lowest && column + c <= static_cast<int>(rays_.subject.length);
+      if constexpr (Traces) {
+        const Step gap = down.at[c] == score ? Step::kQueryOnly : Step::kSubjectOnly;
+        bits |= (static_cast<unsigned>(paired[c] == score ? Step::kPair : gap) |
+                 (down.at[c] >= score - gaps_.open ? BandTrace::kQueryGapIsOpen : 0) |
+                 (along >= score - gaps_.open ? BandTrace::kSubjectGapIsOpen : 0))
+                << 4 * c;
+      }
+      open = max(open, lifted[c]);
+      above.at[c] = is_live ? score : kDead;
+      down.at[c] = is_live ? max(score - gaps_.open, down.at[c]) - gaps_.extend : kDead;
+      if (is_live) {
+        carry.low = min(carry.low, column + c);
+        carry.high = column + c;
+      }
+      if (above.at[c] > own_best_) {
+        own_best_ = score;
+        own_row_ = row;
+        own_column_ = column + c;
+      }
+    }
+    kept_scores = above;
+    kept_gaps = down;
+    if constexpr (Traces) trace_.four(row, column) = static_cast<std::uint16_t>(bits);
+  }
+
+  const BaseRays& rays_;
+  const std::int16_t* scores_;
+  GapCosts gaps_;
+  BandRoom& room_;
+  BandTrace trace_;
+  int low_ = 0;  ///< the live columns of the last row
+  int high_ = -1;
+  int filled_ = 0;
+  int own_best_ = 0;
+  int own_row_ = 0;
+  int own_column_ = 0;
+};
+
+/// Calls `emit(run)` in every lane, from the far end inward. The lanes look at 32 cells of a diagonal at
+/// once.
+template <class Emit>
+__device__ void trace_band(const BaseRays& rays, BandTrace trace, Side& side, const Emit& emit) {
+  __syncwarp();
+  const int lane = lane_index();
+  auto i = static_cast<int>(side.query);
+  auto j = static_cast<int>(side.subject);
+  while (i > 0 && j > 0) {
+    const bool is_pair =
+        lane < min(i, j) && static_cast<Step>(trace.at(i - lane, j - lane) & 3) == Step::kPair;
+    const unsigned others = ballot(!is_pair);
+    const int pairs = others == 0 ? static_cast<int>(kWarp) : lowest_lane(others);
+    if (pairs > 0) {
+      side.identities += __popc(ballot(lane < pairs && rays.letter(rays.query, i - lane - 1) ==
+                                                           rays.letter(rays.subject, j - lane - 1)));
+      emit(Run{Step::kPair, static_cast<std::uint32_t>(pairs)});
+      i -= pairs;
+      j -= pairs;
+      continue;
+    }
+    const auto step = static_cast<Step>(trace.at(i, j) & 3);
+    const bool in_query = step == Step::kQueryOnly;
+    std::uint32_t length = 0;
+    for (bool is_open = true; is_open; ++length) {
+      i -= in_query ? 1 : 0;
+      j -= in_query ? 0 : 1;
+      is_open =
+          (trace.at(i, j) & (in_query ? BandTrace::kQueryGapIsOpen : BandTrace::kSubjectGapIsOpen)) != 0;
+    }
+    emit(Run{step, length});
+  }
+  emit(Run{Step::kQueryOnly, static_cast<std::uint32_t>(i)});
+  emit(Run{Step::kSubjectOnly, static_cast<std::uint32_t>(j)});
+  __syncwarp();
+}
+
+}  // namespace shardblast::kernels::cuda
