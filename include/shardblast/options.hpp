@@ -49,6 +49,18 @@ struct Range {
   std::uint64_t last = 1;
 };
 
+/// Which records to search, by their taxa or else by their identifiers. Members are named for BLAST+'s flags.
+struct RecordFilter {
+  std::vector<std::uint32_t> taxids;
+  std::optional<std::filesystem::path> taxidlist;
+  std::vector<std::string> seqids;
+  std::optional<std::filesystem::path> seqidlist;
+  bool is_negative = false;  ///< searches all others
+  bool no_taxid_expansion = false;
+  /// Holds nodes.dmp and merged.dmp; by default the database's folder, or BLASTDB.
+  std::optional<std::filesystem::path> taxonomy;
+};
+
 inline constexpr std::uint32_t kMostTargetSeqs = 1'000'000'000;
 
 /// What to search for. Members are named for BLAST+'s flags; one left unset takes its task's default.
@@ -108,6 +120,9 @@ struct SearchOptions {
   std::uint32_t off_diagonal_range = 0;      ///< this and the rest are only for blastn
   bool no_greedy = false;
   int min_raw_gapped_score = 0;
+
+  /// Unset for the whole database.
+  std::optional<RecordFilter> filter;
 };
 
 enum class Device { kAuto, kGpu, kCpu };

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "shardblast/control.hpp"
@@ -16,7 +17,6 @@
 
 namespace shardblast {
 
-class Database;
 class World;
 
 /// What is searched.
@@ -37,6 +37,10 @@ struct Queries {
   /// As -query_part: one of `parts` runs of queries with about equal letters, from 1.
   std::uint32_t part = 1;
   std::uint32_t parts = 1;
+  /// What such a file would hold. It must outlive the search, and `file` is then only its name.
+  std::optional<std::string_view> text;
+
+  static Queries from_text(std::string_view text) { return {.file = "queries", .text = text}; }
 };
 
 struct DatabaseFacts {
@@ -64,7 +68,6 @@ class Searcher {
   [[nodiscard]] DatabaseFacts database() const;
   /// What `device` and `merge` chose, where that was left to them.
   [[nodiscard]] std::vector<std::string> remarks() const;
-  Database& opened();
 
   /// `on_result` is called for every query, in order, on this thread.
   RunRecord search(const Queries& queries, const SearchOptions& options,

@@ -24,12 +24,12 @@ Database::Database(const std::filesystem::path& names, std::optional<Molecule> w
   // BLAST+ numbers the records in this order, and ordinals break ties.
   std::ranges::stable_sort(opened, {}, [](const auto& each) { return each.first.filename().string(); });
   for (auto& [name, volume] : opened) add(name, std::move(volume));
-  selection_ = Selection(index_);
 }
 
 void Database::add(const std::filesystem::path& name, std::unique_ptr<Volume> volume) {
   const Index& own = volume->index();
   names_.push_back(name);
+  has_masks_ = has_masks_ || own.has(kHasMasks);
   std::ranges::copy(volume->files(), std::back_inserter(files_));
   index_.created = std::max(index_.created, own.created);
   index_.longest = std::max(index_.longest, own.longest);
@@ -153,6 +153,7 @@ std::vector<LetterRun> Database::ambiguities(RecordSpan span) const {
 std::vector<LetterRun> Database::masks(RecordSpan span) const { return runs(RunKind::kMasks, span); }
 
 std::vector<Interval> Database::masks_of(std::uint64_t ordinal) const {
+  if (!has_masks_) return {};
   const RecordSpan record = span_of(ordinal);
   std::vector<Interval> intervals;
   for (const LetterRun& run : masks(record)) {

@@ -30,11 +30,6 @@ class Database {
   [[nodiscard]] const std::vector<std::filesystem::path>& names() const { return names_; }
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 
-  /// The records that a search may report, and whose size its statistics use. At first, all.
-  [[nodiscard]] const Selection& selection() const { return selection_; }
-  /// Not while another thread uses the database.
-  void select(Selection selection) { selection_ = std::move(selection); }
-
   [[nodiscard]] RecordSpan span_of(std::uint64_t ordinal) const;
   [[nodiscard]] std::string title(std::uint64_t ordinal) const;
   [[nodiscard]] Description description(std::uint64_t ordinal, DescriptionParts parts) const;
@@ -87,7 +82,7 @@ class Database {
   [[nodiscard]] std::vector<LetterRun> runs(RunKind kind, RecordSpan span) const;
 
   Index index_;
-  Selection selection_;
+  bool has_masks_ = false;
   std::vector<std::filesystem::path> names_;
   std::vector<std::filesystem::path> files_;
   std::vector<std::unique_ptr<Volume>> volumes_;

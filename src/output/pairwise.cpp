@@ -52,15 +52,14 @@ std::string wrap_subject_title(std::string_view title) {
 }
 
 /// In bytes, as BLAST+ counts, but never through a UTF-8 character.
-std::string fit_title(std::string title) {
+std::string fit_title(std::string_view whole) {
+  std::string title(whole);
   if (title.size() > kTextWidth) {
     std::size_t end = kTextWidth - 3;
     while (end > 0 && (static_cast<unsigned char>(title[end]) & 0xC0U) == 0x80U) --end;
-    title.resize(end);
-    title += "...";
+    title = fmt::format("{}...", whole.substr(0, end));
   }
-  title.resize(kTextWidth, ' ');
-  return title;
+  return title + std::string(kTextWidth - title.size(), ' ');
 }
 
 /// Rounded, but 100% only if exact.

@@ -30,6 +30,7 @@ enum class MaskedAs { kLower, kX };
 struct SearchSummary {
   SearchInputs inputs;
   const Database* database = nullptr;
+  const Selection* selection = nullptr;
   std::string_view program;
   bool aligns_bases = false;
   bool translates_query = false;

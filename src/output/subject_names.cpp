@@ -92,13 +92,13 @@ SubjectNames name_subject(const SearchSummary& search, const Hit& hit) {
   const std::uint64_t features = database.features_of(hit.ordinal);
   if ((features & (kParsedSeqIds | kHasTaxa)) == 0) {
     SubjectNames names = plain_names(search, hit);
-    names.taxids = "0";
+    names.taxids.assign(1, '0');
     return names;
   }
   const Description taxa =
       (features & kHasTaxa) != 0 ? database.description(hit.ordinal, DescriptionParts::kTaxa) : Description();
   std::vector<Header> headers = split_headers(hit.title, taxa);
-  database.selection().drop_hidden(hit.ordinal, headers);
+  search.selection->drop_hidden(hit.ordinal, headers);
   const bool is_parsed = (features & kParsedSeqIds) != 0 && !headers.at(0).word.empty();
   SubjectNames names =
       is_parsed ? parsed_names(headers, database.index().molecule) : plain_names(search, hit);
@@ -112,7 +112,7 @@ std::string sam_name(const SearchSummary& search, std::uint64_t ordinal, std::sp
   const Database& database = *search.database;
   if ((database.features_of(ordinal) & kParsedSeqIds) != 0) {
     std::vector<Header> shown(headers.begin(), headers.end());
-    database.selection().drop_hidden(ordinal, shown);
+    search.selection->drop_hidden(ordinal, shown);
     std::string name = parse_seq_id(shown.at(0).word, database.index().molecule).versioned;
     if (suits_sam(name, role)) return name;
   }

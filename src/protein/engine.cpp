@@ -72,7 +72,8 @@ class ProteinBatch final : public PreparedBatch {
       tbb::parallel_for(std::size_t{0}, letters.size(), [&](std::size_t at) {
         const HitOrder& key = task.candidates[at].key;
         letters[at] = read_letters(search_.database, search_.database.span_of(key.ordinal()));
-        candidates[at] = {letters[at], static_cast<std::int32_t>(key.score())};
+        candidates[at] = {letters[at], static_cast<std::int32_t>(key.score()),
+                          search_.database.masks_of(key.ordinal())};
       });
       std::vector<std::vector<Hsp>> hsps =
           ProteinAligner(search_.scoring, queries_[task.query]).align(candidates);

@@ -24,6 +24,7 @@ constexpr std::size_t kWordsAtOnce = 128;
 class Neighbourhood {
  public:
   Neighbourhood(const Profile& query, const SeedRules& rules) : query_(query), rules_(rules) {
+    rankings_.reserve(query.rows.all().size());
     for (const ScoreRow& row : query.rows.all())
       rankings_.emplace_back(std::span(row).first<kProteinLetters>());
   }
@@ -41,10 +42,12 @@ class Neighbourhood {
     }
     if (own_score < rules_.threshold) *out++ = static_cast<std::uint16_t>(own);
     if (slack < 0) return out;
-    if (rules_.word_size == 2) return list_pairs(start, 0, slack, out);
     const Ranking& first = ranking(start);
+    const Ranking& second = ranking(start + 1);
+    if (rules_.word_size == 2) return list_pairs(first, second, 0, slack, out);
+    const Ranking& third = ranking(start + 2);
     for (int place = 0, end = first.count(slack); place < end; ++place) {
-      out = list_pairs(start + 1, first.letters[place], slack - first.losses[place], out);
+      out = list_pairs(second, third, first.letters[place], slack - first.losses[place], out);
     }
     return out;
   }
@@ -78,9 +81,8 @@ class Neighbourhood {
     return rankings_[&query_[at] - query_.rows.all().data()];
   }
 
-  std::uint16_t* list_pairs(std::size_t start, unsigned prefix, int slack, std::uint16_t* out) const {
-    const Ranking& first = ranking(start);
-    const Ranking& last = ranking(start + 1);
+  static std::uint16_t* list_pairs(const Ranking& first, const Ranking& last, unsigned prefix, int slack,
+                                   std::uint16_t* out) {
     const auto endings = last.letters;
     for (int place = 0, end = first.count(slack); place < end; ++place) {
       const unsigned stem = (prefix * kBase + first.letters[place]) * kBase;

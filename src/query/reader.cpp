@@ -24,7 +24,7 @@ std::uint64_t skip_letters(SequenceReader& reader, std::uint64_t most) {
 
 QueryReader::QueryReader(const Queries& source, std::uint64_t first, const Settings& settings)
     : name_(source.file == "-" ? "standard input" : source.file.string()),
-      reader_(source.file, settings.traits().queries,
+      reader_({source.file, source.text}, settings.traits().queries,
               settings.lcase_masking ? LetterCase::kKeep : LetterCase::kDrop),
       longest_(settings.traits().queries == Molecule::kProtein ? kLongestProtein : kLongestNucleotideQuery),
       range_(settings.query_loc.value_or(Range{1, UINT64_MAX})),
@@ -38,7 +38,7 @@ QueryReader::QueryReader(const Queries& source, std::uint64_t first, const Setti
 QueryReader::WeightRange QueryReader::weigh_part(const Queries& source, Molecule molecule) const {
   if (!reader_.extent())
     fail(Fault::kInput, "-query_part reads the queries twice, so they must be in a file, not {}", name_);
-  SequenceReader reader(source.file, molecule, LetterCase::kDrop);
+  SequenceReader reader({source.file, source.text}, molecule, LetterCase::kDrop);
   std::uint64_t total = 0;
   while (reader.next_record()) total += skip_letters(reader, UINT64_MAX) + 1;
   const auto edge = [&](std::uint64_t part) {

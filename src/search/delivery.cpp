@@ -83,8 +83,7 @@ void Delivery::add_titles(std::span<Hit* const> hits) const {
   for (const Hit* hit : hits) ordinals.push_back(hit->ordinal);
   std::ranges::sort(ordinals);
   ordinals.erase(std::ranges::unique(ordinals).begin(), ordinals.end());
-  std::vector<std::string> titles;
-  for (const std::uint64_t ordinal : ordinals) titles.push_back(database_.title(ordinal));
+  const std::vector<std::string> titles = database_.titles(ordinals);
   for (Hit* hit : hits)
     hit->title = titles[std::ranges::lower_bound(ordinals, hit->ordinal) - ordinals.begin()];
 }

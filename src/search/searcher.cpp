@@ -7,13 +7,13 @@
 
 #include "cluster/message.hpp"
 #include "cluster/together.hpp"
-#include "database/record_filter.hpp"
 #include "database/subject_file.hpp"
 #include "kernels/common/stopwatch.hpp"
 #include "output/formats.hpp"
 #include "search/delivery.hpp"
 #include "search/first_cut.hpp"
 #include "search/search.hpp"
+#include "search/select_records.hpp"
 #include "search/summarize.hpp"
 #include "support/fail.hpp"
 
@@ -71,10 +71,12 @@ class Searcher::State {
   /// A search that is set up.
   struct Plan {
     Settings settings;
+    Selection selection;
     std::unique_ptr<Engine> engine;
     std::uint64_t first_query = 0;
     std::function<void(const Delivery&, std::span<const QueryHits>)> write;
     bool writes_beside = false;
+    std::function<void(const RunRecord&)> finish = [](const RunRecord&) {};
   };
 
   State(World* ranks, const Subjects& given, const RunOptions& options)
@@ -114,8 +116,13 @@ class Searcher::State {
       together(world, [&] {
         plan.settings = resolve(options);
         require_suitable(plan.settings, *database);
+      });
+      plan.selection = options.filter
+                           ? select_records(world, *database, *options.filter, run.host_memory, run.notify)
+                           : Selection(database->index());
+      together(world, [&] {
         open_output(plan);
-        plan.engine = make_engine(plan.settings, *database, database->selection());
+        plan.engine = make_engine(plan.settings, *database, plan.selection);
         if (world.is_root()) reader.emplace(queries, plan.first_query, plan.settings);
       });
       const Pace pace = agree_on_pace(*equipment, run, *plan.engine);
@@ -134,6 +141,7 @@ class Searcher::State {
                            .control = control},
                           record);
       finish_record(record, result);
+      if (!result.stopped) plan.finish(result);
     });
     return result;
   }
@@ -188,8 +196,6 @@ Searcher::Searcher(Searcher&& other) noexcept = default;
 Searcher& Searcher::operator=(Searcher&& other) noexcept = default;
 Searcher::~Searcher() = default;
 
-Database& Searcher::opened() { return *state_->database; }
-
 DatabaseFacts Searcher::database() const {
   const Index& index = state_->database->index();
   return {index.molecule,  index.title,         index.records(),
@@ -222,8 +228,9 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
                         .subjects_are_a_file = state_->subjects.is_file};
     if (is_root && format.outfmt.find("sciname") != std::string::npos)
       inputs.taxon_names = std::make_shared<TaxonNames>(format.taxonomy, database, state_->run.notify);
-    formatter = make_format(format, plan.settings.program, summarize_search(plan.settings, database, inputs),
-                            state_->root_notify());
+    formatter =
+        make_format(format, plan.settings.program,
+                    summarize_search(plan.settings, database, plan.selection, inputs), state_->root_notify());
     plan.settings.aligned_rows = formatter->needs_aligned_rows();
     plan.settings.query_masks = formatter->shows_masks();
     plan.writes_beside = true;
@@ -235,14 +242,14 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
     // The first part has the header and the last the footer, so that parts concatenate to the whole.
     const std::string header = queries.part == 1 ? formatter->header() : "";
     ResultStart start{header, files_with_taxonomy(format.taxonomy, database)};
-    start.filter_checksum = database.selection().checksum();
+    start.filter_checksum = plan.selection.checksum();
     if (inputs.taxon_names) start.taxon_names_checksum = inputs.taxon_names->checksum();
     plan.first_query = writer.start(start);
+    plan.finish = [&](const RunRecord& record) {
+      writer.finish(queries.part == queries.parts ? formatter->footer(record.queries_in_file) : "");
+    };
   };
-  RunRecord record = state_->search(queries, options, control, open_output);
-  if (is_root && !record.stopped)
-    writer.finish(queries.part == queries.parts ? formatter->footer(record.queries_in_file) : "");
-  return record;
+  return state_->search(queries, options, control, open_output);
 }
 
 }  // namespace shardblast

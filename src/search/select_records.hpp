@@ -6,7 +6,6 @@
 
 #include "cluster/world.hpp"
 #include "database/database.hpp"
-#include "database/record_filter.hpp"
 #include "database/selection.hpp"
 
 namespace shardblast {

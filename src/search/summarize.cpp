@@ -23,7 +23,7 @@ void add_protein_scoring(SearchSummary& summary, const Settings& settings, const
 }
 
 void add_translated_scoring(SearchSummary& summary, const Settings& settings) {
-  const TranslatedScoring scoring = make_translated_scoring(settings, summary.database->selection());
+  const TranslatedScoring scoring = make_translated_scoring(settings, *summary.selection);
   add_protein_scoring(summary, settings, scoring.protein);
   summary.has_gaps = scoring.has_gaps;
   if (!scoring.has_gaps) summary.gapped = summary.ungapped = scoring.ideal;
@@ -33,7 +33,7 @@ void add_translated_scoring(SearchSummary& summary, const Settings& settings) {
 }
 
 void add_nucleotide_scoring(SearchSummary& summary, const Settings& settings) {
-  const NucleotideSetup setup(settings, summary.database->selection());
+  const NucleotideSetup setup(settings, *summary.selection);
   summary.is_megablast = settings.task == Task::kMegablast;
   summary.reward = settings.reward;
   summary.penalty = settings.penalty;
@@ -48,25 +48,27 @@ void add_nucleotide_scoring(SearchSummary& summary, const Settings& settings) {
 
 }  // namespace
 
-SearchSummary summarize_search(const Settings& settings, const Database& database, SearchInputs inputs) {
+SearchSummary summarize_search(const Settings& settings, const Database& database, const Selection& selection,
+                               SearchInputs inputs) {
   const ProgramTraits& program = settings.traits();
   const bool is_blastn = settings.program == Program::kBlastn;
   SearchSummary summary{
       .inputs = std::move(inputs),
       .database = &database,
+      .selection = &selection,
       .program = program.name,
       .aligns_bases = is_blastn,
       .translates_query = program.translates_queries(),
       .translates_subject = program.translates_subjects(),
       .evalue = settings.evalue,
       .query_loc = settings.query_loc,
-      .space = {.letters = static_cast<double>(settings.dbsize.value_or(database.selection().letters())),
-                .sequences = static_cast<double>(database.selection().records())}};
+      .space = {.letters = static_cast<double>(settings.dbsize.value_or(selection.letters())),
+                .sequences = static_cast<double>(selection.records())}};
   if (settings.searchsp) summary.space.fixed = static_cast<double>(*settings.searchsp);
   if (is_blastn) {
     add_nucleotide_scoring(summary, settings);
   } else if (settings.program == Program::kBlastp) {
-    add_protein_scoring(summary, settings, make_protein_scoring(settings, database.selection().letters()));
+    add_protein_scoring(summary, settings, make_protein_scoring(settings, selection.letters()));
   } else {
     add_translated_scoring(summary, settings);
   }

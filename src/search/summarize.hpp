@@ -5,7 +5,8 @@
 
 namespace shardblast {
 
-/// What the options settle about a search of this database, which must outlive the summary.
-SearchSummary summarize_search(const Settings& settings, const Database& database, SearchInputs inputs);
+/// What the options settle about a search of these records, which must outlive the summary.
+SearchSummary summarize_search(const Settings& settings, const Database& database, const Selection& selection,
+                               SearchInputs inputs);
 
 }  // namespace shardblast

@@ -22,7 +22,7 @@ void clean(std::string& text, const TextInput& input, std::uint64_t line) {
         line, "it holds a NUL byte: the file's encoding is UTF-16, or it is not text; save it as UTF-8 text");
   for (const std::string_view blank : kUnseenBlanks) {
     for (std::size_t at = 0; (at = text.find(blank, at)) != std::string::npos;)
-      text.replace(at, blank.size(), " ");
+      text.replace(at, blank.size(), 1, ' ');
   }
 }
 

@@ -155,6 +155,7 @@ class TranslatedBatch final : public PreparedBatch {
                                [this, start = record.first_letter](std::uint64_t first, std::uint64_t count) {
                                  return read_letters(search_.database, {start + first, count});
                                }};
+    opened.masks = search_.database.masks_of(candidate.ordinal());
     for (const TilePair& pair : tile_pairs_of(candidate)) opened.regions.push_back(pair.region);
     return opened;
   }

@@ -109,6 +109,8 @@ def choose_flags(random: Random, program: str, task: str) -> list[str]:
     flags = [] if program == "tblastx" else ["-task", task]
     for line in random.sample(EVERY_TASK + OF_PROGRAM[program] + words, random.choice([0, 1, 1, 2, 2, 3, 4])):
         choice = shlex.split(random.choice(line.split("|")))
+        if program == "tblastx" and value_of("-word_size", choice) == "5":
+            continue  # a newer BLAST+ refuses it
         if not any(word in flags for word in choice if word[1:2].isalpha() and word[0] == "-"):
             flags += choice
     return flags

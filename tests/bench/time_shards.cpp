@@ -18,10 +18,12 @@ void time_shards(const std::filesystem::path& queries, const Database& database,
   World alone;
   const Settings settings = resolve({});
   const RunOptions run;
-  const Placement placement = place_ranks(alone, run);
+  GpuOpening gpu(alone, run);
+  const Placement placement = place_ranks(alone, run, gpu);
   const MemoryBudget budget = memory_budget(placement, run);
   const auto backend = open_backend(placement, run, plan_memory(database, {}, budget).scratch_bytes);
-  const auto engine = make_engine(settings, database, database.selection());
+  const Selection whole(database.index());
+  const auto engine = make_engine(settings, database, whole);
   const QueryBatch batch = QueryReader({queries}, 0, settings).next(UINT64_MAX, UINT32_MAX);
   const auto prepared = engine->prepare(batch);
 

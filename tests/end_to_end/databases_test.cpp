@@ -145,6 +145,7 @@ esac
   install("true", "true");
   output_of("import -db old");
   EXPECT_EQ(output_of(fmt::format("dbcmd -db old{}", kEverything)), "0 lcl|a N/A 5 title ACGT\n");
+  EXPECT_THAT(output_of("dbinfo -db old"), HasSubstr("format: 2\n"));  // for the leaf
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 
@@ -68,6 +69,14 @@ class ProgramTest : public ::testing::Test {
     for (const char* name : {"queries.fa", "peptides.fa", "subjects.fa"})
       folder.write(name, read_file(data_file(name)));
     output_of("makedb -in subjects.fa -dbtype prot -out DB -chunk_letters 1000");
+  }
+
+  /// Of the search that wrote run.json.
+  void expect_peak_within(std::uint64_t bytes) const {
+    const std::uint64_t peak =
+        nlohmann::json::parse(read_file(folder / "run.json")).at("ranks").at(0).at("peak_host_bytes");
+    EXPECT_GT(peak, 0);
+    EXPECT_LE(kIsSanitized ? 0 : peak, bytes);
   }
 
   /// The program's own reason, to skip with; or nothing if it finds a GPU.

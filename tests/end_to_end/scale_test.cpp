@@ -82,8 +82,7 @@ TEST_P(Scale, AShardLargerThanTheHostsMemoryStreams) {
             .at(0);
     EXPECT_EQ(rank.at("resident"), false);
     EXPECT_GT(rank.at("loaded_bytes"), 12'000'000);  // more than one pass
-    EXPECT_GT(rank.at("peak_host_bytes"), 0);
-    EXPECT_TRUE(kIsSanitized || rank.at("peak_host_bytes") <= 64 << 20) << rank;
+    expect_peak_within(64 << 20);
   }
   EXPECT_TRUE(fs::is_empty(folder / "stage"));
 }

@@ -95,7 +95,6 @@ TEST_F(Taxonomy, StatisticsAreThoseOfThePart) {
 }
 
 TEST_F(Taxonomy, MistakesAreNamed) {
-  expect_error("-taxids 9606", 2, "needs NCBI's nodes.dmp");
   fs::copy(dump / "nodes.dmp", folder.path());
   expect_error("-taxids 77", 1, "descendants of taxon 77");
   expect_error("-taxids 4751", 2, "leaves none");
@@ -123,6 +122,42 @@ TEST_F(Taxonomy, TaxaHaveChecksums) {
   }
   expect_error("", 2, "taxa fails its checksum");
   EXPECT_EQ(run("verify -db DB").status, 2);
+}
+
+TEST_F(Taxonomy, WithoutTheDumpIdsAreTakenAsTheyAre) {
+  const Outcome outcome = run(search("sallacc", "-taxids 9606"));
+  EXPECT_EQ(outcome.out, "P12345\nXP_012345\n");
+  EXPECT_THAT(outcome.err, HasSubstr("need NCBI's nodes.dmp"));
+}
+
+TEST_F(Taxonomy, RetiredIdsStandForTheirSuccessors) {
+  dump.write("merged.dmp", "77\t|\t9606\t|\n78\t|\t10090\t|\n");
+  EXPECT_THAT(found("-taxids 77"), ElementsAre("P12345", "XP_012345"));
+  folder.write("map", "P12345 78\n");
+  output_of("makedb -in subjects.fa -dbtype prot -out DB -parse_seqids -taxid_map map");
+  EXPECT_THAT(found("-taxids 40674"), ElementsAre("P12345"));
+}
+
+TEST_F(Taxonomy, AStoredDatabaseOfFormat2IsFilteredByItsLeaves) {
+  const std::string stored = fmt::format("-db '{}' ", data_file("format2/leaves").string());
+  EXPECT_THAT(output_of("verify " + stored), HasSubstr("ok"));
+  EXPECT_THAT(output_of("dbinfo " + stored), HasSubstr("format: 2\n"));
+  folder.write("query.fa", output_of("dbcmd -entry shared " + stored));
+  const std::string command =
+      "blastp -query query.fa -outfmt '6 sacc staxid staxids' -no_taxid_expansion " + stored;
+  EXPECT_EQ(output_of(command + "-taxids 562"), "shared\t543\t562;623\n");
+  EXPECT_EQ(output_of(command + "-taxids 9606"), "own\t9606\t9606\n");
+}
+
+TEST_F(Taxonomy, SamTakesOnlyNamesThatItAllows) {
+  const std::string bases = read_fasta(data_file("dna_queries.fa")).back().letters;
+  folder.write("odd.fa", to_fasta({{"@x", bases}, {"fine", bases}}));
+  output_of("makedb -in odd.fa -dbtype nucl -out N -parse_seqids");
+  std::vector<std::string> reads;
+  for (const std::string& line : lines_of(output_of("blastn -query odd.fa -db N -max_hsps 1 -outfmt 17"))) {
+    if (line.find("\tAS:i:") != std::string::npos) reads.push_back(line.substr(0, line.find('\t')));
+  }
+  EXPECT_THAT(reads, ElementsAre("fine", "BL_ORD_ID:0", "fine", "BL_ORD_ID:0"));
 }
 
 }  // namespace

@@ -63,13 +63,9 @@ TEST_P(PairKernels, ExtensionMatchesTheReferenceAndItsPathHasItsScore) {
       return scale * static_cast<int>(random.between(lowest, highest));
     };
     const std::vector<ScoreRow> rows = varied_rows(query, matrix, seed);
-    const ExtensionJob job{ray(query),
-                           ray(subject),
-                           seed % 7 < 4 ? &matrix : ScoreRows(rows),
-                           {draw(0, 12), draw(1, 5)},
-                           draw(0, 120),
-                           true,
-                           random.below(2) == 0};
+    const ExtensionJob job{
+        ray(query),   ray(subject), seed % 7 < 4 ? &matrix : ScoreRows(rows), {draw(0, 12), draw(1, 5)},
+        draw(0, 120), true};
 
     const kernels::Extension expected = kernels::reference::extend(job);
     ASSERT_EQ(kernels::cpu::extend(job), expected) << "seed " << seed;

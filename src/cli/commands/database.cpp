@@ -59,7 +59,7 @@ void describe_named(std::string_view command, Arguments arguments,
   if (!wanted) {
     const FoundDatabases second = find_databases(names, other_than(first.molecule));
     if (second.molecule != first.molecule && second.names == first.names)
-      text += "\n" + text_of(second.molecule);
+      text += fmt::format("\n{}", text_of(second.molecule));
   }
   print(text);
 }

@@ -10,7 +10,6 @@
 #include "cli/run_report.hpp"
 #include "cluster/together.hpp"
 #include "kernels/common/stopwatch.hpp"
-#include "search/select_records.hpp"
 #include "shardblast/searcher.hpp"
 
 namespace shardblast::cli {
@@ -39,8 +38,6 @@ int search(World& world, SearchRequest& request, const ParsedFlags& flags, const
   };
   Searcher searcher(world, subjects, request.run);
   if (world.is_root()) std::ranges::for_each(searcher.remarks(), remark);
-  if (Database& opened = searcher.opened(); request.filter.records)
-    opened.select(select_records(world, opened, *request.filter.records, request.run.host_memory, tell));
 
   const DatabaseFacts database = searcher.database();
   ResultWriter writer(request, flags, database, progress);
@@ -83,6 +80,7 @@ int run_search_command(const ProgramTraits& program, World& world, Arguments arg
     return 0;
   }
   if (!request.run.num_threads) request.run.num_threads = default_threads();
+  request.options.filter = request.filter.records;
   request.format.taxonomy = request.filter.taxonomy;
   keep_defaults_of_checkpoint(world, request);
   Subjects subjects;

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "cli/flags/flags.hpp"
-#include "database/record_filter.hpp"
+#include "shardblast/options.hpp"
 
 namespace shardblast::cli {
 

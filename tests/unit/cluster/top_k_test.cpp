@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "search/best_keys.hpp"
+#include "search/shortlist.hpp"
 #include "tests/support/random_sequences.hpp"
 
 namespace shardblast::testing {
@@ -100,14 +100,16 @@ TEST(TopK, RanksKeepWhatAPlainSortKeeps) {
   }
 }
 
-TEST(TopK, ABoundedListOfCandidatesLosesNoneOfTheBest) {
+TEST(TopK, AShortlistKeepsTheBest) {
   RandomSequences random(2);
   const Keys all = make_keys(random, 1000);
   for (const std::size_t k : {1, 7, 500, 2000}) {
-    Keys candidates;
-    for (const HitOrder& key : all) add_candidate(candidates, key, k);
-    EXPECT_LT(candidates.size(), 2 * k);
-    EXPECT_TRUE(best_by_sorting(candidates, k) == best_by_sorting(all, k)) << k;
+    Shortlist shortlist(1, {.k = k}, {});
+    for (const HitOrder& key : all) shortlist.add(0, {key});
+    const CandidateLists lists = shortlist.take(Masking::kMasked);
+    Keys kept;
+    for (const Candidate& candidate : lists.at(0)) kept.push_back(candidate.key);
+    EXPECT_TRUE(best_by_sorting(kept, all.size()) == best_by_sorting(all, k)) << k;
   }
 }
 

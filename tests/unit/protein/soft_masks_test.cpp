@@ -62,6 +62,25 @@ TEST_P(SoftMasks, CopiesOfTheMaskedPartCrowdNothingOut) {
   EXPECT_EQ(hits[0].ordinal, 0);
 }
 
+TEST_P(SoftMasks, OfASubjectStartNoAlignmentAndEndNone) {
+  const auto traits = traits_of(GetParam());
+  const std::string protein = random.protein(120);
+  const std::string query = traits.translates_queries() ? random.gene(protein) : protein;
+  const auto identities = [&](std::size_t unmasked) {
+    std::string subject = traits.translates_subjects() ? random.gene(protein) : protein;
+    for (std::size_t at = unmasked * subject.size() / protein.size(); at < subject.size(); ++at)
+      subject[at] = static_cast<char>(std::tolower(subject[at]));
+    const Scratch folder;
+    Searcher searcher({folder.write("s.fa", to_fasta({{"s", subject}})), traits.subjects, true, true});
+    StringWriter writer;
+    searcher.search(Queries::from_text(query), {.program = GetParam(), .evalue = 1e-9, .lcase_masking = true},
+                    {.outfmt = "6 nident"}, writer);
+    return writer.text();
+  };
+  EXPECT_EQ(identities(30), "120\n");
+  EXPECT_EQ(identities(0), "");
+}
+
 INSTANTIATE_TEST_SUITE_P(Programs, SoftMasks,
                          ::testing::Values(Program::kBlastp, Program::kBlastx, Program::kTblastn),
                          [](const auto& program) { return std::string(traits_of(program.param).name); });

@@ -27,18 +27,19 @@ Tiles tiles_of(const Database& database, std::size_t shards, std::uint64_t part_
     Shard shard(database, plan_memory(database, plan_shard(database, number, shards), {.host = 1 << 28}),
                 std::nullopt);
     shard.for_each_slab(*backend, [&](const LoadedSlab& slab) {
-      SubjectTiles::for_each_part(slab, database.selection(), part_letters, [&](const SubjectTiles& part) {
-        backend->translate(part.translation(code), *slab.content, proteins);
-        for (std::uint32_t at = 0; at < part.size(); ++at) {
-          const SubjectTile tile = part[at];
-          EXPECT_EQ(tile.range.end - tile.range.begin, proteins[at].size());
-          EXPECT_EQ(tile.record_length, database.span_of(tile.ordinal).length);
-          EXPECT_TRUE(tiles
-                          .try_emplace({tile.ordinal, tile.range.frame, tile.range.begin},
-                                       proteins[at].begin(), proteins[at].end())
-                          .second);
-        }
-      });
+      SubjectTiles::for_each_part(
+          slab, Selection(database.index()), part_letters, [&](const SubjectTiles& part) {
+            backend->translate(part.translation(code), *slab.content, proteins);
+            for (std::uint32_t at = 0; at < part.size(); ++at) {
+              const SubjectTile tile = part[at];
+              EXPECT_EQ(tile.range.end - tile.range.begin, proteins[at].size());
+              EXPECT_EQ(tile.record_length, database.span_of(tile.ordinal).length);
+              EXPECT_TRUE(tiles
+                              .try_emplace({tile.ordinal, tile.range.frame, tile.range.begin},
+                                           proteins[at].begin(), proteins[at].end())
+                              .second);
+            }
+          });
     });
   }
   return tiles;
