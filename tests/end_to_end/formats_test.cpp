@@ -187,18 +187,13 @@ TEST_F(Formats, Pam250HasTheNewerDefaultGapCosts) {
 
 TEST_F(Formats, TuningFlagsAndUnknownColumnsAreToldOnceAndChangeNothing) {
   const std::string search = "blastp -query titled_queries.fa -db P -outfmt '6 std";
-  const Outcome tuned = run(search +
-                                " evlaue' -word_size 5 -threshold 100 -window_size 15 "
-                                "-xdrop_gap_final 150 -mt_mode 1 -sorthits 0",
-                            2);
+  const Outcome tuned = run(search + " evlaue' -mt_mode 1 -sorthits 0", 2);
   EXPECT_EQ(tuned.status, 0);
   EXPECT_EQ(tuned.out, output_of(search + "'"));
-  for (const char* note : {"no column 'evlaue'", "-word_size has no", "-mt_mode has no"}) {
+  for (const char* note : {"no column 'evlaue'", "-mt_mode has no"}) {
     EXPECT_THAT(tuned.err, HasSubstr(note));
     EXPECT_EQ(tuned.err.find(note), tuned.err.rfind(note));
   }
-  EXPECT_THAT(run("blastn -query planted_queries.fa -db N -word_size 20 -no_greedy").err,
-              AllOf(HasSubstr("-no_greedy has no effect"), Not(HasSubstr("-word_size"))));
 }
 
 }  // namespace

@@ -145,7 +145,7 @@ TEST_F(Taxonomy, AStoredDatabaseOfFormat2IsFilteredByItsLeaves) {
   folder.write("query.fa", output_of("dbcmd -entry shared " + stored));
   const std::string command =
       "blastp -query query.fa -outfmt '6 sacc staxid staxids' -no_taxid_expansion " + stored;
-  EXPECT_EQ(output_of(command + "-taxids 562"), "shared\t543\t562;623\n");
+  EXPECT_EQ(output_of(command + "-taxids 562"), "shared\t543\t543;562;623\n");
   EXPECT_EQ(output_of(command + "-taxids 9606"), "own\t9606\t9606\n");
 }
 

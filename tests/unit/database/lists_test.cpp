@@ -23,11 +23,11 @@ std::vector<TaxonId> taxa_in(const std::string& text) {
   return read_taxon_list(folder.write("list", text));
 }
 
-/// Those of the sequences A1.1 and B2.
+/// Those of the sequences NP_000001.1 and P12345.
 std::vector<TaxonId> mapped_by(const std::string& text) {
   const Scratch folder;
   TaxonMap map(folder.write("map", text), 0, 1 << 20);
-  Description description{.title = "A1.1 one\1B2 two"};
+  Description description{.title = "NP_000001.1 one\1P12345 two"};
   map.add_taxa(description);
   return description.taxa;
 }
@@ -55,15 +55,18 @@ TEST(TaxonLists, AreReadAsPeopleSaveThem) {
 }
 
 TEST(TaxonMaps, AreReadAsPeopleSaveThem) {
-  for (const char* text : {"A1.1 562\nB2 9606\n",
-                           "\xEF\xBB\xBF"
-                           "A1.1\t562\r\nB2\t9606\r\n",
-                           "A1,562\nB2,9606\nC3,NA\n", "\"id\";\"taxid\"\n\"A1.1\";562\n\"B2\";9606\n",
-                           ",id,taxid\n0,A1.1,562.0\n1,B2,9606.0\n",
-                           "accession\taccession.version\ttaxid\tgi\nA1\tA1.1\t562\t5\nB2\tB2.3\t9606\t6\n",
-                           ">A1.1\t562\tEscherichia coli\n>B2\t9606\tHomo sapiens\n"})
+  for (const char* text :
+       {"NP_000001.1 562\nP12345 9606\n",
+        "\xEF\xBB\xBF"
+        "NP_000001.1\t562\r\nP12345\t9606\r\n",
+        "NP_000001,562\nP12345,9606\nC3,NA\n", "\"id\";\"taxid\"\n\"NP_000001.1\";562\n\"P12345\";9606\n",
+        ",id,taxid\n0,NP_000001.1,562.0\n1,P12345,9606.0\n",
+        "accession\taccession.version\ttaxid\tgi\nNP_000001\tNP_000001.1\t562\t5\nP12345\tP12345."
+        "3\t9606\t6\n",
+        ">NP_000001.1\t562\tEscherichia coli\n>P12345\t9606\tHomo sapiens\n"})
     EXPECT_THAT(mapped_by(text), ElementsAre(562, 9606)) << text;
-  EXPECT_THAT([] { mapped_by("A1.1 562\nB2 human\n"); }, fails_with(Fault::kInput, "line 2", "B2 human"));
+  EXPECT_THAT([] { mapped_by("NP_000001.1 562\nP12345 human\n"); },
+              fails_with(Fault::kInput, "line 2", "P12345 human"));
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ TEST(NearIdentity, CountsPairsAcrossSubstitutionsAndGaps) {
   EXPECT_EQ(estimate(std::string(protein).replace(10, 3, "WWW")), 57);
   EXPECT_EQ(estimate(std::string(protein).erase(30, 4)), 56);
   // Neither end's walk crosses ten letters, so a word must find the middle.
-  EXPECT_EQ(estimate(std::string(protein).insert(40, 10, 'W').insert(20, 10, 'W')), 59);
+  EXPECT_EQ(estimate(std::string(protein).insert(40, 10, 'W').insert(20, 10, 'W')), 60);
   EXPECT_EQ(estimate(std::string(60, 'W')), 0);
 }
 

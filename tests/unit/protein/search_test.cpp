@@ -216,7 +216,7 @@ TEST_F(Search, HigherSensitivityOnlyAddsHits) {
   std::set<std::pair<std::uint64_t, std::int64_t>> before;
   for (const Sensitivity level : {kFast, kDefault, kHigh, kExhaustive}) {
     const auto rows = subjects_and_scores(
-        results({.evalue = 1e6, .max_target_seqs = 100'000, .max_hsps = 1, .sensitivity = level}).at(0).hits);
+        results({.max_target_seqs = 100'000, .max_hsps = 1, .searchsp = 1, .sensitivity = level}).at(0).hits);
     const std::set found(rows.begin(), rows.end());
     EXPECT_TRUE(std::ranges::includes(found, before));
     EXPECT_GT(found.size(), before.size());

@@ -148,9 +148,10 @@ TEST_F(Searches, LeaveTheCallersCoresAsTheyWere) {
     return CPU_COUNT(&set);
   };
   const int before = cores();
-  for (const std::uint32_t threads : {1, 3}) {
+  for (const int threads : {1, 3}) {
     Searcher searcher({folder / "DB"}, {.num_threads = threads});
-    EXPECT_EQ(searcher.search(queries, {}, [](const QueryResult&) {}).ranks.at(0).threads, threads);
+    EXPECT_EQ(searcher.search(queries, {}, [](const QueryResult&) {}).ranks.at(0).threads,
+              std::min(threads, before));
   }
   EXPECT_EQ(cores(), before);
 }
