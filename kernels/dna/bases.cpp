@@ -1,24 +1,36 @@
 #include "kernels/dna/bases.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace shardblast::kernels {
 
+namespace {
+
+/// The letters of each byte.
+constexpr auto kFours = [] {
+  std::array<std::uint32_t, 256> fours{};
+  for (std::uint32_t byte = 0; byte < fours.size(); ++byte)
+    fours[byte] = (byte | byte << 6 | byte << 12 | byte << 18) & 0x03030303;
+  return fours;
+}();
+
+}  // namespace
+
 void Bases::unpack(std::uint32_t begin, std::uint32_t end, Letter* out) const {
-  std::uint32_t position = begin;
-  for (; end - position >= kWordBases; position += kWordBases) {
-    const std::uint64_t word = packed.at(position);
-    for (std::uint32_t part = 0; part < kWordBases; part += 8) {
-      std::uint64_t eight = word >> 2 * part & 0xFFFF;
-      eight = (eight | eight << 24) & 0x000000FF000000FF;
-      eight = (eight | eight << 12) & 0x000F000F000F000F;
-      eight = (eight | eight << 6) & 0x0303030303030303;
-      std::memcpy(out + (position - begin) + part, &eight, sizeof eight);
+  for (std::uint32_t position = begin; position < end; position += kWordBases) {
+    std::array<std::uint32_t, kWordBases / 4> letters;
+    for (std::uint64_t word = packed.at(position); std::uint32_t& four : letters) {
+      four = kFours[word & 0xFF];
+      word >>= 8;
+    }
+    if (end - position >= kWordBases) {
+      std::memcpy(out + (position - begin), letters.data(), kWordBases);
+    } else {
+      std::memcpy(out + (position - begin), letters.data(), end - position);
     }
   }
-  for (std::uint64_t word = position < end ? packed.at(position) : 0; position < end; ++position, word >>= 2)
-    out[position - begin] = word & 3;
   for (std::uint32_t at = codes.after(begin); at < codes.count && codes.runs[at].begin < end; ++at) {
     const CodeRun& run = codes.runs[at];
     std::fill(out + (std::max(run.begin, begin) - begin), out + (std::min(run.end, end) - begin), run.code);

@@ -7,6 +7,7 @@
 
 #include "kernels/common/host_slab.hpp"
 #include "kernels/common/stopwatch.hpp"
+#include "kernels/dna/word_bound.hpp"
 #include "kernels/dna_words/contract.hpp"
 
 namespace shardblast::kernels {
@@ -138,6 +139,7 @@ class HostSearch final : public DnaSearch {
          begin = end, end *= 2) {
       scores.resize(std::min(end, pairs.size()));
       tbb::parallel_for(begin, scores.size(), [&](std::size_t at) {
+        if (falls_short(pairs[at], target)) return;
         pairs[at].bound = kUnbounded;
         scores[at] = extender_.bound(sequences_, found_.seeds.data(), target, pairs[at]);
       });
@@ -147,6 +149,19 @@ class HostSearch final : public DnaSearch {
       target = std::max(target, scores[room - 1]);
     }
     sort_by_bound();
+  }
+
+  /// Then it has its bound.
+  bool falls_short(SeededPair& pair, std::int32_t target) const {
+    const auto seeds = std::span(found_.seeds).subspan(pair.first_seed, pair.seeds);
+    const QueryStrand& strand = sequences_.strands[seeds.front().strand];
+    // Even unrelated sequences get about half of the highest score.
+    if (form_ != HostForm::kCpu || rules_.gaps == Gaps::kNone ||
+        target <= std::int64_t{rules_.reward} * (strand.end - strand.begin) / 2 ||
+        std::ranges::count(seeds, seeds.front().strand, &Segment::strand) < std::ssize(seeds))
+      return false;
+    pair.bound = bound_by_words(rules_, sequences_, seeds.front());
+    return pair.bound < target;
   }
 
   void for_each_query(const auto& visit) {

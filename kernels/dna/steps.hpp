@@ -320,6 +320,7 @@ inline constexpr std::uint32_t kMostSeedsToBound = 1 << 14;
 /// lanes name; `count` names none. A bound under `target` need not be tight. Returns the best score that it
 /// met.
 template <class Team>
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): one loop, whose state stays in registers
 SHARDBLAST_HOST_DEVICE std::int32_t bound_pair(Team& team, const DnaRules& rules,
                                                const DnaSequences& sequences, const Segment* seeds,
                                                std::uint8_t* is_done, std::int32_t target, SeededPair& pair) {

@@ -20,6 +20,7 @@ struct alignas(4) ChanceCell {
 /// rows are the subject's letters, and the columns, which have no ambiguity code, the query's. Column j is
 /// kept in cells[j % kChanceColumns * Stride].
 template <std::uint32_t Stride>
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): one loop, whose state stays in registers
 SHARDBLAST_HOST_DEVICE std::int32_t score_chance_side(const DnaRules& rules, const BaseRays& rays,
                                                       std::int32_t x_drop, std::int32_t enough,
                                                       ChanceCell* cells) {
@@ -60,7 +61,7 @@ SHARDBLAST_HOST_DEVICE std::int32_t score_chance_side(const DnaRules& rules, con
       for (std::uint32_t column = first, last = lesser(end, first + kWordBases); column < last;
            ++column, different >>= 2) {
         const ChanceCell above = cell(column);
-        const std::int32_t direct = greater<std::int32_t>(diagonal, above.gap);
+        const auto direct = greater<std::int32_t>(diagonal, above.gap);
         const std::int32_t score = greater(direct, across);
         const std::int32_t kept = score < lowest ? kDead : score;
         diagonal = above.score + ((different & 3) == 0 ? reward : penalty);

@@ -119,6 +119,7 @@ class Diagonal {
 
   /// Adds a side's best score to `best`, and returns its length.
   template <bool Backward>
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): one loop, whose state stays in registers
   SHARDBLAST_HOST_DEVICE std::uint32_t extend(std::uint32_t edge, std::uint32_t most, std::int32_t x_drop,
                                               std::int32_t& best) const {
     std::uint32_t length = 0;

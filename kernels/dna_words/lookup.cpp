@@ -61,6 +61,7 @@ std::vector<WordLookup> make_lookups(const DnaRules& rules, const PackedQueries&
   std::vector<std::uint64_t> patterns{word.is_contiguous() ? first_bases(length) : word.patterns[0]};
   if (word.patterns[1] != 0) patterns.push_back(word.patterns[1]);
   std::vector<WordLookup> lookups;
+  lookups.reserve(patterns.size());
   for (std::size_t at = 0; at < patterns.size(); ++at) {
     lookups.push_back({.words = queries.words.data(),
                        .strand_of_word = queries.strand_of_word.data(),

@@ -134,6 +134,7 @@ class Extender {
     bool meets_an_end;
   };
 
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): one loop, whose state stays in registers
   void grow(const BaseRays& rays, const GreedyRules& rules, bool traces, Side& side) {
     query_.start(rays.query, rays.backward);
     subject_.start(rays.subject, rays.backward);

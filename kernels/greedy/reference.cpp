@@ -38,6 +38,20 @@ Level next_level(const BaseRays& rays, const Level& before, std::int32_t low, st
   return level;
 }
 
+void keep_if_best(const GreedyRules& rules, std::int32_t d, std::int32_t k, Point point, Side& side) {
+  const std::uint32_t i = point.end + k;
+  const std::uint32_t j = point.end;
+  const std::int64_t score = std::int64_t{rules.half_match} * (i + j) - std::int64_t{rules.difference} * d;
+  if (score > side.score || (score == side.score && std::cmp_greater(d, side.differences))) {
+    side.score = score;
+    side.query = i;
+    side.subject = j;
+    side.differences = d;
+  }
+  if (const std::uint32_t run = point.end - point.start; run > side.run.length)
+    side.run = {i - run, j - run, run};
+}
+
 void trace(const std::vector<Level>& levels, Side& side, Path& path) {
   Path inward;
   auto k = static_cast<std::int32_t>(side.query - side.subject);
@@ -48,7 +62,8 @@ void trace(const std::vector<Level>& levels, Side& side, Path& path) {
     if (d > 0) inward.push_back({point.step, 1});
     k = diagonal_before(k, point.step);
   }
-  std::for_each(inward.rbegin(), inward.rend(), [&](Run run) { append(path, run); });
+  std::ranges::reverse(inward);
+  for (const Run run : inward) append(path, run);
 }
 
 }  // namespace
@@ -67,16 +82,7 @@ Side extend_greedily(const BaseRays& rays, const GreedyRules& rules, Path* path)
     for (const auto& [k, point] : level) {
       const std::uint32_t i = point.end + k;
       const std::uint32_t j = point.end;
-      const std::int64_t score =
-          std::int64_t{rules.half_match} * (i + j) - std::int64_t{rules.difference} * d;
-      if (score > side.score || (score == side.score && std::cmp_greater(d, side.differences))) {
-        side.score = score;
-        side.query = i;
-        side.subject = j;
-        side.differences = d;
-      }
-      if (const std::uint32_t run = point.end - point.start; run > side.run.length)
-        side.run = {i - run, j - run, run};
+      keep_if_best(rules, d, k, point, side);
       low = j == rays.subject.length ? INT32_MAX : std::min(low, k);
       high = i == rays.query.length ? k - 1 : k;
       subject_ended = subject_ended || j == rays.subject.length;

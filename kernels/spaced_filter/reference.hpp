@@ -8,6 +8,6 @@
 namespace shardblast::kernels::reference {
 
 /// The best score without gaps, around the seeds that pass the first test. Nothing if there are none.
-std::optional<int> spaced_score(const Profile& query, Letters subject, std::uint32_t shapes);
+std::optional<int> spaced_score(const Profile& profile, Letters subject_letters, std::uint32_t shapes);
 
 }  // namespace shardblast::kernels::reference

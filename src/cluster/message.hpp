@@ -30,7 +30,7 @@ concept Optional = requires(T& value) {
 // Boost.PFR does this from Boost 1.75 on; Debian 12 has 1.74.
 struct AnyMember {
   template <class T>
-  operator T() const;  // NOLINT(google-explicit-constructor)
+  operator T() const;  // NOLINT(misc-explicit-constructor)
 };
 
 /// The most values that an aggregate can be made from.

@@ -3,6 +3,7 @@
 
 #include <sched.h>
 
+#include <chrono>
 #include <cstdint>
 #include <future>
 #include <memory>
@@ -31,6 +32,9 @@ struct Placement {
 class GpuOpening {
  public:
   GpuOpening(const World& world, const RunOptions& options, Gpus gpus = {});
+  [[nodiscard]] bool is_done() const {
+    return choice_.wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
+  }
   /// Once.
   GpuChoice wait();
 

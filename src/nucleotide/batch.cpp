@@ -20,8 +20,7 @@ class Preparer {
 
   /// `masked` gets the letters to pack, if they are not the query's.
   kernels::DnaQuery prepare(const Query& query, QueryScale& scale, std::vector<Letter>& masked) {
-    const Letter any =
-        std::reduce(query.letters.begin(), query.letters.end(), Letter{0}, std::bit_or<Letter>());
+    const Letter any = std::reduce(query.letters.begin(), query.letters.end(), Letter{0}, std::bit_or<>());
     if ((any & kLowerCase) != 0) masked = without_case(query);
     const auto letters = [&] { return Letters(masked.empty() ? query.letters : masked); };
     const std::vector<Interval> masks = find_masks(query, 0, letters(), settings_);

@@ -56,12 +56,12 @@ class NucleotideEngine final : public Engine {
     void scan(const ScanContext& context, Shortlist& shortlist) override {
       if (!engine_.device_) engine_.device_ = context.backend.make_dna_search();
       BestHits best(engine_.setup_.settings(), shortlist);
-      engine_.device_->set_queries(engine_.setup_.rules(), batch_->packed, context.shard.letters());
+      engine_.device_->set_queries(engine_.setup_.rules(), batch_.value().packed, context.shard.letters());
       SplitRecords split;
       context.for_each_slab([&](const LoadedSlab& slab) {
         std::unique_ptr<SlabSubjects>& subjects = engine_.slab_subjects_[slab.plan];
         if (!subjects) subjects = std::make_unique<SlabSubjects>(slab, engine_.selection_);
-        DnaScan(*batch_, *engine_.device_, best, context).scan(*slab.content, *subjects);
+        DnaScan(batch_.value(), *engine_.device_, best, context).scan(*slab.content, *subjects);
         for (const auto& [ordinal, letters] : subjects->parts()) split[ordinal].push_back(letters);
         if (!context.memory.resident) engine_.slab_subjects_.clear();
       });
@@ -80,12 +80,12 @@ class NucleotideEngine final : public Engine {
         if (is_own != has_query) {
           has_query = std::move(is_own);
           batch_.emplace(prepare_dna(engine_.setup_, queries_, has_query));
-          device.set_queries(engine_.setup_.rules(), batch_->packed, record.length);
+          device.set_queries(engine_.setup_.rules(), batch_.value().packed, record.length);
         }
-        RecordSubject subject(engine_.database_, ordinal, batch_->packed.longest, device,
+        RecordSubject subject(engine_.database_, ordinal, batch_.value().packed.longest, device,
                               context.shard.translated_slab(context.backend),
                               kBasesPerByte * context.memory.translated_letters);
-        DnaScan(*batch_, device, best, context).scan(subject);
+        DnaScan(batch_.value(), device, best, context).scan(subject);
       }
     }
 

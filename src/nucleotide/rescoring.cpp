@@ -1,6 +1,11 @@
 #include "nucleotide/rescoring.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <functional>
+#include <numeric>
 #include <optional>
 
 #include "kernels/greedy/contract.hpp"
@@ -55,6 +60,20 @@ void keep_between(Traced& alignment, Column begin, Column end) {
   segment.subject += begin.subject;
   segment.query_length = end.query - begin.query;
   segment.subject_length = end.subject - begin.subject;
+}
+
+/// Those in a row, of plain bases.
+std::uint32_t count_matches(const Letter* ours, const Letter* theirs, std::uint32_t most) {
+  constexpr std::uint64_t kCodeBits = 0xFCFCFCFCFCFCFCFC;
+  std::uint32_t count = 0;
+  for (std::array<std::uint64_t, 2> eight{}; count + 8 <= most; count += 8) {
+    std::memcpy(eight.data(), ours + count, 8);
+    std::memcpy(&eight[1], theirs + count, 8);
+    if (const std::uint64_t stops = (eight[0] ^ eight[1]) | (eight[0] & kCodeBits); stops != 0)
+      return count + std::countr_zero(stops) / 8;
+  }
+  while (count < most && ours[count] == theirs[count] && ours[count] < kPlainBases) ++count;
+  return count;
 }
 
 void add_matches(Traced& alignment, const AlignedLetters& letters, std::int32_t reward) {
@@ -148,7 +167,7 @@ void rescore(Traced& alignment, const AlignedLetters& letters, const kernels::Dn
     const Letter* theirs = &subject[at.subject];
     for (std::uint32_t done = 0; done < run.length; ++done) {
       const std::uint32_t first = done;
-      while (done < run.length && ours[done] == theirs[done] && ours[done] < kPlainBases) ++done;
+      done += count_matches(ours + done, theirs + done, run.length - done);
       add(scale * rules.reward * (done - first), at.after({Step::kPair, done}));
       if (done < run.length)
         add(scale * rules.scores[ours[done]][theirs[done]], at.after({Step::kPair, done + 1}));
@@ -165,8 +184,10 @@ std::uint32_t count_identities(const Traced& alignment, const AlignedLetters& le
   const Letters subject = letters.subject(alignment.segment.subject);
   std::uint32_t identities = 0;
   walk(alignment, [&](Column at, Run run) {
-    for (std::size_t done = 0; run.step == Step::kPair && done < run.length; ++done)
-      identities += static_cast<int>(query[at.query + done] == subject[at.subject + done]);
+    if (run.step != Step::kPair) return;
+    const Letters ours = query.subspan(at.query, run.length);
+    identities += std::transform_reduce(ours.begin(), ours.end(), &subject[at.subject], 0U, std::plus{},
+                                        std::equal_to{});
   });
   return identities;
 }

@@ -11,44 +11,59 @@
 
 namespace shardblast {
 
-/// A pair's outcomes, by the diagonals on which they start and end.
+/// A pair's outcomes, in buckets by the diagonals on which they start and end.
 class Rounds::Index {
  public:
+  Index(std::uint32_t items, std::int32_t separation)
+      : separation_(separation),
+        cell_bits_(static_cast<int>(std::bit_width(2U * static_cast<unsigned>(separation)))),
+        heads_(std::bit_ceil(4 * std::size_t{items}), kNone) {}
+
   void add(std::span<const std::uint32_t> items, const Rounds& rounds) {
-    for (const bool is_last : {false, true}) {
-      std::vector<Entry>& entries = by_end_[is_last ? 1 : 0];
-      const std::ptrdiff_t old = std::ssize(entries);
-      for (const std::uint32_t item : items) {
-        const Segment& outcome = rounds.outcomes_[rounds.items_[item].outcome];
-        if (outcome.score >= 0) entries.push_back({place_of(outcome, is_last), item});
+    for (const std::uint32_t item : items) {
+      const Segment& outcome = rounds.outcomes_[rounds.items_[item].outcome];
+      if (outcome.score < 0) continue;
+      for (const bool is_last : {false, true}) {
+        const std::int64_t place = place_of(outcome, is_last);
+        const auto number = static_cast<std::uint32_t>(entries_.size());
+        entries_.push_back({place, item, std::exchange(heads_[bucket_of(place >> cell_bits_)], number)});
       }
-      std::sort(entries.begin() + old, entries.end());
-      std::inplace_merge(entries.begin(), entries.begin() + old, entries.end());
     }
   }
 
-  [[nodiscard]] std::uint32_t find(const Segment& inner, std::int32_t separation,
-                                   const auto& is_container) const {
+  [[nodiscard]] std::uint32_t find(const Segment& inner, const auto& is_container) const {
     for (const bool is_last : {false, true}) {
-      const std::vector<Entry>& entries = by_end_[is_last ? 1 : 0];
       const std::int64_t place = place_of(inner, is_last);
-      for (auto entry = std::ranges::upper_bound(entries, place - separation, {}, &Entry::first);
-           entry != entries.end() && entry->first < place + separation; ++entry) {
-        if (is_container(entry->second)) return entry->second;
+      for (std::int64_t cell = (place - separation_) >> cell_bits_;
+           cell <= (place + separation_) >> cell_bits_; ++cell) {
+        for (std::uint32_t at = heads_[bucket_of(cell)]; at != kNone; at = entries_[at].next) {
+          if (std::abs(entries_[at].place - place) < separation_ && is_container(entries_[at].item))
+            return entries_[at].item;
+        }
       }
     }
     return kNone;
   }
 
  private:
-  using Entry = std::pair<std::int64_t, std::uint32_t>;
+  struct Entry {
+    std::int64_t place;
+    std::uint32_t item;
+    std::uint32_t next;
+  };
 
   static std::int64_t place_of(const Segment& segment, bool is_last) {
-    return (std::int64_t{segment.strand % 2} << 60) +
+    return (std::int64_t{segment.strand % 2 * 2 + (is_last ? 1 : 0)} << 60) +
            (is_last ? segment.last_diagonal() : segment.first_diagonal());
   }
+  [[nodiscard]] std::size_t bucket_of(std::int64_t cell) const {
+    return static_cast<std::uint64_t>(cell) * 0x9E3779B97F4A7C15 >> (std::countl_zero(heads_.size()) + 1);
+  }
 
-  std::array<std::vector<Entry>, 2> by_end_;
+  std::int32_t separation_;
+  int cell_bits_;
+  std::vector<std::uint32_t> heads_;
+  std::vector<Entry> entries_;
 };
 
 Rounds::Rounds(std::span<const Segment> segments, std::span<const SeededPair> pairs, std::int32_t separation)
@@ -59,7 +74,9 @@ Rounds::Rounds(std::span<const Segment> segments, std::span<const SeededPair> pa
     if (pair.seeds > 0)
       open_.push_back({.pair = &pair,
                        .settled = pair.first_seed,
-                       .index = pair.seeds > kMostWithoutIndex ? std::make_unique<Index>() : nullptr});
+                       .index = pair.seeds > kMostWithoutIndex
+                                    ? std::make_unique<Index>(pair.seeds, separation)
+                                    : nullptr});
   }
 }
 
@@ -116,10 +133,8 @@ void Rounds::plan(Progress& progress, std::vector<std::uint32_t>& wanted) {
   const std::uint32_t end = progress.pair->first_seed + progress.pair->seeds;
   for (std::uint32_t at = progress.settled; at < end; ++at) {
     Item& item = items_[at];
-    if (round_ > 0 || item.outcome != kNone) {
-      if (item.container == kNone || !items_[item.container].counts)
-        item.container = find_container(progress, at);
-    }
+    if ((round_ > 0 || item.outcome != kNone) && (item.container == kNone || !items_[item.container].counts))
+      item.container = find_container(progress, at);
     item.counts = item.container == kNone && item.outcome != kNone && outcomes_[item.outcome].score >= 0;
     if (item.container == kNone && item.outcome == kNone) wanted.push_back(at);
   }
@@ -132,7 +147,7 @@ std::uint32_t Rounds::find_container(const Progress& progress, std::uint32_t ite
     return other < item && items_[other].counts &&
            outcomes_[items_[other].outcome].contains(segments_[item], separation_);
   };
-  if (progress.index) return progress.index->find(segments_[item], separation_, is_container);
+  if (progress.index) return progress.index->find(segments_[item], is_container);
   for (std::uint32_t other = progress.pair->first_seed; other < item; ++other) {
     if (is_container(other)) return other;
   }

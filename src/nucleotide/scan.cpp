@@ -160,7 +160,19 @@ bool DnaScan::add_band_seeds(const Region& band, std::uint64_t origin, std::vect
   return !is_flooded();
 }
 
-/// Raises the `least_bounds` of the queries that it has met, if there are any.
+/// Raises the `least_bounds` of these pairs' queries, if there are any.
+void DnaScan::keep(std::span<const SeededPair> pairs, std::span<Hit> hits,
+                   std::span<std::int32_t> least_bounds) {
+  tbb::parallel_for(std::size_t{0}, pairs.size(), [&](std::size_t first) {
+    const std::uint32_t query = pairs[first].query;
+    if (first > 0 && pairs[first - 1].query == query) return;
+    std::size_t end = first;
+    while (end < pairs.size() && pairs[end].query == query) ++end;
+    best_.add(query, hits.subspan(first, end - first));
+    if (!least_bounds.empty()) least_bounds[query] = std::max(least_bounds[query], best_.least_score(query));
+  });
+}
+
 void DnaScan::align(SeededPairs found, HeldRecords& subjects, std::span<std::int32_t> least_bounds) {
   // Aligning takes several times the memory of the seeds.
   const std::uint64_t seeds_at_once = std::min<std::uint64_t>(most_seeds_ / 4, 1 << 19);
@@ -181,15 +193,7 @@ void DnaScan::align(SeededPairs found, HeldRecords& subjects, std::span<std::int
     if (pairs.empty()) continue;
     std::vector<Hit> hits =
         align_pairs(batch_, device_, subjects, pairs, std::span(found.seeds).subspan(first_seed, seeds));
-    tbb::parallel_for(std::size_t{0}, pairs.size(), [&](std::size_t first) {
-      const std::uint32_t query = pairs[first].query;
-      if (first > 0 && pairs[first - 1].query == query) return;
-      std::size_t end = first;
-      while (end < pairs.size() && pairs[end].query == query) ++end;
-      best_.add(query, std::span(hits).subspan(first, end - first));
-      if (!least_bounds.empty())
-        least_bounds[query] = std::max(least_bounds[query], best_.least_score(query));
-    });
+    keep(pairs, hits, least_bounds);
     best_.make_room();
     context_.poll();
   }

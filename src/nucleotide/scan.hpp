@@ -29,6 +29,8 @@ class DnaScan {
   void scan_one_record(HeldRecords& subjects, std::uint64_t bands, const HoldBand& hold);
   bool add_band_seeds(const kernels::Region& band, std::uint64_t origin,
                       std::vector<kernels::Segment>& seeds);
+  void keep(std::span<const kernels::SeededPair> pairs, std::span<Hit> hits,
+            std::span<std::int32_t> least_bounds);
   void align(kernels::SeededPairs found, HeldRecords& subjects, std::span<std::int32_t> least_bounds);
 
   const DnaBatch& batch_;

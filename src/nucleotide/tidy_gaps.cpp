@@ -1,6 +1,7 @@
 #include "nucleotide/tidy_gaps.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 namespace shardblast {
@@ -39,8 +40,8 @@ bool take_letters(Path& path, std::uint32_t letters) {
 }
 
 /// Drops empty runs, joins equal ones, and pairs the letters of opposite gaps that touch.
-Path normalized(const Path& path) {
-  Path result;
+void normalize(const Path& path, Path& result) {
+  result.clear();
   for (Run run : path) {
     if (run.step != Step::kPair && !result.empty() && result.back().step != Step::kPair &&
         result.back().step != run.step) {
@@ -53,12 +54,11 @@ Path normalized(const Path& path) {
     }
     kernels::append(result, run);
   }
-  return result;
 }
 
-Path grow_long_runs(const Path& path, Letters query, Letters subject) {
-  Path done;
-  Path ahead(path.rbegin(), path.rend());
+/// Uses up `ahead`, which is reversed.
+void grow_long_runs(Path& ahead, Letters query, Letters subject, Path& done) {
+  done.clear();
   for (Place at; !ahead.empty();) {
     Run run = ahead.back();
     ahead.pop_back();
@@ -81,7 +81,6 @@ Path grow_long_runs(const Path& path, Letters query, Letters subject) {
     }
     done.push_back(run);
   }
-  return normalized(done);
 }
 
 std::int64_t count_matches(Letters query, Letters subject, Place from, std::uint32_t length) {
@@ -118,9 +117,13 @@ void cancel_opposite_gaps(Path& path, Letters query, Letters subject) {
 
 void tidy_gaps(Path& path, Letters query, Letters subject) {
   if (path.size() < 2) return;
-  path = grow_long_runs(path, query, subject);
-  cancel_opposite_gaps(path, query, subject);
-  path = normalized(path);
+  thread_local std::array<Path, 2> kept;
+  auto& [first, second] = kept;
+  first.assign(path.rbegin(), path.rend());
+  grow_long_runs(first, query, subject, second);
+  normalize(second, first);
+  cancel_opposite_gaps(first, query, subject);
+  normalize(first, path);
 }
 
 }  // namespace shardblast

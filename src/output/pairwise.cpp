@@ -100,8 +100,8 @@ class RowPrinter {
 
 class PairwiseFormat final : public Format {
  public:
-  PairwiseFormat(SearchSummary search, const FormatOptions& layout)
-      : search_(std::move(search)), layout_(layout) {}
+  PairwiseFormat(SearchSummary search, FormatOptions layout)
+      : search_(std::move(search)), layout_(std::move(layout)) {}
 
   [[nodiscard]] bool needs_aligned_rows() const override { return layout_.num_alignments > 0; }
   [[nodiscard]] bool shows_masks() const override { return needs_aligned_rows(); }

@@ -8,6 +8,9 @@
 namespace shardblast {
 
 std::string one_line(std::string_view text) {
+  unsigned char least = ' ';
+  for (const unsigned char c : text) least = std::min(least, c);
+  if (least == ' ') return std::string(text);
   std::string line;
   line.reserve(text.size());
   for (const char c : text) line.append(c == '\t' ? 3 : 1, static_cast<unsigned char>(c) < ' ' ? ' ' : c);

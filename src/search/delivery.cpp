@@ -3,6 +3,7 @@
 #include <tbb/parallel_pipeline.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "query/masks.hpp"
 
@@ -119,8 +120,8 @@ void Delivery::stream(const QueryHits& query, const Format& format,
          ++end)
       bytes += text_bytes(query.hits[end]);
     std::vector<Hit> hits = unpack_hits(std::span(query.hits).subspan(first, end - first), query.query);
-    std::vector<Hit*> pointers;
-    for (Hit& hit : hits) pointers.push_back(&hit);
+    std::vector<Hit*> pointers(hits.size());
+    std::iota(pointers.begin(), pointers.end(), hits.data());
     add_titles(pointers);
     return hits;
   };

@@ -21,6 +21,7 @@ struct Equipment {
 
   World& world;
   QueryGroups groups;
+  std::vector<Piece> pieces;
   Placement placement;
   Threads threads;
   MemoryPlan memory;

@@ -143,7 +143,7 @@ class Search {
       unfinished =
           least_of_ranks(with_.world, batch.is_written() ? with_.groups.count() : with_.groups.number());
       std::vector<QueryHits> sent;
-      if (waiting && with_.groups.number() <= unfinished) sent = *std::exchange(waiting, std::nullopt);
+      if (waiting && with_.groups.number() <= unfinished) sent = std::exchange(waiting, std::nullopt).value();
       write(with_.groups.collect(std::move(sent)));
     }
     batches_.pop_front();

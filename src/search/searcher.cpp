@@ -79,8 +79,8 @@ class Searcher::State {
     std::function<void(const RunRecord&)> finish = [](const RunRecord&) {};
   };
 
-  State(World* ranks, const Subjects& given, const RunOptions& options)
-      : world(ranks != nullptr ? *ranks : alone_), subjects(given), run(options) {
+  State(World* ranks, Subjects given, RunOptions options)
+      : world(ranks != nullptr ? *ranks : alone_), subjects(std::move(given)), run(std::move(options)) {
     const Stopwatch watch;
     together(world, [&] {
       check(run);

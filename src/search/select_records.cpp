@@ -72,7 +72,7 @@ HeaderRule sift_taxa(World& world, Sieve& sieve, const std::function<HeaderRule(
   together(world, [&] {
     if (world.is_root()) rule = read();
   });
-  rule = unpack<HeaderRule>(world.broadcast(pack(std::move(rule))));
+  rule = unpack<HeaderRule>(world.broadcast(pack(rule)));
   together(world, [&] { sieve.pass_taxa(rule); });
   return rule;
 }

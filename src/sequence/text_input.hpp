@@ -15,11 +15,11 @@ namespace shardblast {
 
 /// A file, or text in memory that outlives its readers. Messages call either by the path.
 struct TextSource {
-  // NOLINTBEGIN(google-explicit-constructor): wherever a source is taken, so is a file's name
+  // NOLINTBEGIN(misc-explicit-constructor): wherever a source is taken, so is a file's name
   TextSource(std::filesystem::path file = {}) : path(std::move(file)) {}
   TextSource(const std::string& file) : path(file) {}
   TextSource(const char* file) : path(file) {}
-  // NOLINTEND(google-explicit-constructor)
+  // NOLINTEND(misc-explicit-constructor)
   TextSource(std::filesystem::path name, std::optional<std::string_view> content)
       : path(std::move(name)), text(content) {}
 

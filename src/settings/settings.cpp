@@ -1,5 +1,6 @@
 #include "settings/settings.hpp"
 
+#include <cmath>
 #include <limits>
 #include <type_traits>
 
@@ -51,7 +52,7 @@ Task task_of(const SearchOptions& options) {
 void resolve_reporting(const SearchOptions& options, Settings& settings) {
   const double for_short_queries = options.program == Program::kBlastn ? 1000 : 20'000;
   settings.evalue = options.evalue.value_or(settings.task == Task::kShort ? for_short_queries : 10);
-  if (!(settings.evalue > 0 && settings.evalue <= std::numeric_limits<double>::max()))
+  if (!std::isfinite(settings.evalue) || settings.evalue <= 0)
     fail(Fault::kInput, "-evalue cannot be '{}'; it takes a number above 0", settings.evalue);
   settings.max_target_seqs = within("-max_target_seqs", options.max_target_seqs, 1, kMostTargetSeqs);
   settings.max_hsps = within("-max_hsps", options.max_hsps, 1);

@@ -143,8 +143,9 @@ MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard
   const std::uint64_t for_pairs = std::min(device / 20, 128 * kMebibyte);
 
   MemoryPlan plan{.translated_letters = translated.letters,
-                  .scratch_bytes = budget.gpu ? std::min(device * 2 / 5, 1024 * kMebibyte)
-                                              : std::min(device / 8, 128 * kMebibyte),
+                  .scratch_bytes = budget.gpu
+                                       ? std::min(device * 2 / 5, std::max(device / 12, 1024 * kMebibyte))
+                                       : std::min(device / 8, 128 * kMebibyte),
                   .most_pairs = 8 * for_pairs,
                   .most_seeds = std::min<std::uint64_t>(host / 8 / kBytesPerSeed, 1 << 23),
                   .query_bytes = query_bytes,

@@ -36,7 +36,7 @@ void Shard::load(kernels::Backend& backend, std::size_t slab) {
   LoadedSlab& slot = slots_[slab % slots_.size()];
   if (slot.plan == &plans_[slab]) return;
   slot.plan = nullptr;  // in case the load fails
-  kernels::SlabSource source = prepared_ ? *std::exchange(prepared_, std::nullopt) : source_of(slab);
+  kernels::SlabSource source = prepared_ ? std::exchange(prepared_, std::nullopt).value() : source_of(slab);
   if (!slot.content) slot.content = backend.make_slab();
   slot.content->load(source);
   if (cache_) cache_->keep(slab);

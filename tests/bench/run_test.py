@@ -51,7 +51,9 @@ class Run(unittest.TestCase):
         done = self.bench("--real", self.out, "--workloads", "V200")
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertGreater(json.loads((self.out / "results.json").read_text())["timings"][0]["hits"], 0)
-        self.assertIn("X50 needs x50.fa in --real", self.bench("--real", self.out, "--workloads", "X50").stderr)
+        self.assertIn(
+            "X50 needs x50.fa in --real", self.bench("--real", self.out, "--workloads", "X50").stderr
+        )
 
     def test_names_a_missing_file(self):
         done = self.bench(*QUERIES, "--workloads", "P1")

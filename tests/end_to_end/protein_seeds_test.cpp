@@ -9,6 +9,7 @@
 namespace shardblast::testing {
 namespace {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance)
 class ProteinSeeds : public ProgramTest, public ::testing::WithParamInterface<std::string> {
  protected:
   /// Each side is a protein, or its gene; case is kept.

@@ -6,13 +6,15 @@
 #include <random>
 
 #include "kernels/dna/host_sides.hpp"
+#include "kernels/dna/word_bound.hpp"
+#include "kernels/smith_waterman/contract.hpp"
 #include "scoring/nucleotide_statistics.hpp"
 #include "tests/kernels/backends.hpp"
 #include "tests/support/random_dna.hpp"
 
 namespace shardblast::kernels {
 
-// NOLINTNEXTLINE(readability-identifier-naming): GoogleTest's name
+// NOLINTNEXTLINE(readability-identifier-naming,misc-use-internal-linkage): GoogleTest's name
 void PrintTo(const Segment& s, std::ostream* out) {
   *out << "strand " << s.strand << " " << s.query << "+" << s.query_length << ", record " << s.record << " "
        << s.subject << "+" << s.subject_length << ", score " << s.score << ", anchor " << s.query_anchor
@@ -298,13 +300,43 @@ TEST_P(Dna, BoundsEachPairAsTheReferenceDoes) {
         const SeededPairs found = loaded.survey(loaded.all(), 0, least_bound).value();
         std::vector<std::array<std::int64_t, 5>> list;
         for (const SeededPair& pair : found.pairs) {
-          if (pair.bound > 0)
+          if (pair.bound >= std::max(least_bound, 1))
             list.push_back({pair.query, pair.bound, pair.record, pair.query_begin, pair.query_end});
         }
         return list;
       };
       EXPECT_THAT(bounds(backend()),
                   ::testing::AllOf(::testing::Eq(bounds(reference())), ::testing::SizeIs(::testing::Gt(20))));
+    }
+  }
+}
+
+TEST(WordBound, HoldsForEveryAlignmentAndIsTightForCloseOnes) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    RandomDna random(seed);
+    const std::string query = random.blur(random.make(20 + seed), seed % 3);
+    const std::string record =
+        random.make(seed % 40) + random.blur(random.mutate(query, seed % 23, seed % 5), seed % 4);
+    std::vector<Letter> letters = encode(query, kBaseSymbols);
+    const std::vector<Letter> subject = encode(record, kBaseSymbols);
+    const PackedQueries packed(
+        std::array{DnaQuery{letters, {}, {true, true}}, DnaQuery{subject, {}, {true, true}}});
+    const std::array bounds{packed.strands[2].begin, packed.strands[2].end};
+    const DnaSequences sequences{.queries = packed.view(),
+                                 .strands = packed.strands.data(),
+                                 .subjects = packed.view(),
+                                 .bounds = bounds.data()};
+    for (const DnaRules& rules : {greedy(), affine()}) {
+      ScoreMatrix doubled{};
+      for (int at = 0; at < 15 * 15; ++at)
+        doubled[at / 15][at % 15] = static_cast<std::int16_t>(2 * rules.scores[at / 15][at % 15]);
+      const GapCosts gaps = rules.gaps == Gaps::kGreedy ? GapCosts{0, 5} : GapCosts{10, 4};
+      const std::int32_t best = reference::find_local_end({letters, &doubled}, subject, gaps).score / 2;
+      const std::int32_t bound = bound_by_words(rules, sequences, {});
+      EXPECT_GE(bound, best) << "seed " << seed;
+      if (seed % 5 == 0 && seed % 23 < 4) {
+        EXPECT_LE(bound, best + 15 * rules.reward) << "seed " << seed;
+      }
     }
   }
 }

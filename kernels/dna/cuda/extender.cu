@@ -40,7 +40,7 @@ class Warp {
 
   /// By the whole block.
   __device__ Warp(Shared& shared, const DnaRules& rules, const TraceRoom& room = {})
-      : shared_(shared), gaps_(rules.gap_costs), most_(kMostUntraced) {
+      : shared_(shared), gaps_(rules.gap_costs) {
     for (unsigned at = threadIdx.x; at < kBaseCodes * kBaseCodes; at += kThreads)
       shared.scores[at] = rules.scores[at / kBaseCodes][at % kBaseCodes];
     __syncthreads();
@@ -133,7 +133,7 @@ class Warp {
 
   Shared& shared_;
   GapCosts gaps_;
-  int most_;
+  int most_ = kMostUntraced;
   std::uint8_t* trace_ = nullptr;
   Run* runs_ = nullptr;
   std::uint32_t right_runs_ = 0;

@@ -64,7 +64,8 @@ class BandExtension {
         own_letter =
             index >= 0 && index < static_cast<int>(rays_.query.length) ? rays_.letter(rays_.query, index) : 0;
       }
-      if (!next_row(row, scores_ + kBaseCodes * from_lane(own_letter, row % kWarp), best - x_drop))
+      if (!next_row(row, scores_ + kBaseCodes * from_lane(own_letter, row % static_cast<int>(kWarp)),
+                    best - x_drop))
         return false;
       if (low_ > high_) break;
       best = warp_max(own_best_);
@@ -117,6 +118,7 @@ class BandExtension {
     }
   }
 
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): one loop, whose state stays in registers
   __device__ void pass(int row, int first, int offset, const std::int16_t* scores, int lowest, Carry& carry) {
     const int lane = lane_index();
     const int own_offset = offset + lane * Columns;

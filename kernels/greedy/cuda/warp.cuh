@@ -40,6 +40,7 @@ struct LiveDiagonals {
 /// False if the band is too wide, or there are more than `most_levels`. `steps` is null, or has
 /// kGreedyDiagonals for each level; the one that leads to diagonal k of level d is then steps[d *
 /// kGreedyDiagonals + k % that].
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): one loop, whose state stays in registers
 __device__ inline bool extend_greedily(const BaseRays& rays, const GreedyRules& rules, GreedyRoom& room,
                                        Step* steps, int most_levels, Side& side) {
   constexpr int kRing = kGreedyDiagonals - 1;

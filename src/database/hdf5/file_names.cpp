@@ -47,16 +47,16 @@ fs::path data_file_path(const StoredName& name, std::uint64_t id) {
 fs::path lock_path(const fs::path& name) { return name.string() + ".makedb-lock"; }
 
 std::optional<StoredName> find_stored(const fs::path& name, Molecule molecule) {
-  if (const StoredName second = second_of(name, molecule); has_index(second)) return second;
-  const StoredName first{name};
+  if (StoredName second = second_of(name, molecule); has_index(second)) return second;
+  StoredName first{name};
   if (has_index(first) && open_database_file(index_path(first)).text("dbtype") == dbtype_of(molecule))
     return first;
   return std::nullopt;
 }
 
 StoredName name_to_write(const fs::path& name, Molecule molecule) {
-  const StoredName first{name};
-  const StoredName second = second_of(name, molecule);
+  StoredName first{name};
+  StoredName second = second_of(name, molecule);
   if (has_index(second)) return second;
   if (!has_index(first)) return first;
   File(index_path(first), O_RDONLY, Fault::kDatabase).close();  // one that we may not read is not damaged

@@ -76,7 +76,7 @@ class Hdf5Volume final : public Volume {
   }
 
   void prepare(std::size_t chunk) const override {
-    static_cast<void>(arrays_.bytes(chunk, kLetters));
+    for (const ChunkArray array : {kLetters, kRecordBounds}) static_cast<void>(arrays_.bytes(chunk, array));
     if (holds_dna()) bases_.prepare(chunk);
   }
 

@@ -49,7 +49,7 @@ void SortedKeys::spill() {
   if (!file_) file_.emplace(TemporaryFolder().path() / "identifiers", O_RDWR | O_CREAT, Fault::kOutput);
   const std::uint64_t offset = file_->size();
   const std::string sorted = take_sorted();
-  file_->write(sorted);
+  file_.value().write(sorted);
   runs_.push_back({offset, offset + sorted.size()});
 }
 
