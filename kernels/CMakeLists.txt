@@ -11,6 +11,9 @@ if(SHARDBLAST_HAS_CUDA)
   target_link_libraries(shardblast_kernels PUBLIC CUDA::cudart_static)
 endif()
 
+# A fused multiply-add would round otherwise than the host does.
+set_source_files_properties(protein_align/cuda/wave.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+
 # The CPU forms need vectors of a fixed size, and of 16 bytes at least.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(cpu_forms ${sources})

@@ -1,4 +1,4 @@
-// The one interface that reference/, cpu/ and cuda/ implement. All give the same results.
+// The one interface to a device. The back ends in backends/ all give the same results.
 #pragma once
 
 #include <cstdint>
@@ -36,6 +36,7 @@ class Slab {
 };
 
 class DnaSearch;
+class ProteinJobs;
 
 class Backend {
  public:
@@ -46,6 +47,10 @@ class Backend {
   virtual std::unique_ptr<Slab> make_slab() = 0;
   /// The block filter needs a bit of memory for each query-subject pair: callers split larger jobs.
   virtual ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) = 0;
+  /// Safe from many threads, also during a scan. They must not outlive the back end.
+  virtual std::unique_ptr<ProteinJobs> make_protein_jobs() = 0;
+  /// Whether those are at their best with thousands of pairs at once.
+  [[nodiscard]] virtual bool aligns_in_bulk() const { return false; }
   /// It holds its memory for as long as it lives, which must not be longer than the back end does.
   virtual std::unique_ptr<DnaSearch> make_dna_search() = 0;
   /// Replaces the content of `proteins`.

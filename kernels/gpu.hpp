@@ -35,6 +35,10 @@ struct GpuSettings {
   ScoreForm score = ScoreForm::kAuto;
   /// For the kernels' working rows and lists of survivors.
   std::uint64_t scratch_bytes = std::uint64_t{1} << 30;
+  /// For the final alignments of proteins. With under 4 MiB, the host makes them.
+  std::uint64_t aligning_bytes = std::uint64_t{1} << 30;
+  /// It also keeps a wave of their jobs that one core would finish this soon.
+  double least_wave_seconds = 1e-3;
 };
 
 std::unique_ptr<Backend> make_gpu_backend(const GpuSettings& settings);

@@ -4,6 +4,7 @@
 
 #include "kernels/block_filter/cpu.hpp"
 #include "kernels/dna/host_search.hpp"
+#include "kernels/protein_align/contract.hpp"
 #include "kernels/protein_scan/cpu.hpp"
 
 namespace shardblast::kernels {
@@ -22,6 +23,8 @@ class CpuBackend final : public Backend {
   ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) override {
     return cpu::scan_proteins(scan, dynamic_cast<const HostSlab&>(slab), sink, most_seeds_);
   }
+
+  std::unique_ptr<ProteinJobs> make_protein_jobs() override { return cpu::make_protein_jobs(); }
 
   std::unique_ptr<DnaSearch> make_dna_search() override { return make_host_dna_search(HostForm::kCpu); }
 

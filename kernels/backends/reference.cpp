@@ -3,6 +3,7 @@
 #include "kernels/block_filter/reference.hpp"
 #include "kernels/common/host_slab.hpp"
 #include "kernels/dna/host_search.hpp"
+#include "kernels/protein_align/contract.hpp"
 #include "kernels/smith_waterman/contract.hpp"
 #include "kernels/spaced_filter/reference.hpp"
 
@@ -40,6 +41,8 @@ class ReferenceBackend final : public Backend {
     }
     return counts;
   }
+
+  std::unique_ptr<ProteinJobs> make_protein_jobs() override { return reference::make_protein_jobs(); }
 
   std::unique_ptr<DnaSearch> make_dna_search() override { return make_host_dna_search(HostForm::kReference); }
 

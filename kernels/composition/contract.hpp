@@ -37,6 +37,12 @@ inline constexpr std::array kSinh{1. / 6227020800, 1. / 39916800, 1. / 362880, 1
 /// ...and for ln((1 + x) / (1 - x)) / x.
 inline constexpr std::array kLog{2. / 19, 2. / 17, 2. / 15, 2. / 13, 2. / 11,
                                  2. / 9,  2. / 7,  2. / 5,  2. / 3,  2.};
+
+/// As device code can read them.
+template <const auto& Coefficients, std::size_t Index>
+inline constexpr double kTerm = Coefficients[Index];
+template <const auto& Coefficients>
+inline constexpr std::size_t kTerms = Coefficients.size();
 }  // namespace series
 
 inline constexpr int kMostScalingRounds = 2000;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "kernels/common/order.hpp"
 #include "kernels/common/packed_bases.hpp"
 
 #ifdef __CUDA_ARCH__
@@ -12,31 +13,6 @@
 #endif
 
 namespace shardblast::kernels {
-
-/// std::min and std::max are for the host alone.
-template <class T>
-SHARDBLAST_HOST_DEVICE constexpr T lesser(T a, T b) {
-  return b < a ? b : a;
-}
-template <class T>
-SHARDBLAST_HOST_DEVICE constexpr T greater(T a, T b) {
-  return a < b ? b : a;
-}
-
-/// The first of `count` indices for which `is_before` is false.
-template <class Predicate>
-SHARDBLAST_HOST_DEVICE std::uint32_t first_not(std::uint32_t count, const Predicate& is_before) {
-  std::uint32_t low = 0;
-  while (low < count) {
-    const std::uint32_t middle = low + (count - low) / 2;
-    if (is_before(middle)) {
-      low = middle + 1;
-    } else {
-      count = middle;
-    }
-  }
-  return low;
-}
 
 /// Positions that hold one ambiguity code, or that are masked.
 struct CodeRun {
@@ -101,6 +77,8 @@ struct BaseRay {
 };
 
 struct BaseRays {
+  static constexpr int kRowSize = 16;  ///< of their scores
+
   BaseRay query;
   BaseRay subject;
   bool backward;

@@ -1,4 +1,4 @@
-// X-drop extension of one pair of sequences. It runs on the host for every back end.
+// X-drop extension of one pair of sequences.
 #pragma once
 
 #include <algorithm>

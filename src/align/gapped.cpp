@@ -2,20 +2,13 @@
 
 #include <algorithm>
 #include <limits>
-
-#include "kernels/smith_waterman/contract.hpp"
+#include <tuple>
 
 namespace shardblast {
 namespace {
 
-using kernels::Ray;
 using kernels::Run;
 using kernels::Step;
-
-Side extend_side(const AnchorJob& job, Point from, Ray (*ray)(Letters, std::size_t)) {
-  return extend_rays({ray(job.query.letters, from.query), ray(job.subject, from.subject), job.query.rows,
-                      job.gaps, job.x_drop, job.detail == Detail::kPath});
-}
 
 /// A side that is empty can leave the other's first gap at an end.
 void drop_end_gaps(Alignment& alignment, GapCosts gaps) {
@@ -33,17 +26,14 @@ void drop_end_gaps(Alignment& alignment, GapCosts gaps) {
 
 }  // namespace
 
-Side extend_rays(const kernels::ExtensionJob& job) {
-  kernels::Extension found = kernels::cpu::extend(job);
-  return {found.score, {found.query_letters, found.subject_letters}, std::move(found.path)};
-}
-
-Alignment join(const Side& left, Point middle, const Side& right, GapCosts gaps) {
-  Alignment alignment{.score = left.score + right.score,
-                      .begin = {middle.query - left.letters.query, middle.subject - left.letters.subject},
-                      .end = {middle.query + right.letters.query, middle.subject + right.letters.subject},
-                      .seed = {middle.query - 1, middle.subject - 1},
-                      .path = {left.path.rbegin(), left.path.rend()}};
+Alignment join(const kernels::BothSides& sides, GapCosts gaps) {
+  const auto& [query, subject, left, right, is_refitted] = sides;
+  Alignment alignment{.score = std::int64_t{left.score} + right.score,
+                      .begin = {query - left.query_letters, subject - left.subject_letters},
+                      .end = {query + right.query_letters, subject + right.subject_letters},
+                      .seed = {std::uint64_t{query} - 1, std::uint64_t{subject} - 1}};
+  alignment.path.reserve(left.path.size() + right.path.size());
+  alignment.path.assign(left.path.rbegin(), left.path.rend());
   if (!left.path.empty() && !right.path.empty() && left.path.front().step != Step::kPair &&
       left.path.front().step == right.path.front().step) {
     alignment.score += gaps.open;  // both sides paid to open the same gap
@@ -53,31 +43,20 @@ Alignment join(const Side& left, Point middle, const Side& right, GapCosts gaps)
   return alignment;
 }
 
-Alignment extend_anchor(const AnchorJob& job) {
-  const Point middle{job.anchor.query + 1, job.anchor.subject + 1};
-  return join(extend_side(job, middle, Ray::backward), middle, extend_side(job, middle, Ray::forward),
-              job.gaps);
+void sort_seeds(std::vector<kernels::Gapless>& seeds) {
+  std::ranges::sort(seeds, {}, [](const kernels::Gapless& seed) {
+    return std::tuple(-seed.score, seed.subject, ~seed.length, seed.query);
+  });
 }
 
-Alignment align_optimally(const OptimumJob& job) {
-  const kernels::LocalEnd last =
-      kernels::cpu::find_local_end(job.query, job.subject, job.gaps, job.known_score);
-  const Point end{last.query_end, last.subject_end};
-  // No part of the optimum falls by more than its whole score, so the doubling ends.
-  Side left;
-  for (std::int32_t x_drop = job.x_drop; left.score < last.score; x_drop *= 2)
-    left = extend_side({job.query, job.subject, job.gaps, x_drop, end, Detail::kPath}, end, Ray::backward);
-  Alignment alignment = join(left, end, {}, job.gaps);
-  std::int32_t best = std::numeric_limits<std::int32_t>::min();
+Point choose_anchor(const Alignment& alignment, const Profile& query, Letters subject) {
+  AnchorChoice best{alignment.seed, std::numeric_limits<std::int32_t>::min()};
   walk(alignment, [&](Point at, const Run& run) {
     if (run.step != Step::kPair) return;
-    const AnchorChoice choice = choose_anchor(job.query, at, job.subject.subspan(at.subject, run.length));
-    if (choice.score > best) {
-      best = choice.score;
-      alignment.seed = choice.anchor;
-    }
+    const AnchorChoice choice = choose_anchor(query, at, subject.subspan(at.subject, run.length));
+    if (choice.score > best.score) best = choice;
   });
-  return alignment;
+  return best.anchor;
 }
 
 AnchorChoice choose_anchor(const Profile& query, Point begin, Letters run) {

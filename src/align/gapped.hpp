@@ -1,41 +1,29 @@
+// Between alignments and the kernels' jobs.
 #pragma once
 
 #include "align/alignment.hpp"
+#include "kernels/protein_align/contract.hpp"
 
 namespace shardblast {
 
 enum class Detail { kScore, kPath };
 
-/// An extension to one side of a point.
-struct Side {
-  std::int64_t score = 0;
-  Point letters;
-  kernels::Path path;  ///< from the point outward
-};
+/// The anchor's pair belongs to the left side, as in BLAST+.
+inline kernels::AnchorJob anchored(kernels::AnchorJob job, Point anchor) {
+  job.query_edge = static_cast<std::uint32_t>(anchor.query + 1);
+  job.subject_edge = static_cast<std::uint32_t>(anchor.subject + 1);
+  return job;
+}
 
-Side extend_rays(const kernels::ExtensionJob& job);
-Alignment join(const Side& left, Point middle, const Side& right, GapCosts gaps);
+Alignment join(const kernels::BothSides& sides, GapCosts gaps);
 
-/// X-drop extension to both sides of a pair of letters, which belongs to the left side, as in BLAST+.
-struct AnchorJob {
-  Profile query;
-  Letters subject;
-  GapCosts gaps;
-  std::int32_t x_drop;
-  Point anchor;
-  Detail detail;
-};
-Alignment extend_anchor(const AnchorJob& job);
-
-/// The optimal local alignment, with its path.
-struct OptimumJob {
-  Profile query;
-  Letters subject;
-  GapCosts gaps;
-  std::int32_t x_drop;       ///< only where the search for the path starts
-  std::int32_t known_score;  ///< or kernels::kNoKnownScore
-};
-Alignment align_optimally(const OptimumJob& job);
+/// In the order of sort_alignments().
+void sort_seeds(std::vector<kernels::Gapless>& seeds);
+inline Alignment to_alignment(const kernels::Gapless& seed) {
+  return {.score = seed.score,
+          .begin = {seed.query, seed.subject},
+          .end = {seed.query + seed.length, seed.subject + seed.length}};
+}
 
 /// The middle of the best stretch of a run of pairs, and that stretch's score.
 struct AnchorChoice {
@@ -44,5 +32,7 @@ struct AnchorChoice {
 };
 /// The run starts at `begin`, and has these letters of the subject.
 AnchorChoice choose_anchor(const Profile& query, Point begin, Letters run);
+/// The best of those of its runs.
+Point choose_anchor(const Alignment& alignment, const Profile& query, Letters subject);
 
 }  // namespace shardblast

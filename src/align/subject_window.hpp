@@ -16,13 +16,15 @@ class SubjectWindow {
   using Read = std::function<std::vector<Letter>(std::uint64_t first, std::uint64_t count)>;
 
   SubjectWindow(std::uint64_t length, Read read) : length_(length), read_(std::move(read)) {}
-  explicit SubjectWindow(std::vector<Letter> whole) : length_(whole.size()), held_(std::move(whole)) {}
+  /// The letters must outlive it.
+  explicit SubjectWindow(Letters whole) : length_(whole.size()), whole_(whole) {}
 
   [[nodiscard]] std::uint64_t length() const { return length_; }
 
   /// Valid until the next call.
   Letters letters(std::uint64_t begin, std::uint64_t end) {
     constexpr std::uint64_t kAround = 2048;
+    if (!read_) return whole_.subspan(begin, end - begin);
     if (begin < first_ || end > first_ + held_.size()) {
       first_ = begin - std::min(begin, kAround);
       held_ = read_(first_, std::min(end + kAround, length_) - first_);
@@ -39,6 +41,7 @@ class SubjectWindow {
 
  private:
   std::uint64_t length_;
+  Letters whole_;
   Read read_;
   std::uint64_t first_ = 0;
   std::vector<Letter> held_;

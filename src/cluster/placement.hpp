@@ -33,7 +33,7 @@ class GpuOpening {
  public:
   GpuOpening(const World& world, const RunOptions& options, Gpus gpus = {});
   [[nodiscard]] bool is_done() const {
-    return choice_.wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
+    return !choice_.valid() || choice_.wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
   }
   /// Once.
   GpuChoice wait();

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <iterator>
 #include <limits>
+#include <tuple>
 #include <utility>
 
+#include "align/gapped.hpp"
 #include "align/hsp_rules.hpp"
 #include "protein/near_identity.hpp"
 #include "sequence/alphabet.hpp"
-#include "sequence/seg.hpp"
 
 namespace shardblast {
 namespace {
 
-/// Masks a subject before a matrix is adjusted to it.
-constexpr SegOptions kSubjectSeg{.window = 10, .low = 1.8, .high = 2.1};
+GapCosts fine(GapCosts gaps) { return {kFineScale * gaps.open, kFineScale * gaps.extend}; }
 
 /// That of a whole protein. In a translation, that of an alignment's own reading frame: out to the section's
 /// edges, or to a little short of a stop.
@@ -38,11 +38,8 @@ Composition composition_of(Letters section, int frame, std::uint64_t begin, std:
 
 AdjustedRound::Shared::Shared(const Section& section, SubjectFrames& subject)
     : letters(section, section.alignments.front().query->scored(), subject),
-      masked(letters.subject.begin(), letters.subject.end()) {
-  const std::vector<Interval> regions = find_seg_regions(letters.subject, kSubjectSeg);
-  mask(masked, regions, residue('X'));
-  has_masks = !regions.empty();
-}
+      of_translation(subject.protein() == nullptr ? std::make_unique<SegMasked>(letters.subject) : nullptr),
+      masked(of_translation ? of_translation.get() : &subject.protein()->seg_masked()) {}
 
 Alignment AdjustedRound::Shared::local(const Alignment& alignment) const {
   return moved({alignment.score, alignment.begin, alignment.end, alignment.seed},
@@ -94,55 +91,78 @@ const FramedAlignment* AdjustedRound::next_first() {
   return nullptr;
 }
 
-std::optional<MatrixJob> AdjustedRound::advance() {
+bool AdjustedRound::is_dense(const FramedAlignment& first) const {
+  return scores_like_identity(first, shared_.value().letters.query.size(), scoring_.statistics.gapped());
+}
+
+/// With a protein for subject, the best alignment's matrix serves the section, unless the masking may differ.
+bool AdjustedRound::keeps_matrix(const FramedAlignment& first, bool dense) const {
+  const Shared& shared = shared_.value();
+  return first.subject_frame == 0 && shared.matrices > 0 &&
+         (dense == shared.was_dense || !(shared.masked->has_masks() || shared.is_identical.value_or(false)));
+}
+
+bool AdjustedRound::find_next() {
+  if (first_ != nullptr) return true;
   while ((first_ = next_first()) != nullptr) {
     Shared& shared = shared_ ? *shared_ : shared_.emplace(sections_[section_], *pair_.subject);
     const Letters query = shared.letters.query.letters;
-    const Alignment start = shared.local(*first_);
-    const bool is_dense = scores_like_identity(start, query.size(), scoring_.statistics.gapped());
-    if (is_dense && !shared.is_identical.has_value()) {
+    const bool dense = is_dense(*first_);
+    if (dense && !shared.is_identical.has_value()) {
       shared.is_identical = is_near_identical(shared.local(sections_[section_].alignments.front()), query,
                                               shared.letters.subject);
     }
-    subject_ = is_dense && shared.is_identical.value() ? shared.letters.subject : Letters(shared.masked);
-    // With a protein for subject, the best alignment's matrix serves the section, unless the masking may
-    // differ.
-    const bool keeps_matrix =
-        first_->subject_frame == 0 && shared.matrices > 0 &&
-        (is_dense == shared.was_dense || !(shared.has_masks || shared.is_identical.value_or(false)));
-    if (keeps_matrix) {
-      shared.was_dense = is_dense;
-      return std::nullopt;
+    is_unmasked_ = dense && shared.is_identical.value() && shared.masked->has_masks();
+    if (!keeps_matrix(*first_, dense)) {
+      const auto [query_frame, subject_frame] = first_->frames();
+      const Alignment start = shared.local(*first_);
+      const Composition of_query = composition_of(query, query_frame, start.begin.query, start.end.query);
+      const Composition of_subject =
+          subject_frame == 0 && !is_unmasked_
+              ? shared.masked->composition()
+              : composition_of(is_unmasked_ ? shared.letters.subject : shared.masked->letters(),
+                               subject_frame, start.begin.subject, start.end.subject);
+      if (of_query.residues == 0 || of_subject.residues == 0) continue;
+      matrix_ = scoring_.adjuster.value().matrix_for(of_query, of_subject);
+      ++shared.matrices;
     }
-    const auto [query_frame, subject_frame] = first_->frames();
-    const MatrixJob job{&scoring_.adjuster.value(),
-                        composition_of(query, query_frame, start.begin.query, start.end.query),
-                        composition_of(subject_, subject_frame, start.begin.subject, start.end.subject)};
-    if (job.query.residues == 0 || job.subject.residues == 0) continue;
-    shared.was_dense = is_dense;
-    return job;
+    shared.was_dense = dense;
+    return true;
   }
-  return std::nullopt;
+  return false;
 }
 
-void AdjustedRound::take(const AdjustedMatrix& matrix) {
-  matrix_ = matrix;
-  ++shared_.value().matrices;
-}
-
-std::optional<AnchorJob> AdjustedRound::extension_job() const {
-  if (first_ == nullptr) return std::nullopt;
+kernels::AnchorJob AdjustedRound::job_for(const FramedAlignment& first) const {
   const Shared& shared = shared_.value();
-  const GapCosts gaps = scoring_.statistics.gaps();
   // So wide a drop stands for Smith-Waterman with the adjusted matrix.
   constexpr double kOptimumsBits = 100;
-  const double least_bits = first_->is_optimum && scoring_.seeks_every_optimum ? kOptimumsBits : 0;
-  return AnchorJob{{shared.letters.query.letters, &matrix_.scores},
-                   subject_,
-                   {kFineScale * gaps.open, kFineScale * gaps.extend},
-                   scoring_.x_drop(std::max(scoring_.drops.final, least_bits), kFineScale),
-                   shared.local(*first_).seed,
-                   Detail::kPath};
+  const double least_bits = first.is_optimum && scoring_.seeks_every_optimum ? kOptimumsBits : 0;
+  return anchored({.query = shared.letters.query,
+                   .subject = is_unmasked_ ? shared.letters.subject : shared.masked->letters(),
+                   .gaps = fine(scoring_.statistics.gaps()),
+                   .x_drop = scoring_.x_drop(std::max(scoring_.drops.final, least_bits), kFineScale),
+                   .matrix = &matrix_.value()},
+                  shared.local(first).seed);
+}
+
+bool AdjustedRound::ask(ProteinJobs& jobs, std::size_t most) {
+  if (!find_next()) return false;
+  asked_.assign(1, {next_ - 1, jobs.add(job_for(*first_))});
+  const FramedAlignments& firsts = sections_[section_].alignments;
+  for (std::size_t at = next_; at < firsts.size() && asked_.size() < most; ++at) {
+    if (!firsts[at].is_optimum && is_hidden(firsts[at])) continue;
+    if (!keeps_matrix(firsts[at], is_dense(firsts[at]))) break;
+    asked_.push_back({at, jobs.add(job_for(firsts[at]))});
+  }
+  return true;
+}
+
+void AdjustedRound::take(ProteinJobs& jobs) {
+  const auto setting = [&] { return std::tuple(section_, shared_.value().matrices, is_unmasked_); };
+  for (const auto asked_in = setting(); const auto [start, result] : asked_) {
+    if (!find_next() || setting() != asked_in || next_ - 1 < start) return;
+    if (next_ - 1 == start) accept(jobs.sides(result));
+  }
 }
 
 /// Of an earlier one that is as good. With different matrices, one alignment can come out with different
@@ -160,10 +180,12 @@ bool AdjustedRound::is_repeat(const FramedAlignment& found) const {
   return std::ranges::any_of(near_, repeats);
 }
 
-void AdjustedRound::take(Alignment local) {
-  FramedAlignment found{moved(std::move(local), shared_.value().letters.origin), first_->query,
-                        first_->subject_frame, matrix_.adjustment};
-  if (first_->is_optimum) {
+void AdjustedRound::accept(const kernels::BothSides& sides) {
+  const FramedAlignment& first = *std::exchange(first_, nullptr);
+  FramedAlignment found{moved(join(sides, fine(scoring_.statistics.gaps())), shared_.value().letters.origin),
+                        first.query, first.subject_frame,
+                        sides.is_refitted ? Adjustment::kRefitted : Adjustment::kScaled};
+  if (first.is_optimum) {
     add_better(near_, std::move(found));
   } else if (!is_repeat(found)) {
     std::erase_if(near_, [&](const FramedAlignment& a) {

@@ -15,12 +15,9 @@ class AdjustedRound {
  public:
   AdjustedRound(StrandPair& pair, const ProteinScoring& scoring);
 
-  /// Moves on to the next first alignment that no result hides. It has a job if it needs a matrix of its own.
-  std::optional<MatrixJob> advance();
-  void take(const AdjustedMatrix& matrix);
-  /// Nothing once the round is over.
-  [[nodiscard]] std::optional<AnchorJob> extension_job() const;
-  void take(Alignment local);
+  /// See run_in_waves().
+  bool ask(ProteinJobs& jobs, std::size_t most);
+  void take(ProteinJobs& jobs);
 
  private:
   /// What the alignments of one section share.
@@ -29,8 +26,8 @@ class AdjustedRound {
     [[nodiscard]] Alignment local(const Alignment& alignment) const;
 
     SectionLetters letters;
-    std::vector<Letter> masked;  ///< the subject
-    bool has_masks = false;
+    std::unique_ptr<const SegMasked> of_translation;
+    const SegMasked* masked;           ///< the subject
     std::optional<bool> is_identical;  ///< the best alignment, once that matters
     bool was_dense = false;
     int matrices = 0;
@@ -38,6 +35,12 @@ class AdjustedRound {
 
   /// Null at the end.
   const FramedAlignment* next_first();
+  /// Moves on to the first alignment that is due, and settles its subject and its matrix. False at the end.
+  bool find_next();
+  [[nodiscard]] bool is_dense(const FramedAlignment& first) const;
+  [[nodiscard]] bool keeps_matrix(const FramedAlignment& first, bool dense) const;
+  [[nodiscard]] kernels::AnchorJob job_for(const FramedAlignment& first) const;
+  void accept(const kernels::BothSides& sides);
   void close_before(std::uint64_t place);
   [[nodiscard]] bool is_hidden(const FramedAlignment& first) const;
   [[nodiscard]] bool is_repeat(const FramedAlignment& found) const;
@@ -49,9 +52,10 @@ class AdjustedRound {
   std::size_t next_ = 0;   ///< in that section
   FramedAlignments near_;  ///< results that later sections may still meet
   std::optional<Shared> shared_;
-  const FramedAlignment* first_ = nullptr;
-  Letters subject_;  ///< as that one sees it
-  AdjustedMatrix matrix_;
+  const FramedAlignment* first_ = nullptr;  ///< the one that is due
+  bool is_unmasked_ = false;                ///< the subject, as that one sees it
+  std::optional<kernels::PairMatrix> matrix_;
+  std::vector<Asked> asked_;
 };
 
 }  // namespace shardblast

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "align/describe.hpp"
+#include "align/gapped.hpp"
 #include "protein/rounds.hpp"
 
 namespace shardblast {
@@ -20,60 +21,64 @@ MeasuredFrame measure(const QueryFrame& query, const ProteinScoring& scoring) {
                               statistics.lowest_score(scoring.first_pass_evalue, query.real.size()))};
 }
 
-}  // namespace
-
-ProteinAligner::ProteinAligner(const ProteinScoring& scoring, const QueryFrame& query)
-    : scoring_(scoring), query_(measure(query, scoring)), seeder_(query_.masked(), scoring.seeds) {}
-
-FramedAlignments ProteinAligner::find_gapless(const ProteinCandidate& candidate) const {
-  FramedAlignments found;
-  for (Alignment& gapless : seeder_.find(query_.scored(), candidate.letters, query_.trigger,
-                                         unmasked_stretches(candidate.masks, candidate.letters.size(), 0)))
-    found.push_back({std::move(gapless), &query_});
-  return found;
+std::uint32_t ask_for_seeds(const ProteinPair& pair, ProteinJobs& jobs) {
+  const ProteinSubject& subject = *pair.subject;
+  std::vector<kernels::Stretch> stretches;
+  if (!subject.masks().empty()) {
+    for (const auto [begin, end] : unmasked_stretches(subject.masks(), subject.letters().size(), 0))
+      stretches.push_back({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)});
+  }
+  const MeasuredFrame& query = pair.query->frame;
+  return jobs.add(kernels::SeedJob{&pair.query->words, query.letters->scored, subject.letters(),
+                                   query.trigger, stretches});
 }
 
 /// As in BLAST+, the E-value comes from the unrounded score.
-void ProteinAligner::keep_significant(FramedAlignments& alignments, Letters subject, double evalue) const {
-  for (FramedAlignment& a : alignments)
-    a.evalue = scoring_.statistics.evalue(a.plain_score(), query_.letters->real.size(), subject.size());
-  std::erase_if(alignments, [&](const FramedAlignment& a) { return a.evalue > evalue; });
+void keep_significant(std::span<StrandPair> pairs, const ProteinScoring& scoring, double evalue) {
+  for (StrandPair& pair : pairs) {
+    for (FramedAlignment& a : pair.alignments)
+      a.evalue = scoring.statistics.evalue(a.plain_score(), pair.query->letters->real.size(),
+                                           pair.subject->length());
+    std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > evalue; });
+  }
 }
 
-Hsp ProteinAligner::report(const FramedAlignment& alignment, Letters subject) const {
-  Hsp hsp = describe(alignment, {query_.letters->real, subject, &scoring_.matrix.scores, {}},
-                     scoring_.aligned_rows ? kProteinSymbols : "");
-  alignment.copy_scores(hsp);
-  return hsp;
-}
+}  // namespace
 
-void ProteinAligner::align_group(std::span<const ProteinCandidate> candidates,
-                                 std::span<std::vector<Hsp>> hsps) const {
+ProteinQuery::ProteinQuery(const ProteinScoring& scoring, const QueryFrame& letters)
+    : frame(measure(letters, scoring)), words(frame.masked(), scoring.seeds) {}
+
+void align_proteins(std::span<const ProteinPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs) {
+  std::vector<std::uint32_t> results(pairs.size());
+  std::ranges::transform(pairs, results.begin(),
+                         [&](const ProteinPair& pair) { return ask_for_seeds(pair, jobs); });
+  jobs.finish();
   std::deque<SubjectFrames> subjects;
-  std::vector<StrandPair> pairs;
-  for (const ProteinCandidate& candidate : candidates) {
-    // The optimum may lie wholly within the subject's masks.
-    const std::int32_t best_score = candidate.masks.empty() ? candidate.best_score : 0;
-    pairs.push_back(
-        {&subjects.emplace_back(candidate.letters), find_gapless(candidate), best_score, &query_});
-  }
-  extend_first(pairs, scoring_);
-  for (std::size_t at = 0; at < pairs.size(); ++at)
-    keep_significant(pairs[at].alignments, candidates[at].letters, scoring_.first_pass_evalue);
-  extend_finally(pairs, scoring_);
+  std::vector<StrandPair> strands(pairs.size());
   for (std::size_t at = 0; at < pairs.size(); ++at) {
-    keep_significant(pairs[at].alignments, candidates[at].letters, scoring_.evalue);
-    for (const FramedAlignment& a : pairs[at].alignments)
-      hsps[at].push_back(report(a, candidates[at].letters));
+    const auto& [query, subject, best_score, hsps] = pairs[at];
+    // The optimum may lie wholly within the subject's masks.
+    strands[at] = {
+        &subjects.emplace_back(*subject), {}, subject->masks().empty() ? best_score : 0, &query->frame};
+    std::vector<kernels::Gapless>& seeds = jobs.seeds(results[at]);
+    sort_seeds(seeds);
+    strands[at].alignments.reserve(seeds.size());
+    for (const kernels::Gapless& seed : seeds)
+      strands[at].alignments.push_back({to_alignment(seed), &query->frame});
   }
-}
+  jobs.clear();
 
-std::vector<std::vector<Hsp>> ProteinAligner::align(std::span<const ProteinCandidate> candidates) const {
-  std::vector<std::vector<Hsp>> hsps(candidates.size());
-  for_each_group(candidates.size(), [&](std::size_t first, std::size_t count) {
-    align_group(candidates.subspan(first, count), std::span(hsps).subspan(first, count));
-  });
-  return hsps;
+  extend_first(strands, scoring, jobs);
+  keep_significant(strands, scoring, scoring.first_pass_evalue);
+  extend_finally(strands, scoring, jobs);
+  keep_significant(strands, scoring, scoring.evalue);
+  for (std::size_t at = 0; at < pairs.size(); ++at) {
+    const Pairing pairing{
+        pairs[at].query->frame.letters->real, pairs[at].subject->letters(), &scoring.matrix.scores, {}};
+    for (const FramedAlignment& a : strands[at].alignments)
+      a.copy_scores(
+          pairs[at].hsps->emplace_back(describe(a, pairing, scoring.aligned_rows ? kProteinSymbols : "")));
+  }
 }
 
 }  // namespace shardblast

@@ -2,13 +2,13 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <deque>
 #include <optional>
 
-#include "database/letters.hpp"
-#include "kernels/common/stopwatch.hpp"
 #include "protein/aligner.hpp"
 #include "protein/scan.hpp"
 #include "protein/setup.hpp"
+#include "protein/waves.hpp"
 #include "query/masks.hpp"
 #include "search/engine.hpp"
 
@@ -20,6 +20,7 @@ struct ProteinSearch {
   const Settings& settings;
   const Database& database;
   const Selection& selection;
+  ProteinSubjects subjects;
   ProteinScoring scoring = make_protein_scoring(settings, selection.letters());
   ResidueScan scan{settings, scoring.matrix, scoring.statistics.gaps(), selection.letters()};
 };
@@ -65,24 +66,27 @@ class ProteinBatch final : public PreparedBatch {
     });
   }
 
-  void align(std::span<AlignTask> tasks, kernels::Backend& /*backend*/) const override {
+  void align(std::span<AlignTask> tasks, kernels::Backend& backend) const override {
+    std::deque<ProteinQuery> queries;
+    std::vector<ProteinPair> pairs;
+    std::vector<Hit*> hits;
     for (AlignTask& task : tasks) {
-      std::vector<std::vector<Letter>> letters(task.candidates.size());
-      std::vector<ProteinCandidate> candidates(letters.size());
-      tbb::parallel_for(std::size_t{0}, letters.size(), [&](std::size_t at) {
-        const HitOrder& key = task.candidates[at].key;
-        letters[at] = read_letters(search_.database, search_.database.span_of(key.ordinal()));
-        candidates[at] = {letters[at], static_cast<std::int32_t>(key.score()),
-                          search_.database.masks_of(key.ordinal())};
-      });
-      std::vector<std::vector<Hsp>> hsps =
-          ProteinAligner(search_.scoring, queries_[task.query]).align(candidates);
-      for (std::size_t at = 0; at < hsps.size(); ++at) {
-        task.hits.push_back({.ordinal = task.candidates[at].key.ordinal(),
-                             .length = letters[at].size(),
-                             .hsps = std::move(hsps[at])});
+      const ProteinQuery& query = queries.emplace_back(search_.scoring, queries_[task.query]);
+      task.hits.reserve(task.candidates.size());
+      for (const Candidate& candidate : task.candidates) {
+        hits.push_back(&task.hits.emplace_back(Hit{.ordinal = candidate.ordinal()}));
+        pairs.push_back(
+            {&query, nullptr, static_cast<std::int32_t>(candidate.key.score()), &hits.back()->hsps});
       }
     }
+    for_each_group(pairs.size(), backend, pairs.size(),
+                   [&](std::size_t first, std::size_t count, ProteinJobs& jobs) {
+                     for (std::size_t at = first; at < first + count; ++at) {
+                       pairs[at].subject = search_.subjects[hits[at]->ordinal];
+                       hits[at]->length = pairs[at].subject->letters().size();
+                     }
+                     align_proteins(std::span(pairs).subspan(first, count), search_.scoring, jobs);
+                   });
   }
 
  private:
@@ -123,8 +127,9 @@ class ProteinBatch final : public PreparedBatch {
 
 class ProteinEngine final : public Engine {
  public:
-  ProteinEngine(const Settings& settings, const Database& database, const Selection& selection)
-      : search_{settings, database, selection} {}
+  ProteinEngine(const Settings& settings, const Database& database, const Selection& selection,
+                const MemoryPlan& memory)
+      : search_{settings, database, selection, {database, memory.subject_bytes}} {}
 
   [[nodiscard]] ScanNeeds needs() const override { return search_.scan.needs(); }
 
@@ -147,8 +152,8 @@ class ProteinEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_protein_engine(const Settings& settings, const Database& database,
-                                            const Selection& selection) {
-  return std::make_unique<ProteinEngine>(settings, database, selection);
+                                            const Selection& selection, const MemoryPlan& memory) {
+  return std::make_unique<ProteinEngine>(settings, database, selection, memory);
 }
 
 }  // namespace shardblast

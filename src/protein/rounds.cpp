@@ -1,20 +1,16 @@
 #include "protein/rounds.hpp"
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <iterator>
-#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "align/gapped.hpp"
 #include "align/hsp_rules.hpp"
 #include "kernels/smith_waterman/contract.hpp"
 #include "protein/adjusted_round.hpp"
 #include "protein/sections.hpp"
-#include "protein/waves.hpp"
 
 namespace shardblast {
 namespace {
@@ -31,35 +27,67 @@ class PlainRound {
     sections_ = sections_of(std::exchange(pair.alignments, {}), is_by_frame ? Scope::kFrame : Scope::kStrand);
   }
 
-  std::optional<AnchorJob> next_job() {
-    if (!is_cut_short_ && !advance()) return std::nullopt;
-    const Point anchor = start_->seed;
-    SubjectWindow& subject = frame();
-    read_ = {anchor.subject - std::min(anchor.subject, reach_),
-             std::min(subject.length(), anchor.subject + reach_)};
-    return AnchorJob{start_->query->scored(),
-                     subject.letters(read_.begin, read_.end),
-                     scoring_.statistics.gaps(),
-                     scoring_.x_drop(detail_ == Detail::kScore ? scoring_.drops.first : scoring_.drops.final),
-                     {anchor.query, anchor.subject - read_.begin},
-                     detail_};
+  bool ask(ProteinJobs& jobs, std::size_t most) {
+    if (!find_next()) return false;
+    FramedAlignments& starts = sections_[section_].alignments;
+    asked_.assign(1, {next_, jobs.add(job_for(starts[next_]))});
+    // What is read of a translated subject depends on the last result.
+    for (std::size_t at = next_ + 1;
+         at < starts.size() && asked_.size() < most && starts[at].subject_frame == 0; ++at) {
+      if (!is_contained(starts[at], outers_)) asked_.push_back({at, jobs.add(job_for(starts[at]))});
+    }
+    return true;
   }
 
-  /// More of the subject is read until the alignment ends well within what was read.
-  void take(Alignment local) {
-    Alignment found = moved(std::move(local), {0, read_.begin});
-    is_cut_short_ = (read_.begin > 0 && found.begin.subject < read_.begin + kClearance) ||
-                    (read_.end < frame().length() && found.end.subject + kClearance > read_.end);
-    reach_ *= 4;
-    if (is_cut_short_) return;
-    add_outer({found.score, found.begin, found.end});
-    pair_.alignments.push_back({std::move(found), start_->query, start_->subject_frame});
+  void take(ProteinJobs& jobs) {
+    for (const std::size_t section = section_; const auto [start, result] : asked_) {
+      if (!find_next() || section_ != section || next_ < start) return;
+      if (next_ == start) accept(join(jobs.sides(result), scoring_.statistics.gaps()));
+    }
   }
 
  private:
   static constexpr std::uint64_t kClearance = 256;
 
-  SubjectWindow& frame() { return pair_.subject->scored(start_->subject_frame); }
+  kernels::AnchorJob job_for(FramedAlignment& start) {
+    const Profile query = start.query->scored();
+    SubjectWindow& subject = frame_of(start);
+    if (detail_ == Detail::kScore)
+      start.seed =
+          choose_anchor(query, start.begin, subject.letters(start.begin.subject, start.end.subject)).anchor;
+    const std::uint64_t reach = start.subject_frame == 0
+                                    ? subject.length()
+                                    : (std::min<std::uint64_t>(query.size(), 4096) + 2 * kClearance)
+                                          << 2 * tries_;
+    const Point anchor = start.seed;
+    read_ = {anchor.subject - std::min(anchor.subject, reach),
+             std::min(subject.length(), anchor.subject + reach)};
+    return anchored(
+        {.query = query,
+         .subject = subject.letters(read_.begin, read_.end),
+         .gaps = scoring_.statistics.gaps(),
+         .x_drop = scoring_.x_drop(detail_ == Detail::kScore ? scoring_.drops.first : scoring_.drops.final),
+         .wants_path = detail_ == Detail::kPath},
+        {anchor.query, anchor.subject - read_.begin});
+  }
+
+  /// More of the subject is read until the alignment ends well within what was read.
+  void accept(Alignment local) {
+    const FramedAlignment& start = sections_[section_].alignments[next_];
+    Alignment found = moved(std::move(local), {0, read_.begin});
+    if ((read_.begin > 0 && found.begin.subject < read_.begin + kClearance) ||
+        (read_.end < frame_of(start).length() && found.end.subject + kClearance > read_.end)) {
+      ++tries_;
+      return;
+    }
+    add_outer({found.score, found.begin, found.end});
+    pair_.alignments.push_back({std::move(found), start.query, start.subject_frame});
+    tries_ = 0;
+    is_due_ = false;
+    ++next_;
+  }
+
+  SubjectWindow& frame_of(const FramedAlignment& start) { return pair_.subject->scored(start.subject_frame); }
 
   /// As in BLAST+, of two results that share an end only the better, or the shorter, hides later starts.
   void add_outer(const Alignment& found) {
@@ -73,23 +101,15 @@ class PlainRound {
     outers_.push_back(found);
   }
 
-  bool advance() {
-    for (; section_ < sections_.size(); ++section_, next_ = 0, outers_.clear()) {
-      while (next_ < sections_[section_].alignments.size()) {
-        start_ = &sections_[section_].alignments[next_++];
-        if (is_contained(*start_, outers_)) continue;
-        const Profile query = start_->query->scored();
-        if (detail_ == Detail::kScore) {
-          start_->seed =
-              choose_anchor(query, start_->begin, frame().letters(start_->begin.subject, start_->end.subject))
-                  .anchor;
-        }
-        reach_ = start_->subject_frame == 0 ? frame().length()
-                                            : std::min<std::uint64_t>(query.size(), 4096) + 2 * kClearance;
-        return true;
-      }
+  /// Moves on to the start that is due, if there is one.
+  bool find_next() {
+    for (; !is_due_ && section_ < sections_.size(); ++section_, next_ = 0, outers_.clear()) {
+      const FramedAlignments& starts = sections_[section_].alignments;
+      while (next_ < starts.size() && is_contained(starts[next_], outers_)) ++next_;
+      is_due_ = next_ < starts.size();
+      if (is_due_) break;
     }
-    return false;
+    return is_due_;
   }
 
   StrandPair& pair_;
@@ -99,10 +119,10 @@ class PlainRound {
   std::size_t section_ = 0;
   std::size_t next_ = 0;           ///< in that section
   std::vector<Alignment> outers_;  ///< its results that may contain a start
-  FramedAlignment* start_ = nullptr;
-  std::uint64_t reach_ = 0;
+  bool is_due_ = false;
+  int tries_ = 0;  ///< of that start, which were cut short
   Interval read_;
-  bool is_cut_short_ = false;
+  std::vector<Asked> asked_;
 };
 
 /// Seeks a pair's optimum where its alignments fall short of it; with -use_sw_tback, that of each section.
@@ -120,72 +140,64 @@ class OptimumRound {
     }
   }
 
-  std::optional<OptimumJob> next_job() {
-    if (sections_.empty()) return std::nullopt;
-    const Section& section = sections_.back();
-    const SectionLetters letters(section, section.alignments.front().query->masked(), *pair_.subject);
-    origin_ = letters.origin;
-    return OptimumJob{letters.query, letters.subject, scoring_.statistics.gaps(),
-                      scoring_.x_drop(scoring_.drops.final),
-                      pair_.best_score > 0 ? pair_.best_score : kernels::kNoKnownScore};
+  bool ask(ProteinJobs& jobs, std::size_t /*most*/) {
+    if (sections_.empty()) return false;
+    const SectionLetters letters = last_letters();
+    result_ = jobs.add(kernels::OptimumJob{letters.query, letters.subject, scoring_.statistics.gaps(),
+                                           scoring_.x_drop(scoring_.drops.final),
+                                           pair_.best_score > 0 ? pair_.best_score : kernels::kNoKnownScore});
+    return true;
   }
 
-  void take(Alignment local) {
-    const FramedAlignment& leader = sections_.back().alignments.front();
-    if (local.score > 0) {
-      optima_.push_back({moved(std::move(local), origin_), leader.query, leader.subject_frame});
+  void take(ProteinJobs& jobs) {
+    if (Alignment local = join(jobs.sides(result_), scoring_.statistics.gaps()); local.score > 0) {
+      const FramedAlignment& leader = sections_.back().alignments.front();
+      const SectionLetters letters = last_letters();
+      local.seed = choose_anchor(local, letters.query, letters.subject);
+      optima_.push_back({moved(std::move(local), letters.origin), leader.query, leader.subject_frame});
       optima_.back().is_optimum = true;
     }
     sections_.pop_back();
   }
 
  private:
+  [[nodiscard]] SectionLetters last_letters() const {
+    return {sections_.back(), sections_.back().alignments.front().query->masked(), *pair_.subject};
+  }
+
   StrandPair& pair_;
   const ProteinScoring& scoring_;
   FramedAlignments& optima_;
   std::vector<Section> sections_;
-  Point origin_;
+  std::uint32_t result_ = 0;
 };
 
 template <class Round>
-std::vector<Round*> addresses_of(std::vector<Round>& rounds) {
-  std::vector<Round*> addresses(rounds.size());
-  std::ranges::transform(rounds, addresses.begin(), [](Round& round) { return &round; });
-  return addresses;
-}
-
-void extend_plainly(std::span<StrandPair> pairs, const ProteinScoring& scoring, Detail detail) {
-  std::vector<PlainRound> rounds;
+void extend(std::span<StrandPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs, auto... more) {
+  std::vector<Round> rounds;
   rounds.reserve(pairs.size());
-  for (StrandPair& pair : pairs) rounds.emplace_back(pair, scoring, detail);
-  for (auto open = addresses_of(rounds); !open.empty();) open = run_wave(open, &PlainRound::next_job);
-}
-
-void extend_adjusted(std::span<StrandPair> pairs, const ProteinScoring& scoring) {
-  std::vector<AdjustedRound> rounds;
-  rounds.reserve(pairs.size());
-  for (StrandPair& pair : pairs) rounds.emplace_back(pair, scoring);
-  for (auto open = addresses_of(rounds); !open.empty();) {
-    run_wave(open, &AdjustedRound::advance);
-    open = run_wave(open, &AdjustedRound::extension_job);
+  for (StrandPair& pair : pairs) {
+    if (!pair.alignments.empty()) rounds.emplace_back(pair, scoring, more...);
   }
+  run_in_waves(std::span(rounds), jobs);
 }
 
 /// For each pair, one of the same sequences that holds its missed optima.
-std::vector<StrandPair> find_optima(std::span<StrandPair> pairs, const ProteinScoring& scoring) {
+std::vector<StrandPair> find_optima(std::span<StrandPair> pairs, const ProteinScoring& scoring,
+                                    ProteinJobs& jobs) {
   std::vector<StrandPair> optima;
   std::vector<OptimumRound> rounds;
   optima.reserve(pairs.size());
   rounds.reserve(pairs.size());
   for (StrandPair& pair : pairs)
     rounds.emplace_back(pair, scoring, optima.emplace_back(StrandPair{pair.subject}).alignments);
-  for (auto open = addresses_of(rounds); !open.empty();) open = run_wave(open, &OptimumRound::next_job);
+  run_in_waves(std::span(rounds), jobs);
   return optima;
 }
 
-void finish_plainly(std::span<StrandPair> pairs, const ProteinScoring& scoring) {
-  extend_plainly(pairs, scoring, Detail::kPath);
-  std::vector<StrandPair> optima = find_optima(pairs, scoring);
+void finish_plainly(std::span<StrandPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs) {
+  extend<PlainRound>(pairs, scoring, jobs, Detail::kPath);
+  std::vector<StrandPair> optima = find_optima(pairs, scoring, jobs);
   // An optimum of a softly masked query is extended again, through the masked letters.
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     for (FramedAlignment& optimum : std::exchange(optima[at].alignments, {})) {
@@ -196,45 +208,34 @@ void finish_plainly(std::span<StrandPair> pairs, const ProteinScoring& scoring) 
       }
     }
   }
-  extend_plainly(optima, scoring, Detail::kPath);
+  extend<PlainRound>(optima, scoring, jobs, Detail::kPath);
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     for (FramedAlignment& optimum : optima[at].alignments)
       add_better(pairs[at].alignments, std::move(optimum));
   }
 }
 
-void finish_adjusted(std::span<StrandPair> pairs, const ProteinScoring& scoring) {
-  std::vector<StrandPair> optima = find_optima(pairs, scoring);
+void finish_adjusted(std::span<StrandPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs) {
+  std::vector<StrandPair> optima = find_optima(pairs, scoring, jobs);
   for (std::size_t at = 0; at < pairs.size(); ++at)
     std::ranges::move(optima[at].alignments, std::back_inserter(pairs[at].alignments));
-  extend_adjusted(pairs, scoring);
+  extend<AdjustedRound>(pairs, scoring, jobs);
 }
 
 }  // namespace
 
-void extend_first(std::span<StrandPair> pairs, const ProteinScoring& scoring) {
-  extend_plainly(pairs, scoring, Detail::kScore);
+void extend_first(std::span<StrandPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs) {
+  extend<PlainRound>(pairs, scoring, jobs, Detail::kScore);
   for (StrandPair& pair : pairs) pair.alignments = without_shared_ends(std::move(pair.alignments));
 }
 
-void extend_finally(std::span<StrandPair> pairs, const ProteinScoring& scoring) {
-  (scoring.adjuster ? finish_adjusted : finish_plainly)(pairs, scoring);
+void extend_finally(std::span<StrandPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs) {
+  (scoring.adjuster ? finish_adjusted : finish_plainly)(pairs, scoring, jobs);
   for (StrandPair& pair : pairs) {
     std::erase_if(pair.alignments, [](const Alignment& alignment) { return alignment.path.empty(); });
     pair.alignments = without_redundant(std::move(pair.alignments));
     if (!scoring.adjuster) pair.alignments = without_contained_in_strand(std::move(pair.alignments));
   }
-}
-
-void for_each_group(std::size_t pairs, const std::function<void(std::size_t, std::size_t)>& align) {
-  // Small groups keep their letters and matrices in the cache, and the threads evenly busy.
-  constexpr std::size_t kLargest = 8;
-  constexpr std::size_t kGroupsPerThread = 8;
-  const std::size_t threads = tbb::this_task_arena::max_concurrency();
-  const std::size_t size = std::clamp<std::size_t>(pairs / (kGroupsPerThread * threads), 1, kLargest);
-  tbb::parallel_for(
-      std::size_t{0}, pairs, size, [&](std::size_t first) { align(first, std::min(size, pairs - first)); },
-      tbb::simple_partitioner());
 }
 
 }  // namespace shardblast

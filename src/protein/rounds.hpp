@@ -1,18 +1,17 @@
 // BLAST+'s rounds of extension with gaps, for blastp, blastx and tblastn.
 //
 // Within a pair, each extension decides whether the next one runs. So a round goes in waves: every pair names
-// its next job, the jobs run as one flat array, and every pair takes its result. The rules thus stay on the
+// its next jobs, the jobs run as one flat array, and every pair takes its results. The rules thus stay on the
 // host, and no pair's alignments depend on the others that it goes with.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 
-#include "align/subject_frames.hpp"
 #include "protein/framed_alignment.hpp"
 #include "protein/scoring.hpp"
+#include "protein/subject_frames.hpp"
+#include "protein/waves.hpp"
 
 namespace shardblast {
 
@@ -26,13 +25,9 @@ struct StrandPair {
 };
 
 /// From gapless alignments to scores and ends, with the plain scores.
-void extend_first(std::span<StrandPair> pairs, const ProteinScoring& scoring);
+void extend_first(std::span<StrandPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs);
 
 /// From those to paths. A matrix that is adjusted is fitted to the section around each alignment.
-void extend_finally(std::span<StrandPair> pairs, const ProteinScoring& scoring);
-
-/// Shares so many pairs out among the threads, in groups that go through the rounds together.
-void for_each_group(std::size_t pairs,
-                    const std::function<void(std::size_t first, std::size_t count)>& align);
+void extend_finally(std::span<StrandPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs);
 
 }  // namespace shardblast

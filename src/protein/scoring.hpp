@@ -2,11 +2,13 @@
 
 #include <optional>
 
-#include "protein/two_hit.hpp"
+#include "kernels/protein_words/contract.hpp"
 #include "scoring/composition.hpp"
 #include "scoring/protein_statistics.hpp"
 
 namespace shardblast {
+
+using kernels::SeedRules;
 
 inline constexpr double kTriggerBits = 22;
 

@@ -6,8 +6,8 @@
 #include <limits>
 #include <vector>
 
-#include "align/subject_frames.hpp"
 #include "protein/framed_alignment.hpp"
+#include "protein/subject_frames.hpp"
 
 namespace shardblast {
 

@@ -1,43 +1,45 @@
-// Where the protein rounds' jobs run. A job is plain data, and its result depends on nothing else.
+// Where the protein rounds' jobs run.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <span>
-#include <utility>
 #include <vector>
 
-#include "align/gapped.hpp"
-#include "scoring/composition.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/protein_align/contract.hpp"
 
 namespace shardblast {
 
-struct MatrixJob {
-  const CompositionAdjuster* adjuster;
-  Composition query;
-  Composition subject;
+using kernels::ProteinJobs;
+
+/// Shares so many pairs out among the threads, in groups of at most `largest` that go through the rounds
+/// together.
+void for_each_group(std::size_t pairs, kernels::Backend& backend, std::size_t largest,
+                    const std::function<void(std::size_t first, std::size_t count, ProteinJobs&)>& align);
+
+/// A job that a round has added, for one of its starts.
+struct Asked {
+  std::size_t start;
+  std::uint32_t result;
 };
 
-std::vector<Alignment> run_jobs(std::span<const AnchorJob> jobs);
-std::vector<Alignment> run_jobs(std::span<const OptimumJob> jobs);
-std::vector<AdjustedMatrix> run_jobs(std::span<const MatrixJob> jobs);
-
-/// Asks each pair for a job, and gives it the result through its take(). Returns the pairs that had one.
-template <class Pair, class Ask>
-std::vector<Pair*> run_wave(const std::vector<Pair*>& pairs, Ask ask) {
-  std::vector<typename std::invoke_result_t<Ask, Pair&>::value_type> jobs;
-  std::vector<Pair*> asking;
-  jobs.reserve(pairs.size());
-  asking.reserve(pairs.size());
-  for (Pair* pair : pairs) {
-    if (auto job = std::invoke(ask, *pair)) {
-      jobs.push_back(*std::move(job));
-      asking.push_back(pair);
-    }
+/// In each wave, a round's ask(jobs, most) adds the job that it needs next, and up to `most` - 1 that it may
+/// need after that; it returns false when the round is over. Its take(jobs) then uses the results in order,
+/// for as long as they are the ones that it needs.
+template <class Round>
+void run_in_waves(std::span<Round> rounds, ProteinJobs& jobs) {
+  constexpr std::size_t kMostGuesses = 1024;
+  std::vector<Round*> open(rounds.size());
+  std::ranges::transform(rounds, open.begin(), [](Round& round) { return &round; });
+  for (std::size_t most = 1; !open.empty();
+       most = jobs.likes_large_waves() ? std::min(6 * most, kMostGuesses) : 1) {
+    std::erase_if(open, [&](Round* round) { return !round->ask(jobs, most); });
+    jobs.finish();
+    for (Round* round : open) round->take(jobs);
+    jobs.clear();
   }
-  auto results = run_jobs(jobs);
-  for (std::size_t at = 0; at < asking.size(); ++at) asking[at]->take(std::move(results[at]));
-  return asking;
 }
 
 }  // namespace shardblast

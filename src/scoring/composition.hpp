@@ -1,8 +1,9 @@
-// Score matrices fitted to the composition of two sequences (Schaffer et al., 2001; Yu and Altschul, 2005).
+// How -comp_based_stats fits a matrix to a pair.
 #pragma once
 
 #include <cstdint>
 
+#include "kernels/protein_align/contract.hpp"
 #include "scoring/substitution.hpp"
 #include "shardblast/options.hpp"
 #include "shardblast/results.hpp"
@@ -12,34 +13,22 @@ namespace shardblast {
 /// Adjusted scores are in units of 1/32.
 inline constexpr int kFineScale = 32;
 
-struct Composition {
-  explicit Composition(Letters letters);
-
-  ResidueVector frequencies{};
-  std::uint64_t residues = 0;  ///< standard ones, and U
-  std::uint64_t length = 0;
-};
-
-struct AdjustedMatrix {
-  ScoreMatrix scores{};
-  Adjustment adjustment = Adjustment::kScaled;
-};
+using kernels::Composition;
 
 class CompositionAdjuster {
  public:
   CompositionAdjuster(const Substitution& matrix, CompositionMode mode);
 
-  /// Both sequences must have standard residues.
-  [[nodiscard]] AdjustedMatrix adjust(const Composition& query, const Composition& subject) const;
+  /// Both sequences must have standard residues. The adjuster must outlive the result.
+  [[nodiscard]] kernels::PairMatrix matrix_for(const Composition& query, const Composition& subject) const {
+    return {rules_, {query, subject, should_refit(query, subject)}};
+  }
 
  private:
   [[nodiscard]] bool should_refit(const Composition& query, const Composition& subject) const;
-  [[nodiscard]] ScoreMatrix finish(RealMatrix scores, const ResidueVector& p, const ResidueVector& q) const;
 
-  Substitution matrix_;
+  kernels::MatrixRules rules_;
   CompositionMode mode_;
-  double fine_lambda_;
-  ScoreMatrix fine_scores_{};
 };
 
 }  // namespace shardblast

@@ -7,7 +7,6 @@
 #include <cctype>
 #include <cmath>
 
-#include "scoring/lambda.hpp"
 #include "scoring/table.hpp"
 #include "support/fail.hpp"
 
@@ -57,7 +56,7 @@ Substitution load_substitution(std::string_view name) {
   }
   matrix.background = load_background(matrix.name);
   matrix.robinson = load_background("Robinson");
-  matrix.lambda = solve_lambda(matrix.scores, matrix.robinson, matrix.robinson, 1).value();
+  matrix.lambda = kernels::solve_lambda(matrix.scores, matrix.robinson, matrix.robinson, 1).value();
   return matrix;
 }
 

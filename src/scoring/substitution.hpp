@@ -4,14 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "kernels/alphabet.hpp"
+#include "kernels/composition/matrix.hpp"
 
 namespace shardblast {
 
-/// A value for each standard residue.
-using ResidueVector = std::array<double, kStandardResidues>;
-/// Indexed like a ScoreMatrix.
-using RealMatrix = std::array<std::array<double, kProteinLetters>, kProteinLetters>;
+using ResidueVector = kernels::PerResidue;
+using kernels::RealMatrix;
 
 /// A BLOSUM or PAM matrix. U scores as C, and O as X.
 struct Substitution {

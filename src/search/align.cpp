@@ -1,5 +1,6 @@
 #include "search/align.hpp"
 
+#include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
 #include <algorithm>
@@ -27,10 +28,11 @@ class BatchAligner {
   /// Where each run of the queries that are left starts, and where the last ends.
   [[nodiscard]] std::vector<std::size_t> plan_runs() const {
     std::vector<std::size_t> bounds{batch_.aligned};
+    const std::uint64_t least = least_run_bytes();
     std::uint64_t bytes = 0;
     for (std::size_t query = batch_.aligned; query < batch_.lists.size(); ++query) {
       for (const Candidate& candidate : batch_.lists[query]) bytes += expected_bytes(query, candidate);
-      if (bytes < kLeastBytesAtOnce && query + 1 < batch_.lists.size()) continue;
+      if (bytes < least && query + 1 < batch_.lists.size()) continue;
       bounds.push_back(query + 1);
       bytes = 0;
     }
@@ -68,6 +70,17 @@ class BatchAligner {
   }
 
  private:
+  /// Each thread's run waits for a GPU several times, however small it is.
+  [[nodiscard]] std::uint64_t least_run_bytes() const {
+    if (!backend_.aligns_in_bulk()) return kLeastBytesAtOnce;
+    std::uint64_t bytes = 0;
+    for (std::size_t query = batch_.aligned; query < batch_.lists.size(); ++query) {
+      for (const Candidate& candidate : batch_.lists[query]) bytes += expected_bytes(query, candidate);
+    }
+    return std::max(kLeastBytesAtOnce,
+                    std::min(bytes / tbb::this_task_arena::max_concurrency(), bytes_at_once_ / 2));
+  }
+
   /// As a Hit. A payload grows with the HSPs to come.
   [[nodiscard]] std::uint64_t expected_bytes(std::size_t query, const Candidate& candidate) const {
     constexpr std::uint64_t kLongRow = 4096;
@@ -78,7 +91,10 @@ class BatchAligner {
 
   /// Puts each hit in a candidate's place, and empties the other places.
   void finish(std::vector<AlignTask>& tasks) const {
-    batch_.prepared->align(tasks, backend_);
+    // On the host each query has a table of its words.
+    const std::size_t at_once = backend_.aligns_in_bulk() ? tasks.size() : 1;
+    for (std::size_t first = 0; first < tasks.size(); first += at_once)
+      batch_.prepared->align(std::span(tasks).subspan(first, at_once), backend_);
     for (AlignTask& task : tasks) {
       std::vector<Candidate>& list = batch_.lists[task.query];
       auto place = list.begin() + (task.candidates.data() - list.data());

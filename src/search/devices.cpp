@@ -7,7 +7,7 @@
 namespace shardblast {
 
 std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const RunOptions& options,
-                                               std::uint64_t scratch_bytes) {
+                                               const MemoryPlan& memory) {
   using kernels::FilterForm;
   using kernels::ScoreForm;
   const auto filter = choose<FilterForm>("-filter_kernel", options.filter_kernel,
@@ -22,9 +22,12 @@ std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const
                                         {"int32", ScoreForm::kWide}});
   if (!placement.gpu)
     return kernels::make_cpu_backend(
-        std::min(kernels::kMostSeedsAtOnce, scratch_bytes / (4 * sizeof(kernels::ScoredPair))));
-  return kernels::make_gpu_backend(
-      {.device = *placement.gpu, .filter = filter, .score = score, .scratch_bytes = scratch_bytes});
+        std::min(kernels::kMostSeedsAtOnce, memory.scratch_bytes / (4 * sizeof(kernels::ScoredPair))));
+  return kernels::make_gpu_backend({.device = *placement.gpu,
+                                    .filter = filter,
+                                    .score = score,
+                                    .scratch_bytes = memory.scratch_bytes,
+                                    .aligning_bytes = memory.aligning_bytes});
 }
 
 MemoryBudget memory_budget(const Placement& placement, const RunOptions& options) {

@@ -9,7 +9,7 @@
 namespace shardblast {
 
 std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const RunOptions& options,
-                                               std::uint64_t scratch_bytes);
+                                               const MemoryPlan& memory);
 
 MemoryBudget memory_budget(const Placement& placement, const RunOptions& options);
 

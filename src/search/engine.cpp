@@ -27,10 +27,10 @@ void require_suitable(const Settings& settings, const Database& database) {
 }
 
 std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database,
-                                    const Selection& selection) {
-  if (settings.program == Program::kBlastp) return make_protein_engine(settings, database, selection);
+                                    const Selection& selection, const MemoryPlan& memory) {
+  if (settings.program == Program::kBlastp) return make_protein_engine(settings, database, selection, memory);
   if (settings.program == Program::kBlastn) return make_nucleotide_engine(settings, database, selection);
-  return make_translated_engine(settings, database, selection);
+  return make_translated_engine(settings, database, selection, memory);
 }
 
 void ScanContext::for_each_slab(const std::function<void(const LoadedSlab&)>& visit) const {

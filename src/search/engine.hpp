@@ -92,13 +92,13 @@ void require_suitable(const Settings& settings, const Database& database);
 
 /// The arguments must outlive the engine.
 std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database,
-                                    const Selection& selection);
+                                    const Selection& selection, const MemoryPlan& memory);
 
 std::unique_ptr<Engine> make_protein_engine(const Settings& settings, const Database& database,
-                                            const Selection& selection);
+                                            const Selection& selection, const MemoryPlan& memory);
 std::unique_ptr<Engine> make_nucleotide_engine(const Settings& settings, const Database& database,
                                                const Selection& selection);
 std::unique_ptr<Engine> make_translated_engine(const Settings& settings, const Database& database,
-                                               const Selection& selection);
+                                               const Selection& selection, const MemoryPlan& memory);
 
 }  // namespace shardblast

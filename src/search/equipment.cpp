@@ -39,7 +39,7 @@ Equipment::Equipment(World& ranks, const Database& database, const RunOptions& o
     memory = plan_memory(database, pieces, memory_budget(placement, options));
     shard = std::make_unique<Shard>(database, memory, options.stage_dir);
     auto prepared = start_task(true, [&] { shard->prepare(); });
-    backend = open_backend(placement, options, memory.scratch_bytes);
+    backend = open_backend(placement, options, memory);
     prepared.get();
   };
   together(world, [&] { run(open_shard); });

@@ -146,6 +146,8 @@ MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard
                   .scratch_bytes = budget.gpu
                                        ? std::min(device * 2 / 5, std::max(device / 12, 1024 * kMebibyte))
                                        : std::min(device / 8, 128 * kMebibyte),
+                  .aligning_bytes = budget.gpu ? std::min(device / 16, 1024 * kMebibyte) : 0,
+                  .subject_bytes = database.index().molecule == Molecule::kProtein ? host / 16 : 0,
                   .most_pairs = 8 * for_pairs,
                   .most_seeds = std::min<std::uint64_t>(host / 8 / kBytesPerSeed, 1 << 23),
                   .query_bytes = query_bytes,
@@ -157,7 +159,7 @@ MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard
                   .host_bytes = host,
                   .device_bytes = device};
   SlabPacker(database, budget.gpu.has_value(),
-             device - plan.scratch_bytes - for_queries - for_pairs - translated.bytes,
+             device - plan.scratch_bytes - plan.aligning_bytes - for_queries - for_pairs - translated.bytes,
              budget.gpu ? host / 2 : host)
       .pack(shard, plan);
   return plan;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <deque>
 #include <iterator>
-#include <map>
+#include <numeric>
+#include <optional>
 #include <utility>
 
 #include "align/describe.hpp"
@@ -14,10 +15,16 @@
 namespace shardblast {
 namespace {
 
-std::vector<MeasuredFrame> measure_frames(const TranslatedScoring& scoring,
-                                          std::span<const QueryFrame> frames) {
+/// Leaves out a strand without candidates, unless chains at any distance need it.
+std::vector<MeasuredFrame> measure_frames(const TranslatedScoring& scoring, const TranslatedQuery& query) {
+  std::array<bool, 3> is_needed{};
+  is_needed.fill(scoring.linking == Linking::kEven);
+  for (const TranslatedCandidate& candidate : query.candidates) {
+    for (const Region& region : candidate.regions) is_needed.at(strand_of(region.query.frame) + 1) = true;
+  }
   std::vector<MeasuredFrame> measured;
-  for (const QueryFrame& frame : frames) {
+  for (const QueryFrame& frame : query.frames) {
+    if (!is_needed.at(strand_of(frame.frame) + 1)) continue;
     if (const auto numbers = scoring.measure(frame)) measured.push_back(*numbers);
   }
   return measured;
@@ -42,119 +49,171 @@ struct RankedHsp {
 };
 
 std::vector<Hsp> best_first(std::vector<RankedHsp> ranked) {
-  std::ranges::stable_sort(ranked, {}, &RankedHsp::key);
+  if (ranked.size() > 1) std::ranges::stable_sort(ranked, {}, &RankedHsp::key);
   std::vector<Hsp> hsps;
   hsps.reserve(ranked.size());
   for (RankedHsp& each : ranked) hsps.push_back(std::move(each.hsp));
   return hsps;
 }
 
-}  // namespace
+struct MeasuredQuery {
+  std::uint64_t length;
+  std::vector<MeasuredFrame> frames;
+  std::optional<BlockWords> words;  ///< while it has blocks left
 
-/// One strand of the query with one of a candidate. They are aligned and linked apart from the others.
-struct TranslatedAligner::Strands {
-  const TranslatedCandidate* candidate;
+  [[nodiscard]] bool is_at_last_words() const {
+    return words.value().end_block() >= BlockWords::blocks_of(frames);
+  }
+};
+
+/// One strand of a query with one of a candidate. They are aligned and linked apart from the others.
+struct Strands {
+  const MeasuredQuery* query;
+  TranslatedCandidate* candidate;
   FrameSeeder seeder;
   std::vector<RankedHsp> hsps;
 };
 
-TranslatedAligner::TranslatedAligner(const TranslatedScoring& scoring, std::span<const QueryFrame> frames,
-                                     std::uint64_t query_length)
-    : scoring_(scoring), query_length_(query_length), frames_(measure_frames(scoring, frames)) {}
-
-void TranslatedAligner::keep_significant(std::vector<FramedAlignment>& alignments,
-                                         std::uint64_t subject_residues, double evalue) const {
-  link_alignments(alignments, scoring_, frames_, subject_residues);
-  std::erase_if(alignments, [&](const FramedAlignment& alignment) { return alignment.evalue > evalue; });
-}
-
-void TranslatedAligner::extend(std::span<StrandPair> pairs) const {
-  const ProteinScoring& protein = scoring_.protein;
-  const auto residues_of = [&](const StrandPair& pair) {
-    return pair.subject->length() / (scoring_.translates_subject ? 3 : 1);
+void add_strands(const TranslatedScoring& scoring, const MeasuredQuery& query, TranslatedCandidate& candidate,
+                 std::vector<Strands>& all) {
+  const auto strands_of = [](const Region& region) {
+    return std::pair(strand_of(region.query.frame), strand_of(region.subject.frame));
   };
-  if (scoring_.has_gaps) extend_first(pairs, protein);
-  for (StrandPair& pair : pairs)
-    keep_significant(pair.alignments, residues_of(pair), protein.first_pass_evalue);
-  if (scoring_.has_gaps) extend_finally(pairs, protein);
-  for (StrandPair& pair : pairs) {
-    std::uint64_t residues = residues_of(pair);
-    if (scoring_.translates_subject && scoring_.has_gaps && !pair.alignments.empty()) {
-      // BLAST+ is left with the frame that it aligned last.
-      const auto last =
-          std::ranges::max_element(pair.alignments, {}, [](const Alignment& a) { return rank_of(a); });
-      residues = final_subject_residues(scoring_, pair.subject->length(), last->subject_frame);
+  std::ranges::sort(candidate.regions, {}, strands_of);
+  for (std::span<const Region> rest = candidate.regions; !rest.empty();) {
+    const std::span<const Region> regions =
+        std::ranges::equal_range(rest, strands_of(rest.front()), {}, strands_of);
+    std::vector<Interval> unmasked;
+    if (!candidate.masks.empty())
+      unmasked = unmasked_stretches(candidate.masks, candidate.length, strands_of(rest.front()).second);
+    all.push_back({&query, &candidate, {scoring, query.frames, regions, std::move(unmasked)}});
+    rest = rest.subspan(regions.size());
+  }
+}
+
+/// Strands that go through the rounds together.
+class Group {
+ public:
+  Group(const TranslatedScoring& scoring, ProteinJobs& jobs) : scoring_(scoring), jobs_(jobs) {}
+
+  /// Seeds each with its query's words, and aligns it if those are the last.
+  void advance(std::span<Strands> group) {
+    std::vector<Strands*> seeded;
+    for (Strands& strands : group) {
+      const MeasuredQuery& query = *strands.query;
+      if (!query.words || !(query.is_at_last_words() || strands.seeder.needs(*query.words))) continue;
+      strands.seeder.ask(*query.words, open(*strands.candidate), jobs_);
+      seeded.push_back(&strands);
     }
-    keep_significant(pair.alignments, residues, protein.evalue);
-  }
-}
-
-Hsp TranslatedAligner::report(const FramedAlignment& alignment, SubjectFrames& subject) const {
-  const QueryFrame& query = *alignment.query->letters;
-  const FrameRange on_subject{alignment.subject_frame, alignment.begin.subject, alignment.end.subject};
-  const std::vector<Letter> letters = subject.shown(on_subject);
-  Hsp hsp = describe({.begin = {alignment.begin.query, 0}, .path = alignment.path},
-                     {query.real, letters, &scoring_.protein.matrix.scores, {}},
-                     scoring_.protein.aligned_rows ? kProteinSymbols : "");
-  std::tie(hsp.query_start, hsp.query_end) =
-      ends_of({query.frame, alignment.begin.query, alignment.end.query}, query_length_);
-  std::tie(hsp.subject_start, hsp.subject_end) = ends_of(on_subject, subject.length());
-  std::tie(hsp.query_frame, hsp.subject_frame) = alignment.frames();
-  alignment.copy_scores(hsp);
-  return hsp;
-}
-
-void TranslatedAligner::advance(std::span<Strands> group, QueryWords& words, bool is_last) const {
-  std::deque<SubjectFrames> subjects;
-  std::vector<StrandPair> pairs;
-  for (Strands& strands : group) {
-    if (!is_last && !strands.seeder.needs(words)) continue;
-    SubjectFrames& subject = subjects.emplace_back(
-        SubjectWindow(strands.candidate->length, strands.candidate->read), scoring_.subject_code);
-    strands.seeder.seed(words, subject);
-    if (is_last) pairs.push_back({&subject, strands.seeder.release()});
-  }
-  extend(pairs);
-  for (std::size_t at = 0; at < pairs.size(); ++at) {
-    for (FramedAlignment& alignment : pairs[at].alignments) {
-      Hsp hsp = report(alignment, subjects[at]);
-      alignment.score = hsp.score;
-      group[at].hsps.push_back(
-          {{std::max(kLeastEvalue, hsp.evalue), rank_of(alignment), {-hsp.query_frame, -hsp.subject_frame}},
-           std::move(hsp)});
+    jobs_.finish();
+    for (std::size_t at = 0; at < seeded.size(); ++at) {
+      seeded[at]->seeder.take(subjects_[at], jobs_);
+      if (!seeded[at]->query->is_at_last_words()) continue;
+      pairs_.push_back({&subjects_[at], seeded[at]->seeder.release()});
+      strands_.push_back(seeded[at]);
+    }
+    jobs_.clear();
+    extend();
+    for (std::size_t at = 0; at < pairs_.size(); ++at) {
+      for (FramedAlignment& alignment : pairs_[at].alignments)
+        report(alignment, *pairs_[at].subject, *strands_[at]);
     }
   }
-}
 
-std::vector<std::vector<Hsp>> TranslatedAligner::align(
-    std::span<const TranslatedCandidate> candidates) const {
-  std::vector<std::vector<Hsp>> hsps(candidates.size());
-  if (frames_.empty()) return hsps;
+ private:
+  SubjectFrames& open(const TranslatedCandidate& candidate) {
+    if (candidate.protein) return subjects_.emplace_back(*candidate.protein);
+    return subjects_.emplace_back(SubjectWindow(candidate.length, candidate.read_bases),
+                                  scoring_.subject_code);
+  }
+
+  void keep_significant(std::size_t pair, std::uint64_t subject_residues, double evalue) {
+    link_alignments(pairs_[pair].alignments, scoring_, strands_[pair]->query->frames, subject_residues);
+    std::erase_if(pairs_[pair].alignments,
+                  [&](const FramedAlignment& alignment) { return alignment.evalue > evalue; });
+  }
+
+  void extend() {
+    const ProteinScoring& protein = scoring_.protein;
+    const auto residues_of = [&](const StrandPair& pair) {
+      return pair.subject->length() / (scoring_.translates_subject ? 3 : 1);
+    };
+    if (scoring_.has_gaps) extend_first(pairs_, protein, jobs_);
+    for (std::size_t at = 0; at < pairs_.size(); ++at)
+      keep_significant(at, residues_of(pairs_[at]), protein.first_pass_evalue);
+    if (scoring_.has_gaps) extend_finally(pairs_, protein, jobs_);
+    for (std::size_t at = 0; at < pairs_.size(); ++at) {
+      const StrandPair& pair = pairs_[at];
+      std::uint64_t residues = residues_of(pair);
+      if (scoring_.translates_subject && scoring_.has_gaps && !pair.alignments.empty()) {
+        // BLAST+ is left with the frame that it aligned last.
+        const auto last =
+            std::ranges::max_element(pair.alignments, {}, [](const Alignment& a) { return rank_of(a); });
+        residues = final_subject_residues(scoring_, pair.subject->length(), last->subject_frame);
+      }
+      keep_significant(at, residues, protein.evalue);
+    }
+  }
+
+  void report(FramedAlignment& alignment, SubjectFrames& subject, Strands& strands) const {
+    const QueryFrame& query = *alignment.query->letters;
+    const FrameRange on_subject{alignment.subject_frame, alignment.begin.subject, alignment.end.subject};
+    const std::vector<Letter> letters = subject.shown(on_subject);
+    Hsp hsp = describe({.begin = {alignment.begin.query, 0}, .path = std::move(alignment.path)},
+                       {query.real, letters, &scoring_.protein.matrix.scores, {}},
+                       scoring_.protein.aligned_rows ? kProteinSymbols : "");
+    std::tie(hsp.query_start, hsp.query_end) =
+        ends_of({query.frame, alignment.begin.query, alignment.end.query}, strands.query->length);
+    std::tie(hsp.subject_start, hsp.subject_end) = ends_of(on_subject, subject.length());
+    std::tie(hsp.query_frame, hsp.subject_frame) = alignment.frames();
+    alignment.copy_scores(hsp);
+    alignment.score = hsp.score;
+    strands.hsps.push_back(
+        {{std::max(kLeastEvalue, hsp.evalue), rank_of(alignment), {-hsp.query_frame, -hsp.subject_frame}},
+         std::move(hsp)});
+  }
+
+  const TranslatedScoring& scoring_;
+  ProteinJobs& jobs_;
+  std::deque<SubjectFrames> subjects_;
+  std::vector<StrandPair> pairs_;
+  std::vector<Strands*> strands_;  ///< of each pair
+};
+
+}  // namespace
+
+void align_translated(std::span<TranslatedQuery> queries, const TranslatedScoring& scoring,
+                      kernels::Backend& backend) {
+  constexpr std::size_t kMostWithWindows = 1024;  // each holds tens of kilobytes
+  std::deque<MeasuredQuery> measured;
   std::vector<Strands> all;
-  for (const TranslatedCandidate& candidate : candidates) {
-    std::map<std::pair<int, int>, std::vector<Region>> by_strands;
-    for (const Region& region : candidate.regions)
-      by_strands[{strand_of(region.query.frame), strand_of(region.subject.frame)}].push_back(region);
-    for (const auto& [strands, regions] : by_strands) {
-      all.push_back({&candidate,
-                     {scoring_, frames_, regions,
-                      unmasked_stretches(candidate.masks, candidate.length, strands.second)}});
-    }
+  all.reserve(std::transform_reduce(queries.begin(), queries.end(), std::size_t{0}, std::plus{},
+                                    [](const TranslatedQuery& query) { return query.candidates.size(); }));
+  std::uint64_t blocks = 0;
+  for (TranslatedQuery& query : queries) {
+    std::vector<MeasuredFrame> frames = measure_frames(scoring, query);
+    if (frames.empty()) continue;
+    blocks = std::max(blocks, BlockWords::blocks_of(frames));
+    measured.push_back({query.length, std::move(frames)});
+    for (TranslatedCandidate& candidate : query.candidates)
+      add_strands(scoring, measured.back(), candidate, all);
   }
   // All the candidates go along a contig together, so that its words are listed once.
-  const std::uint64_t blocks = QueryWords::blocks_of(frames_);
-  for (std::uint64_t block = 0; block < blocks; block += QueryWords::kBlocks) {
-    QueryWords words(scoring_, block);
-    for_each_group(all.size(), [&](std::size_t first, std::size_t count) {
-      advance(std::span(all).subspan(first, count), words, words.end_block() >= blocks);
-    });
+  for (std::uint64_t block = 0; block < blocks; block += BlockWords::kBlocks) {
+    for (MeasuredQuery& query : measured) {
+      query.words.reset();
+      if (block < BlockWords::blocks_of(query.frames)) query.words.emplace(scoring, query.frames, block);
+    }
+    for_each_group(all.size(), backend, scoring.translates_subject ? kMostWithWindows : all.size(),
+                   [&](std::size_t first, std::size_t count, ProteinJobs& jobs) {
+                     Group(scoring, jobs).advance(std::span(all).subspan(first, count));
+                   });
   }
-  std::vector<std::vector<RankedHsp>> ranked(candidates.size());
-  for (Strands& strands : all)
-    std::ranges::move(std::exchange(strands.hsps, {}),
-                      std::back_inserter(ranked[strands.candidate - candidates.data()]));
-  for (std::size_t at = 0; at < hsps.size(); ++at) hsps[at] = best_first(std::move(ranked[at]));
-  return hsps;
+  for (std::size_t first = 0, end = 0; first < all.size(); first = end) {
+    for (end = first + 1; end < all.size() && all[end].candidate == all[first].candidate; ++end)
+      std::ranges::move(all[end].hsps, std::back_inserter(all[first].hsps));
+    all[first].candidate->hsps = best_first(std::move(all[first].hsps));
+  }
 }
 
 }  // namespace shardblast

@@ -27,6 +27,7 @@ struct TranslatedSearch {
   const Settings& settings;
   const Database& database;
   const Selection& selection;
+  ProteinSubjects subjects;
   bool translates_queries = settings.traits().translates_queries();
   bool translates_subjects = settings.traits().translates_subjects();
   TranslatedScoring scoring = make_translated_scoring(settings, selection);
@@ -78,19 +79,23 @@ class TranslatedBatch final : public PreparedBatch {
     return join_tile_pairs(parts, search_.scoring);
   }
 
-  void align(std::span<AlignTask> tasks, kernels::Backend& /*backend*/) const override {
-    for (AlignTask& task : tasks) {
-      std::vector<TranslatedCandidate> candidates(task.candidates.size());
-      tbb::parallel_for(std::size_t{0}, candidates.size(),
-                        [&](std::size_t at) { candidates[at] = open(task.candidates[at]); });
-      const TranslatedAligner aligner(search_.scoring, frames_[task.query],
-                                      queries_[task.query].letters.size());
-      for (std::vector<Hsp>& hsps : aligner.align(candidates)) {
-        const std::size_t at = task.hits.size();
-        task.hits.push_back({.ordinal = task.candidates[at].ordinal(),
-                             .length = candidates[at].length,
-                             .hsps = std::move(hsps)});
-      }
+  void align(std::span<AlignTask> tasks, kernels::Backend& backend) const override {
+    std::vector<TranslatedQuery> queries;
+    queries.reserve(tasks.size());
+    for (const AlignTask& task : tasks) {
+      TranslatedQuery& query =
+          queries.emplace_back(TranslatedQuery{frames_[task.query], queries_[task.query].letters.size()});
+      query.candidates.reserve(task.candidates.size());
+      for (const Candidate& candidate : task.candidates) query.candidates.push_back(open(candidate));
+    }
+    align_translated(queries, search_.scoring, backend);
+    for (std::size_t at = 0; at < tasks.size(); ++at) {
+      AlignTask& task = tasks[at];
+      task.hits.reserve(task.candidates.size());
+      for (TranslatedCandidate& each : queries[at].candidates)
+        task.hits.push_back({.ordinal = task.candidates[task.hits.size()].ordinal(),
+                             .length = each.length,
+                             .hsps = std::move(each.hsps)});
     }
   }
 
@@ -150,12 +155,19 @@ class TranslatedBatch final : public PreparedBatch {
   }
 
   [[nodiscard]] TranslatedCandidate open(const Candidate& candidate) const {
-    const RecordSpan record = search_.database.span_of(candidate.ordinal());
-    TranslatedCandidate opened{record.length,
-                               [this, start = record.first_letter](std::uint64_t first, std::uint64_t count) {
-                                 return read_letters(search_.database, {start + first, count});
-                               }};
-    opened.masks = search_.database.masks_of(candidate.ordinal());
+    TranslatedCandidate opened;
+    if (search_.translates_subjects) {
+      const RecordSpan record = search_.database.span_of(candidate.ordinal());
+      opened.length = record.length;
+      opened.read_bases = [this, start = record.first_letter](std::uint64_t first, std::uint64_t count) {
+        return read_letters(search_.database, {start + first, count});
+      };
+      opened.masks = search_.database.masks_of(candidate.ordinal());
+    } else {
+      opened.protein = search_.subjects[candidate.ordinal()];
+      opened.length = opened.protein->letters().size();
+      opened.masks = opened.protein->masks();
+    }
     for (const TilePair& pair : tile_pairs_of(candidate)) opened.regions.push_back(pair.region);
     return opened;
   }
@@ -169,8 +181,9 @@ class TranslatedBatch final : public PreparedBatch {
 
 class TranslatedEngine final : public Engine {
  public:
-  TranslatedEngine(const Settings& settings, const Database& database, const Selection& selection)
-      : search_{settings, database, selection},
+  TranslatedEngine(const Settings& settings, const Database& database, const Selection& selection,
+                   const MemoryPlan& memory)
+      : search_{settings, database, selection, {database, memory.subject_bytes}},
         per_query_letter_(search_.translates_queries ? kResiduesPerBase : 1),
         per_subject_letter_(search_.translates_subjects ? kResiduesPerBase : 1) {}
 
@@ -206,8 +219,8 @@ class TranslatedEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_translated_engine(const Settings& settings, const Database& database,
-                                               const Selection& selection) {
-  return std::make_unique<TranslatedEngine>(settings, database, selection);
+                                               const Selection& selection, const MemoryPlan& memory) {
+  return std::make_unique<TranslatedEngine>(settings, database, selection, memory);
 }
 
 }  // namespace shardblast

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+#include <utility>
 
-#include "align/gapless.hpp"
+#include "align/gapped.hpp"
+#include "kernels/protein_words/steps.hpp"
 #include "translated/linking.hpp"
 
 namespace shardblast {
@@ -26,11 +27,13 @@ FrameRange range_of(const QueryFrame& frame, std::uint64_t block) {
 }
 
 /// The parts of these stretches that lie in a range, counted from its start.
-std::vector<Interval> within(std::span<const Interval> stretches, std::uint64_t begin, std::uint64_t end) {
-  std::vector<Interval> parts;
+std::vector<kernels::Stretch> within(std::span<const Interval> stretches, std::uint64_t begin,
+                                     std::uint64_t end) {
+  std::vector<kernels::Stretch> parts;
   for (auto each = std::ranges::upper_bound(stretches, begin, {}, &Interval::end);
        each != stretches.end() && each->begin < end; ++each)
-    parts.push_back({before(each->begin, begin), std::min<std::uint64_t>(each->end, end) - begin});
+    parts.push_back({static_cast<std::uint32_t>(before(each->begin, begin)),
+                     static_cast<std::uint32_t>(std::min<std::uint64_t>(each->end, end) - begin)});
   return parts;
 }
 
@@ -43,7 +46,7 @@ void extend_further(FramedAlignment& gapless, bool forward, SubjectWindow& subje
   Point& edge = forward ? gapless.end : gapless.begin;
   const Profile query = gapless.query->scored();
   const std::uint64_t room = forward ? query.size() - edge.query : edge.query;
-  GaplessWalk walk{x_drop};
+  kernels::GaplessWalk walk{x_drop};
   for (std::uint64_t most = kBlockOverlap;; most *= 2) {
     const kernels::Ray ray = subject.ray(edge.subject, forward, std::min(most, room));
     const auto score = [&](int at) {
@@ -59,20 +62,22 @@ void extend_further(FramedAlignment& gapless, bool forward, SubjectWindow& subje
 
 }  // namespace
 
-std::uint64_t QueryWords::blocks_of(std::span<const MeasuredFrame> frames) {
+std::uint64_t BlockWords::blocks_of(std::span<const MeasuredFrame> frames) {
   const QueryFrame& longest = *frames.front().letters;
   return longest.frame == 0 ? 1 : longest.real.size() / kBlock + 1;
 }
 
-const WordSeeder& QueryWords::of(const MeasuredFrame& frame, std::uint64_t block) {
-  Listing& listing = listings_.at(frame.letters->frame + 3).at(block - first_block_);
-  std::call_once(listing.once, [&] {
-    const FrameRange range = range_of(*frame.letters, block);
-    SeedRules rules = scoring_.protein.seeds;
-    rules.x_drop = x_drop_of(frame, scoring_);
-    listing.words.emplace(frame.masked().part(range.begin, range.end - range.begin), rules);
-  });
-  return listing.words.value();
+BlockWords::BlockWords(const TranslatedScoring& scoring, std::span<const MeasuredFrame> frames,
+                       std::uint64_t first_block)
+    : frames_(frames), first_block_(first_block) {
+  SeedRules rules = scoring.protein.seeds;
+  for (std::uint64_t block = first_block; block < std::min(end_block(), blocks_of(frames)); ++block) {
+    for (const MeasuredFrame& frame : frames) {
+      const FrameRange range = range_of(*frame.letters, block);
+      rules.x_drop = x_drop_of(frame, scoring);
+      words_.emplace_back(frame.masked().part(range.begin, range.end - range.begin), rules);
+    }
+  }
 }
 
 FrameSeeder::FrameSeeder(const TranslatedScoring& scoring, std::span<const MeasuredFrame> frames,
@@ -89,7 +94,11 @@ std::vector<FrameSeeder::Area> FrameSeeder::areas_around(std::span<const Region>
   // Room for an HSP that is too weak for the scan, but would be linked.
   const std::uint64_t margin = kBlockOverlap + std::max(kLinkGap, scoring_.longest_intron);
   const std::uint64_t query_margin = scoring_.translates_subject ? kBlockOverlap + kLinkGap : margin;
-  const std::uint64_t longest = frames_.front().letters->real.size();
+  std::uint64_t longest = 0;
+  for (const MeasuredFrame& frame : frames_) {
+    if (strand_of(frame.letters->frame) == query_strand_)
+      longest = std::max(longest, frame.letters->real.size());
+  }
   std::vector<Area> areas;
   for (const auto& [query, subject, score] : regions) {
     const std::uint64_t last =
@@ -121,22 +130,17 @@ bool FrameSeeder::is_known(const FramedAlignment& a) const {
   return next != begins_.end() && next->first.first == line_of(a) && next->second <= a.begin.query;
 }
 
-void FrameSeeder::search(const Area& area, QueryWords& words, const MeasuredFrame& frame, int subject_frame,
-                         SubjectWindow& subject) {
-  const FrameRange block = range_of(*frame.letters, area.block);
-  const Point begin{block.begin, area.begin};
-  const Point end{block.end, std::min(area.end, subject.length())};
-  if (begin.query >= end.query || begin.subject >= end.subject) return;
-  const Profile query = frame.scored().part(begin.query, end.query - begin.query);
-  const Letters letters = subject.letters(begin.subject, end.subject);
+void FrameSeeder::add_seeds(const Search& search, std::span<const kernels::Gapless> seeds,
+                            SubjectWindow& subject) {
+  const MeasuredFrame& frame = *search.frame;
+  const Point begin = search.begin;
+  const Point end = search.end;
   const auto is_near = [](std::uint64_t place, std::uint64_t edge, std::uint64_t sequences_end) {
     return edge != sequences_end && std::max(place, edge) - std::min(place, edge) < kBlockOverlap;
   };
   std::vector<FramedAlignment> fresh;
-  for (const Alignment& local :
-       words.of(frame, area.block)
-           .find(query, letters, frame.trigger, within(unmasked_, begin.subject, end.subject))) {
-    FramedAlignment gapless{moved(local, begin), &frame, subject_frame};
+  for (const kernels::Gapless& seed : seeds) {
+    FramedAlignment gapless{moved(to_alignment(seed), begin), &frame, search.subject_frame};
     if (is_known(gapless)) continue;
     if (is_near(gapless.begin.query, begin.query, 0) || is_near(gapless.begin.subject, begin.subject, 0))
       extend_further(gapless, false, subject, x_drop_of(frame, scoring_));
@@ -152,15 +156,34 @@ void FrameSeeder::search(const Area& area, QueryWords& words, const MeasuredFram
   }
 }
 
-void FrameSeeder::seed(QueryWords& words, SubjectFrames& subject) {
+void FrameSeeder::ask(const BlockWords& words, SubjectFrames& subject, kernels::ProteinJobs& jobs) {
+  const auto ask_for = [&](const Area& area, const MeasuredFrame& frame, int subject_frame) {
+    SubjectWindow& letters = subject.scored(subject_frame);
+    const FrameRange block = range_of(*frame.letters, area.block);
+    const Point begin{block.begin, area.begin};
+    const Point end{block.end, std::min(area.end, letters.length())};
+    if (begin.query >= end.query || begin.subject >= end.subject) return;
+    const std::vector<kernels::Stretch> stretches = within(unmasked_, begin.subject, end.subject);
+    if (stretches.empty() && !unmasked_.empty()) return;
+    const kernels::SeedJob job{&words.of(frame, area.block),
+                               Letters(frame.letters->scored).first(end.query).subspan(begin.query),
+                               letters.letters(begin.subject, end.subject), frame.trigger, stretches};
+    searches_.push_back({&frame, subject_frame, begin, end, jobs.add(job)});
+  };
   for (; needs(words); ++next_area_) {
     for (int shift = 1; shift <= (subject_strand_ == 0 ? 1 : 3); ++shift) {
-      const int subject_frame = subject_strand_ * shift;
       for (const MeasuredFrame& frame : frames_) {
         if (strand_of(frame.letters->frame) == query_strand_)
-          search(areas_[next_area_], words, frame, subject_frame, subject.scored(subject_frame));
+          ask_for(areas_[next_area_], frame, subject_strand_ * shift);
       }
     }
+  }
+}
+
+void FrameSeeder::take(SubjectFrames& subject, kernels::ProteinJobs& jobs) {
+  for (const Search& search : std::exchange(searches_, {})) {
+    sort_seeds(jobs.seeds(search.result));
+    add_seeds(search, jobs.seeds(search.result), subject.scored(search.subject_frame));
   }
   if (next_area_ == areas_.size()) begins_.clear();
 }

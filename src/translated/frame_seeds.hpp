@@ -1,15 +1,13 @@
 // Word seeds in and around the parts of a pair that the scan has found.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <deque>
 #include <map>
-#include <mutex>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "align/subject_frames.hpp"
+#include "protein/subject_frames.hpp"
 #include "translated/scoring.hpp"
 
 namespace shardblast {
@@ -22,29 +20,25 @@ struct Region {
 };
 
 /// The words of some blocks of a query's frames. A contig's would fill the memory if they were all listed.
-class QueryWords {
+class BlockWords {
  public:
   static constexpr std::uint64_t kBlocks = 8;
   /// How many blocks there are in all.
   static std::uint64_t blocks_of(std::span<const MeasuredFrame> frames);
 
-  /// `scoring` must outlive this.
-  QueryWords(const TranslatedScoring& scoring, std::uint64_t first_block)
-      : scoring_(scoring), first_block_(first_block) {}
+  /// The frames must outlive this.
+  BlockWords(const TranslatedScoring& scoring, std::span<const MeasuredFrame> frames,
+             std::uint64_t first_block);
 
   [[nodiscard]] std::uint64_t end_block() const { return first_block_ + kBlocks; }
-  /// Lists them when they are first asked for. Safe from many threads.
-  const WordSeeder& of(const MeasuredFrame& frame, std::uint64_t block);
+  [[nodiscard]] const kernels::QueryWords& of(const MeasuredFrame& frame, std::uint64_t block) const {
+    return words_[(block - first_block_) * frames_.size() + (&frame - frames_.data())];
+  }
 
  private:
-  struct Listing {
-    std::once_flag once;
-    std::optional<WordSeeder> words;
-  };
-
-  const TranslatedScoring& scoring_;
+  std::span<const MeasuredFrame> frames_;
   std::uint64_t first_block_;
-  std::array<std::array<Listing, kBlocks>, kFrames.size() + 1> listings_;
+  std::deque<kernels::QueryWords> words_;
 };
 
 /// Finds the gapless alignments that reach their frame's trigger, in all frames of one strand of the query
@@ -52,15 +46,16 @@ class QueryWords {
 class FrameSeeder {
  public:
   /// The regions have those strands. `scoring` and `frames` must outlive the seeder; neither list is empty.
-  /// Words lie within the subject's `unmasked` stretches.
+  /// Words lie within the subject's `unmasked` stretches, if there are any.
   FrameSeeder(const TranslatedScoring& scoring, std::span<const MeasuredFrame> frames,
               std::span<const Region> regions, std::vector<Interval> unmasked);
 
-  [[nodiscard]] bool needs(const QueryWords& words) const {
+  [[nodiscard]] bool needs(const BlockWords& words) const {
     return next_area_ < areas_.size() && areas_[next_area_].block < words.end_block();
   }
-  /// Takes the query's blocks in their order.
-  void seed(QueryWords& words, SubjectFrames& subject);
+  /// For the query's blocks in their order.
+  void ask(const BlockWords& words, SubjectFrames& subject, kernels::ProteinJobs& jobs);
+  void take(SubjectFrames& subject, kernels::ProteinJobs& jobs);
   std::vector<FramedAlignment> release() { return std::move(found_); }
 
  private:
@@ -71,6 +66,14 @@ class FrameSeeder {
     std::uint64_t end;
     auto operator<=>(const Area&) const = default;
   };
+  /// An area, in two frames.
+  struct Search {
+    const MeasuredFrame* frame;
+    int subject_frame;
+    Point begin;
+    Point end;
+    std::uint32_t result = 0;
+  };
   /// A diagonal of two frames.
   using Line = std::pair<std::pair<int, int>, std::int64_t>;
   static Line line_of(const FramedAlignment& a) { return {a.frames(), a.begin.diagonal()}; }
@@ -79,8 +82,7 @@ class FrameSeeder {
   /// Whether an earlier area has given this stretch of its diagonal: areas overlap, and alignments run out of
   /// them.
   [[nodiscard]] bool is_known(const FramedAlignment& a) const;
-  void search(const Area& area, QueryWords& words, const MeasuredFrame& frame, int subject_frame,
-              SubjectWindow& subject);
+  void add_seeds(const Search& search, std::span<const kernels::Gapless> seeds, SubjectWindow& subject);
 
   const TranslatedScoring& scoring_;
   std::span<const MeasuredFrame> frames_;
@@ -89,6 +91,7 @@ class FrameSeeder {
   std::vector<Interval> unmasked_;
   std::vector<Area> areas_;  ///< by block
   std::size_t next_area_ = 0;
+  std::vector<Search> searches_;
   std::vector<FramedAlignment> found_;
   std::map<std::pair<Line, std::uint64_t>, std::uint64_t>
       begins_;  ///< of those, by line and end in the query

@@ -21,9 +21,10 @@ void time_shards(const std::filesystem::path& queries, const Database& database,
   GpuOpening gpu(alone, run);
   const Placement placement = place_ranks(alone, run, gpu);
   const MemoryBudget budget = memory_budget(placement, run);
-  const auto backend = open_backend(placement, run, plan_memory(database, {}, budget).scratch_bytes);
+  const MemoryPlan without_shard = plan_memory(database, {}, budget);
+  const auto backend = open_backend(placement, run, without_shard);
   const Selection whole(database.index());
-  const auto engine = make_engine(settings, database, whole);
+  const auto engine = make_engine(settings, database, whole, without_shard);
   const QueryBatch batch = QueryReader({queries}, 0, settings).next(UINT64_MAX, UINT32_MAX);
   const auto prepared = engine->prepare(batch);
 

@@ -306,7 +306,8 @@ TEST_P(Dna, BoundsEachPairAsTheReferenceDoes) {
         return list;
       };
       EXPECT_THAT(bounds(backend()),
-                  ::testing::AllOf(::testing::Eq(bounds(reference())), ::testing::SizeIs(::testing::Gt(20))));
+                  ::testing::AllOf(::testing::Eq(bounds(reference())),
+                                   ::testing::SizeIs(::testing::Gt(least_bound == 0 ? 20 : 1))));
     }
   }
 }

@@ -4,6 +4,7 @@
 #include "kernels/common/cuda/device_slab.hpp"
 #include "kernels/dna/cuda/search.hpp"
 #include "kernels/gpu.hpp"
+#include "kernels/protein_align/cuda/desks.hpp"
 #include "kernels/protein_scan/cuda/scanner.hpp"
 #include "kernels/translate/cuda/translator.hpp"
 
@@ -31,6 +32,7 @@ class GpuBackend final : public Backend {
         gpu_(describe(settings.device, properties)),
         uploader_(settings.device),
         proteins_(gpu_, settings),
+        desks_(gpu_, settings),
         scratch_bytes_(settings.scratch_bytes) {}
 
   [[nodiscard]] std::string description() const override {
@@ -45,6 +47,9 @@ class GpuBackend final : public Backend {
     check(cudaSetDevice(gpu_.device), "select the GPU");
     return proteins_.scan(scan, dynamic_cast<const cuda::DeviceSlab&>(slab), sink);
   }
+
+  std::unique_ptr<ProteinJobs> make_protein_jobs() override { return desks_.make_jobs(); }
+  [[nodiscard]] bool aligns_in_bulk() const override { return desks_.has_room(); }
 
   std::unique_ptr<DnaSearch> make_dna_search() override {
     check(cudaSetDevice(gpu_.device), "select the GPU");
@@ -62,6 +67,7 @@ class GpuBackend final : public Backend {
   cuda::Gpu gpu_;
   cuda::Uploader uploader_;
   cuda::ProteinScanner proteins_;
+  cuda::Desks desks_;
   std::uint64_t scratch_bytes_;
   cuda::Translator translator_;
 };

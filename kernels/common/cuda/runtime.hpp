@@ -36,10 +36,14 @@ class Stream {
   /// briefly.
   enum class Waiting { kSleeps, kSpins };
 
+  /// A kernel of high priority starts as soon as another's thread blocks end.
+  enum class Priority { kUsual = 0, kHigh = -1 };
+
   Stream() : Stream(Waiting::kSleeps) {}
-  explicit Stream(Waiting waiting) {
+  explicit Stream(Waiting waiting, Priority priority = Priority::kUsual) {
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, static_cast<int>(priority)),
+          "create a stream");
     stream_.reset(stream);
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(

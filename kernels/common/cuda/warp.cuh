@@ -30,6 +30,16 @@ __device__ inline int warp_max(int value) {
 }
 __device__ inline int warp_min(int value) { return ~warp_max(~value); }
 
+/// Jobs differ much in size, so each warp takes the next that is left.
+template <class Visit>
+__device__ void for_each_job(unsigned long long* next, std::uint32_t count, const Visit& visit) {
+  while (true) {
+    const unsigned long long job = from_lane(lane_index() == 0 ? atomicAdd(next, 1) : 0, 0);
+    if (job >= count) return;
+    visit(static_cast<std::uint32_t>(job));
+  }
+}
+
 /// One atomic addition for all the threads that come here together. The count goes on past the capacity.
 template <class T>
 __device__ void append(T* list, std::uint64_t capacity, unsigned long long* count, const T& value) {

@@ -9,6 +9,8 @@
 namespace shardblast::kernels::cuda {
 namespace {
 
+static_assert(BaseRays::kRowSize == kBaseCodes);
+
 constexpr unsigned kWarps = 4;
 constexpr unsigned kThreads = kWarps * kWarp;
 /// Rows or levels. It keeps an affine extension within the host's first stage.
@@ -115,20 +117,9 @@ class Warp {
   /// The right side comes first.
   template <class Trace>
   __device__ void record(const BaseRays& rays, const Trace& trace) {
-    Run* runs = runs_ + (rays.backward ? right_runs_ : 0);
-    std::uint32_t count = 0;
-    Run last{Step::kPair, 0};
-    trace([&](Run run) {
-      if (run.length == 0) return;
-      if (count > 0 && run.step == last.step) {
-        run.length += last.length;
-      } else {
-        ++count;
-      }
-      last = run;
-      if (lane() == 0) runs[count - 1] = run;
-    });
-    (rays.backward ? left_runs_ : right_runs_) = count;
+    RunRecorder recorder(runs_ + (rays.backward ? right_runs_ : 0));
+    trace([&](Run run) { recorder.add(run); });
+    (rays.backward ? left_runs_ : right_runs_) = recorder.count();
   }
 
   Shared& shared_;
@@ -139,16 +130,6 @@ class Warp {
   std::uint32_t right_runs_ = 0;
   std::uint32_t left_runs_ = 0;
 };
-
-/// Jobs differ much in size, so each warp takes the next that is left.
-template <class Visit>
-__device__ void for_each_job(unsigned long long* next, std::uint32_t count, const Visit& visit) {
-  while (true) {
-    const unsigned long long job = from_lane(lane_index() == 0 ? atomicAdd(next, 1) : 0, 0);
-    if (job >= count) return;
-    visit(static_cast<std::uint32_t>(job));
-  }
-}
 
 template <bool Greedy>
 __global__ void __launch_bounds__(kThreads, 4)

@@ -1,11 +1,11 @@
-// X-drop extension of DNA by one warp, a row at a time. A lane takes a few neighbouring columns of the live
+// X-drop extension by one warp, a row at a time. A lane takes a few neighbouring columns of the live
 // band, which lies in a ring in shared memory. The gaps along a row are a running maximum over the lanes.
 #pragma once
 
 #include <climits>
 
 #include "kernels/common/cuda/warp.cuh"
-#include "kernels/dna/rules.hpp"
+#include "kernels/dna/bases.hpp"
 #include "kernels/extend/contract.hpp"
 
 namespace shardblast::kernels::cuda {
@@ -42,13 +42,13 @@ struct BandTrace {
   }
 };
 
-template <int Columns, bool Traces>
+/// `Rays` is like BaseRays. A letter of its query is the number of a row, of kRowSize scores.
+template <int Columns, bool Traces, class Rays = BaseRays>
 class BandExtension {
   static_assert(!Traces || Columns == 4);
 
  public:
-  /// `scores` has kBaseCodes for each letter.
-  __device__ BandExtension(const BaseRays& rays, const std::int16_t* scores, GapCosts gaps, BandRoom& room,
+  __device__ BandExtension(const Rays& rays, const std::int16_t* scores, GapCosts gaps, BandRoom& room,
                            BandTrace trace)
       : rays_(rays), scores_(scores), gaps_(gaps), room_(room), trace_(trace) {}
 
@@ -64,7 +64,7 @@ class BandExtension {
         own_letter =
             index >= 0 && index < static_cast<int>(rays_.query.length) ? rays_.letter(rays_.query, index) : 0;
       }
-      if (!next_row(row, scores_ + kBaseCodes * from_lane(own_letter, row % static_cast<int>(kWarp)),
+      if (!next_row(row, scores_ + Rays::kRowSize * from_lane(own_letter, row % static_cast<int>(kWarp)),
                     best - x_drop))
         return false;
       if (low_ > high_) break;
@@ -184,7 +184,7 @@ class BandExtension {
     if constexpr (Traces) trace_.four(row, column) = static_cast<std::uint16_t>(bits);
   }
 
-  const BaseRays& rays_;
+  const Rays& rays_;
   const std::int16_t* scores_;
   GapCosts gaps_;
   BandRoom& room_;
@@ -197,10 +197,34 @@ class BandExtension {
   int own_column_ = 0;
 };
 
+/// Joins a path's runs, and counts them. All lanes add each run.
+class RunRecorder {
+ public:
+  /// Null only counts.
+  __device__ explicit RunRecorder(Run* runs) : runs_(runs) {}
+
+  __device__ void add(Run run) {
+    if (run.length == 0) return;
+    if (count_ > 0 && run.step == last_.step) {
+      run.length += last_.length;
+    } else {
+      ++count_;
+    }
+    last_ = run;
+    if (runs_ != nullptr && lane_index() == 0) runs_[count_ - 1] = run;
+  }
+  [[nodiscard]] __device__ std::uint32_t count() const { return count_; }
+
+ private:
+  Run* runs_;
+  std::uint32_t count_ = 0;
+  Run last_{Step::kPair, 0};
+};
+
 /// Calls `emit(run)` in every lane, from the far end inward. The lanes look at 32 cells of a diagonal at
 /// once.
-template <class Emit>
-__device__ void trace_band(const BaseRays& rays, BandTrace trace, Side& side, const Emit& emit) {
+template <class Rays, class Emit>
+__device__ void trace_band(const Rays& rays, BandTrace trace, Side& side, const Emit& emit) {
   __syncwarp();
   const int lane = lane_index();
   auto i = static_cast<int>(side.query);

@@ -19,6 +19,23 @@ FilterForm choose_filter(const Gpu& gpu, FilterForm wanted) {
   return can_filter_with_warps(gpu) ? FilterForm::kWarp : FilterForm::kSharedMemory;
 }
 
+/// A filter fills the GPU until it ends, so it runs a few panels at a time. Final alignments get their turns
+/// between those launches.
+template <class P>
+void in_slices(const FilterJob<P>& whole, std::uint64_t letters, const auto& launch) {
+  constexpr std::uint64_t kCells = 800'000'000'000;
+  const std::uint64_t panels = std::max<std::uint64_t>(kCells / P::kColumns / letters, 1);
+  for (std::uint64_t first = 0; first < whole.panel_count; first += panels) {
+    FilterJob<P> job = whole;
+    job.panels += first;
+    job.panel_count = static_cast<std::uint32_t>(std::min(panels, whole.panel_count - first));
+    job.claimed += first;
+    job.profiles.letters += first * P::kPositions;
+    job.profiles.rows += job.profiles.by_position ? first * P::kPositions : 0;
+    launch(job);
+  }
+}
+
 }  // namespace
 
 ProteinScanner::ProteinScanner(const Gpu& gpu, const GpuSettings& settings)
@@ -40,7 +57,8 @@ FilterJob<P> ProteinScanner::make_job(const ProteinScan& scan, const OrderedSubj
           .profiles = profiles_.upload(profiles, stream_)};
 }
 
-SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjects& subjects) {
+SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjects& subjects,
+                                    std::uint64_t letters) {
   const std::uint32_t words = divide_up(subjects.count, 32U);
   const SurvivorBits bits{survivor_words_.zeroed(scan.queries.size() * words, stream_), words};
   for (std::size_t query = 0; query < scan.queries.size(); ++query) {
@@ -53,16 +71,18 @@ SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjec
     return bits;
 
   if (form_ == FilterForm::kSharedMemory) {
-    filter_in_shared_memory(make_job<Panel>(scan, subjects, bits), gpu_, stream_);
+    in_slices(make_job<Panel>(scan, subjects, bits), letters,
+              [&](const auto& job) { filter_in_shared_memory(job, gpu_, stream_); });
     return bits;
   }
   const InterleavedRows rows = interleaver_.interleave(subjects, scratch_, stream_);
   const CarryRoom room{scratch_, carry_bytes_};
   if (form_ == FilterForm::kWarpgroup) {
-    filter_with_warpgroups(make_job<WarpgroupPanel>(scan, subjects, bits, fp8_filter_row), rows, room, gpu_,
-                           stream_);
+    in_slices(make_job<WarpgroupPanel>(scan, subjects, bits, fp8_filter_row), letters,
+              [&](const auto& job) { filter_with_warpgroups(job, rows, room, gpu_, stream_); });
   } else {
-    filter_with_warps(make_job<WarpPanel>(scan, subjects, bits), rows, room, gpu_, stream_);
+    in_slices(make_job<WarpPanel>(scan, subjects, bits), letters,
+              [&](const auto& job) { filter_with_warps(job, rows, room, gpu_, stream_); });
   }
   return bits;
 }
@@ -90,7 +110,7 @@ ScanCounts ProteinScanner::scan(const ProteinScan& scan, const DeviceSlab& slab,
   if (scan.seed_shapes > 0) return scan_spaced(scan, slab, sink);
   Stopwatch watch;
   const OrderedSubjects subjects = order_.arrange(slab, scan.threshold_slope, stream_);
-  const SurvivorBits bits = filter(scan, subjects);
+  const SurvivorBits bits = filter(scan, subjects, slab.byte_count());
   stream_.wait();
   counts.filter_seconds = watch.lap();
   scorer_.score(scan, subjects, MarkedSurvivors(bits), scratch_, stream_, sink, counts);

@@ -19,7 +19,7 @@ class ProteinScanner {
   template <class P>
   FilterJob<P> make_job(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits,
                         RowEncoding encode = filter_row);
-  SurvivorBits filter(const ProteinScan& scan, const OrderedSubjects& subjects);
+  SurvivorBits filter(const ProteinScan& scan, const OrderedSubjects& subjects, std::uint64_t letters);
   ScanCounts scan_spaced(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
 
   Gpu gpu_;

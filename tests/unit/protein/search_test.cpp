@@ -187,7 +187,8 @@ TEST_F(Search, AdjustedAlignmentsRescoreToTheirScore) {
       const GapCosts gaps{kFineScale * scoring.gaps.open, kFineScale * scoring.gaps.extend};
       for_each_hit(options_for(scoring, mode), [&](Letters query, Sequence subject, const Hit& hit) {
         mask(subject, find_seg_regions(subject, {10, 1.8, 2.1}), residue('X'));
-        const ScoreMatrix matrix = adjuster.adjust(Composition(query), Composition(subject)).scores;
+        const ScoreMatrix matrix =
+            adjuster.matrix_for(Composition(query), Composition(subject)).on_host().scores;
         for (const Hsp& hsp : hit.hsps)
           EXPECT_EQ((rescore(hsp, subject, matrix, gaps) + kFineScale / 2) / kFineScale, hsp.score);
       });

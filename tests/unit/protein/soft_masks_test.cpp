@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "database/hdf5/writer.hpp"
+#include "protein/subjects.hpp"
 #include "settings/program.hpp"
 #include "shardblast/shardblast.hpp"
 #include "tests/support/coding_dna.hpp"
@@ -84,6 +85,13 @@ TEST_P(SoftMasks, OfASubjectStartNoAlignmentAndEndNone) {
 INSTANTIATE_TEST_SUITE_P(Programs, SoftMasks,
                          ::testing::Values(Program::kBlastp, Program::kBlastx, Program::kTblastn),
                          [](const auto& program) { return std::string(traits_of(program.param).name); });
+
+TEST(WordSeeds, LieBetweenMasksInEachStrand) {
+  const std::vector<Interval> masks{{10, 20}, {30, 31}};
+  EXPECT_EQ(unmasked_stretches(masks, 100, 0), (std::vector<Interval>{{0, 10}, {19, 30}, {30, 100}}));
+  EXPECT_EQ(unmasked_stretches(masks, 100, 1), (std::vector<Interval>{{0, 3}, {6, 10}, {10, 33}}));
+  EXPECT_EQ(unmasked_stretches(masks, 100, -1), (std::vector<Interval>{{0, 23}, {23, 27}, {30, 33}}));
+}
 
 }  // namespace
 }  // namespace shardblast::testing

@@ -3,7 +3,6 @@
 #include "output/numbers.hpp"
 #include "scoring/composition.hpp"
 #include "scoring/protein_statistics.hpp"
-#include "scoring/target_frequencies.hpp"
 #include "sequence/alphabet.hpp"
 #include "support/text.hpp"
 #include "tests/support/errors.hpp"
@@ -60,7 +59,7 @@ TEST(Composition, ARefittedMatrixHasTheWantedMarginsAndEntropy) {
   const Substitution matrix = load_substitution("BLOSUM62");
   const ResidueVector p = Composition(encode("ARNDCQEGHILKMFPSTWYVKKKKEEEQ")).frequencies;
   const ResidueVector q = Composition(encode("ARNDCQEGHILKMFPSTWYVLLLLIIFFAG")).frequencies;
-  const RealMatrix log_odds = refit_log_odds(matrix.log_odds, p, q).value_or(RealMatrix{});
+  const RealMatrix log_odds = kernels::refit_log_odds(matrix.log_odds, p, q).value_or(RealMatrix{});
   double entropy = 0;
   for (int a = 0; a < kStandardResidues; ++a) {
     double row = 0;

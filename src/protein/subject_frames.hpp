@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "align/subject_window.hpp"
+#include "protein/subjects.hpp"
 #include "sequence/translation.hpp"
 
 namespace shardblast {
@@ -12,8 +13,8 @@ namespace shardblast {
 /// A subject's frames, translated a part at a time. Frame 0 is the subject itself.
 class SubjectFrames {
  public:
-  /// A protein.
-  explicit SubjectFrames(Letters whole) : subject_(std::vector<Letter>(whole.begin(), whole.end())) {}
+  /// It must outlive this.
+  explicit SubjectFrames(const ProteinSubject& protein) : subject_(protein.letters()), protein_(&protein) {}
   SubjectFrames(SubjectWindow subject, const GeneticCode& code) : subject_(std::move(subject)), code_(&code) {
     frames_.reserve(kFrames.size() + 1);
     for (int frame = -3; frame <= 3; ++frame) {
@@ -27,6 +28,8 @@ class SubjectFrames {
   SubjectFrames& operator=(const SubjectFrames&) = delete;
 
   [[nodiscard]] std::uint64_t length() const { return subject_.length(); }
+  /// Null for DNA.
+  [[nodiscard]] const ProteinSubject* protein() const { return protein_; }
   SubjectWindow& scored(int frame) { return frame == 0 ? subject_ : frames_[frame + 3]; }
 
   std::vector<Letter> shown(const FrameRange& range) {
@@ -38,6 +41,7 @@ class SubjectFrames {
 
  private:
   SubjectWindow subject_;
+  const ProteinSubject* protein_ = nullptr;
   const GeneticCode* code_ = nullptr;
   std::vector<SubjectWindow> frames_;
 };
