@@ -53,6 +53,15 @@ struct OptimumJob {
   std::int32_t known_score;  ///< or kNoKnownScore
 };
 
+class Slab;
+
+/// Copies letters out of a slab of the same back end.
+struct LettersJob {
+  const Slab* slab;
+  std::uint32_t first;
+  std::span<Letter> letters;
+};
+
 struct BothSides {
   std::uint32_t query_edge = 0;
   std::uint32_t subject_edge = 0;
@@ -72,6 +81,7 @@ class ProteinJobs {
   virtual std::uint32_t add(const SeedJob& job) = 0;
   virtual std::uint32_t add(const AnchorJob& job) = 0;
   virtual std::uint32_t add(const OptimumJob& job) = 0;
+  virtual void add(const LettersJob& job) = 0;
   /// Completes the results.
   virtual void finish() = 0;
   /// Whether a job that proves needless costs less than a further wave.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <limits>
-#include <tuple>
+#include <utility>
 
 namespace shardblast {
 namespace {
@@ -45,7 +45,8 @@ Alignment join(const kernels::BothSides& sides, GapCosts gaps) {
 
 void sort_seeds(std::vector<kernels::Gapless>& seeds) {
   std::ranges::sort(seeds, {}, [](const kernels::Gapless& seed) {
-    return std::tuple(-seed.score, seed.subject, ~seed.length, seed.query);
+    return std::pair(std::uint64_t{~static_cast<std::uint32_t>(seed.score)} << 32 | seed.subject,
+                     std::uint64_t{~seed.length} << 32 | seed.query);
   });
 }
 
@@ -68,10 +69,9 @@ AnchorChoice choose_anchor(const Profile& query, Point begin, Letters run) {
   std::size_t offset = std::min(run.size(), kStretch) / 2;
   for (std::size_t at = kStretch; at < run.size(); ++at) {
     sum += score(at) - score(at - kStretch);
-    if (sum > best) {
-      best = sum;
-      offset = at - kStretch / 2;
-    }
+    offset ^=
+        (offset ^ (at - kStretch / 2)) & -static_cast<std::size_t>(sum > best);  // which cannot be predicted
+    best = std::max(best, sum);
   }
   return {{begin.query + offset, begin.subject + offset}, best};
 }

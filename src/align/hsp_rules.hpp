@@ -16,7 +16,8 @@ inline auto rank_of(const Alignment& a) {
 
 template <class A>
 void sort_alignments(std::vector<A>& alignments) {
-  std::ranges::stable_sort(alignments, {}, [](const Alignment& a) { return rank_of(a); });
+  const auto rank = [](const Alignment& a) { return rank_of(a); };
+  if (!std::ranges::is_sorted(alignments, {}, rank)) std::ranges::stable_sort(alignments, {}, rank);
 }
 
 /// Whether both ends of `inner` lie within an alignment that scores at least as much.

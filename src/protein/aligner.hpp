@@ -22,7 +22,7 @@ struct ProteinQuery {
 
 struct ProteinPair {
   const ProteinQuery* query;
-  std::shared_ptr<const ProteinSubject> subject;
+  const ProteinSubject* subject;
   /// Its Smith-Waterman score with the masked query, or 0 to follow the words alone.
   std::int32_t best_score;
   /// Gets those that reach the E-value, best first.

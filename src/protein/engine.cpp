@@ -1,9 +1,7 @@
 // blastp: filter and score every subject, keep the best of all ranks, and align those.
 #include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <deque>
-#include <optional>
 
 #include "protein/aligner.hpp"
 #include "protein/scan.hpp"
@@ -40,51 +38,51 @@ class ProteinBatch final : public PreparedBatch {
     for (std::size_t number = 0; number < queries.size(); ++number) {
       for_each_scanned({&queries_[number], 1}, search.settings,
                        [&](const QueryFrame&, Letters letters, Masking masking) {
-                         scanned_.push_back(search.scan.query(letters, lowest_scores[number]));
-                         origins_.push_back({number, letters.size(), masking});
+                         scanned_.add(search.scan.query(letters, lowest_scores[number]), number);
+                         origins_.push_back({letters.size(), masking});
                        });
     }
   }
 
   void scan(const ScanContext& context, Shortlist& shortlist) override {
     context.for_each_slab([&](const LoadedSlab& slab) {
-      const auto take = [&](std::span<const kernels::ScoredPair> pairs) {
-        const std::vector<std::optional<HitOrder>> keys = keys_of(pairs, slab);
-        for (std::size_t at = 0; at < pairs.size(); ++at) {
-          if (const std::optional<HitOrder>& key = keys[at]) {
-            ++context.record.survivors.score;
-            const Origin& origin = origins_[pairs[at].query];
-            shortlist.add(origin.query, {*key}, origin.masking);
-          }
-        }
-        shortlist.make_room();
+      const auto take = [&](const kernels::ScoredPair& pair) {
+        const Origin& origin = origins_[pair.query];
+        const double evalue =
+            search_.scoring.statistics.evalue(pair.score, origin.length, slab.length(pair.subject));
+        if (evalue > search_.scoring.first_pass_evalue) return false;
+        const std::uint64_t ordinal = slab.ordinal(pair.subject);
+        if (!search_.selection.contains(ordinal)) return false;
+        shortlist.add(scanned_.owners[pair.query], {{evalue, pair.score, ordinal}}, origin.masking);
+        return true;
       };
-      const auto wanted =
-          std::ranges::lower_bound(origins_, shortlist.queries(), {}, &Origin::query) - origins_.begin();
-      search_.scan.scan(std::span(scanned_).first(wanted), {*slab.content, slab.size(), slab.plan->bytes()},
-                        context, take);
+      search_.scan.scan(scanned_, {*slab.content, slab.size(), slab.plan->bytes()}, context, shortlist, take);
     });
   }
 
   void align(std::span<AlignTask> tasks, kernels::Backend& backend) const override {
+    constexpr double kCellsOfAGroup = 4e9;  // in repeats, the host's work grows with them
+    const ProteinSubjects::List subjects = search_.subjects.fetch(ordinals_of(tasks), backend);
     std::deque<ProteinQuery> queries;
     std::vector<ProteinPair> pairs;
-    std::vector<Hit*> hits;
+    pairs.reserve(subjects.size());
     for (AlignTask& task : tasks) {
       const ProteinQuery& query = queries.emplace_back(search_.scoring, queries_[task.query]);
       task.hits.reserve(task.candidates.size());
       for (const Candidate& candidate : task.candidates) {
-        hits.push_back(&task.hits.emplace_back(Hit{.ordinal = candidate.ordinal()}));
-        pairs.push_back(
-            {&query, nullptr, static_cast<std::int32_t>(candidate.key.score()), &hits.back()->hsps});
+        const ProteinSubject& subject = *subjects[pairs.size()];
+        Hit& hit =
+            task.hits.emplace_back(Hit{.ordinal = candidate.ordinal(), .length = subject.letters().size()});
+        pairs.push_back({&query, &subject, static_cast<std::int32_t>(candidate.key.score()), &hit.hsps});
       }
     }
-    for_each_group(pairs.size(), backend, pairs.size(),
+    const auto share_of = [&](std::size_t at) {
+      return static_cast<double>(pairs[at].query->words.masked().size() *
+                                 pairs[at].subject->letters().size()) /
+             kCellsOfAGroup;
+    };
+    for_each_group(pairs.size(), backend, share_of,
                    [&](std::size_t first, std::size_t count, ProteinJobs& jobs) {
-                     for (std::size_t at = first; at < first + count; ++at) {
-                       pairs[at].subject = search_.subjects[hits[at]->ordinal];
-                       hits[at]->length = pairs[at].subject->letters().size();
-                     }
                      align_proteins(std::span(pairs).subspan(first, count), search_.scoring, jobs);
                    });
   }
@@ -92,44 +90,21 @@ class ProteinBatch final : public PreparedBatch {
  private:
   /// Of a scanned query.
   struct Origin {
-    std::size_t query;
     std::size_t length;
     Masking masking;
   };
 
-  /// Nothing for a pair that is no candidate. In parallel, because a GPU waits for it.
-  [[nodiscard]] std::vector<std::optional<HitOrder>> keys_of(std::span<const kernels::ScoredPair> pairs,
-                                                             const LoadedSlab& slab) const {
-    constexpr std::size_t kPairsPerTask = 1024;
-    std::vector<std::optional<HitOrder>> keys(pairs.size());
-    const auto find_keys = [&](const tbb::blocked_range<std::size_t>& range) {
-      for (std::size_t at = range.begin(); at < range.end(); ++at) {
-        const auto [query, subject, score] = pairs[at];
-        const double evalue =
-            search_.scoring.statistics.evalue(score, origins_[query].length, slab.length(subject));
-        const std::uint64_t ordinal = slab.ordinal(subject);
-        if (evalue <= search_.scoring.first_pass_evalue && search_.selection.contains(ordinal))
-          keys[at].emplace(evalue, score, ordinal);
-      }
-    };
-    // The CPU back end calls with a lock held, so this thread must not take up its other tasks.
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_for(tbb::blocked_range<std::size_t>(0, pairs.size(), kPairsPerTask), find_keys);
-    });
-    return keys;
-  }
-
   const ProteinSearch& search_;
   std::vector<QueryFrame> queries_;
-  std::vector<kernels::ScanQuery> scanned_;
+  ScannedQueries scanned_;
   std::vector<Origin> origins_;
 };
 
 class ProteinEngine final : public Engine {
  public:
   ProteinEngine(const Settings& settings, const Database& database, const Selection& selection,
-                const MemoryPlan& memory)
-      : search_{settings, database, selection, {database, memory.subject_bytes}} {}
+                const Shard& shard, const MemoryPlan& memory)
+      : search_{settings, database, selection, {database, shard, memory.subject_bytes}} {}
 
   [[nodiscard]] ScanNeeds needs() const override { return search_.scan.needs(); }
 
@@ -152,8 +127,9 @@ class ProteinEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_protein_engine(const Settings& settings, const Database& database,
-                                            const Selection& selection, const MemoryPlan& memory) {
-  return std::make_unique<ProteinEngine>(settings, database, selection, memory);
+                                            const Selection& selection, const Shard& shard,
+                                            const MemoryPlan& memory) {
+  return std::make_unique<ProteinEngine>(settings, database, selection, shard, memory);
 }
 
 }  // namespace shardblast

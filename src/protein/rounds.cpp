@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -10,6 +9,7 @@
 #include "align/hsp_rules.hpp"
 #include "kernels/smith_waterman/contract.hpp"
 #include "protein/adjusted_round.hpp"
+#include "protein/outers.hpp"
 #include "protein/sections.hpp"
 
 namespace shardblast {
@@ -25,6 +25,7 @@ class PlainRound {
     const bool is_by_frame =
         detail == Detail::kScore && !pair.alignments.empty() && pair.alignments.front().subject_frame != 0;
     sections_ = sections_of(std::exchange(pair.alignments, {}), is_by_frame ? Scope::kFrame : Scope::kStrand);
+    open_section();
   }
 
   bool ask(ProteinJobs& jobs, std::size_t most) {
@@ -34,7 +35,7 @@ class PlainRound {
     // What is read of a translated subject depends on the last result.
     for (std::size_t at = next_ + 1;
          at < starts.size() && asked_.size() < most && starts[at].subject_frame == 0; ++at) {
-      if (!is_contained(starts[at], outers_)) asked_.push_back({at, jobs.add(job_for(starts[at]))});
+      if (!outers_.contain(at, starts[at])) asked_.push_back({at, jobs.add(job_for(starts[at]))});
     }
     return true;
   }
@@ -80,7 +81,7 @@ class PlainRound {
       ++tries_;
       return;
     }
-    add_outer({found.score, found.begin, found.end});
+    if (next_ + 1 < sections_[section_].alignments.size()) outers_.add(found);
     pair_.alignments.push_back({std::move(found), start.query, start.subject_frame});
     tries_ = 0;
     is_due_ = false;
@@ -89,23 +90,19 @@ class PlainRound {
 
   SubjectWindow& frame_of(const FramedAlignment& start) { return pair_.subject->scored(start.subject_frame); }
 
-  /// As in BLAST+, of two results that share an end only the better, or the shorter, hides later starts.
-  void add_outer(const Alignment& found) {
-    const auto order = [](const Alignment& a) {
-      return std::tuple(-a.score, a.end.query - a.begin.query, a.end.subject - a.begin.subject);
-    };
-    const auto is_rival = [&](const Alignment& outer) { return share_an_end(outer, found); };
-    const auto wins = [&](const Alignment& outer) { return is_rival(outer) && order(outer) <= order(found); };
-    if (std::ranges::any_of(outers_, wins)) return;
-    std::erase_if(outers_, is_rival);
-    outers_.push_back(found);
+  void open_section() {
+    next_ = 0;
+    if (section_ == sections_.size()) return;
+    const Section& section = sections_[section_];
+    outers_.reset(section.alignments.size(),
+                  section.alignments.front().subject_frame == 0 ? 0 : section.begin);
   }
 
   /// Moves on to the start that is due, if there is one.
   bool find_next() {
-    for (; !is_due_ && section_ < sections_.size(); ++section_, next_ = 0, outers_.clear()) {
+    for (; !is_due_ && section_ < sections_.size(); ++section_, open_section()) {
       const FramedAlignments& starts = sections_[section_].alignments;
-      while (next_ < starts.size() && is_contained(starts[next_], outers_)) ++next_;
+      while (next_ < starts.size() && outers_.contain(next_, starts[next_])) ++next_;
       is_due_ = next_ < starts.size();
       if (is_due_) break;
     }
@@ -117,8 +114,8 @@ class PlainRound {
   Detail detail_;
   std::vector<Section> sections_;
   std::size_t section_ = 0;
-  std::size_t next_ = 0;           ///< in that section
-  std::vector<Alignment> outers_;  ///< its results that may contain a start
+  std::size_t next_ = 0;  ///< in that section
+  Outers outers_;
   bool is_due_ = false;
   int tries_ = 0;  ///< of that start, which were cut short
   Interval read_;

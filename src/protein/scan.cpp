@@ -1,8 +1,13 @@
 #include "protein/scan.hpp"
 
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "kernels/block_filter/contract.hpp"
 #include "kernels/spaced_filter/contract.hpp"
@@ -13,6 +18,33 @@ namespace {
 
 std::int32_t as_term(double nats, double lambda) {
   return static_cast<std::int32_t>(std::lround((1 << kernels::kTermBits) * nats / lambda));
+}
+
+/// In parallel, because a GPU waits for it. The pairs' queries count from `first`. Returns how many were
+/// taken.
+std::uint64_t take_all(std::span<const kernels::ScoredPair> pairs, std::size_t first,
+                       std::span<const std::uint32_t> owners, const TakePair& take) {
+  constexpr std::size_t kPairsPerBucket = 2048;
+  const std::size_t buckets = divide_up(pairs.size(), kPairsPerBucket);
+  const std::uint64_t per_owner = (std::uint64_t{buckets} << 32) / (owners.back() + 1);
+  const auto bucket_of = [&](const kernels::ScoredPair& pair) {
+    return owners[first + pair.query] * per_owner >> 32;
+  };
+  std::vector<std::uint32_t> starts(buckets + 1);
+  for (const kernels::ScoredPair& pair : pairs) ++starts[bucket_of(pair)];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  const auto sorted = std::make_unique_for_overwrite<kernels::ScoredPair[]>(pairs.size());
+  for (const kernels::ScoredPair& pair : pairs) (sorted[--starts[bucket_of(pair)]] = pair).query += first;
+
+  std::atomic<std::uint64_t> taken = 0;
+  // The CPU back end calls with a lock held, so this thread must not take up its other tasks.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(std::size_t{0}, buckets, [&](std::size_t bucket) {
+      taken +=
+          std::count_if(sorted.get() + starts[bucket], sorted.get() + starts[bucket + 1], std::cref(take));
+    });
+  });
+  return taken;
 }
 
 }  // namespace
@@ -80,22 +112,25 @@ std::size_t ResidueScan::queries_at_once(std::span<const kernels::ScanQuery> que
   return count;
 }
 
-void ResidueScan::scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects,
-                       const ScanContext& context, const kernels::PairSink& take) const {
+void ResidueScan::scan(const ScannedQueries& scanned, const ScannedSubjects& subjects,
+                       const ScanContext& context, Shortlist& shortlist, const TakePair& take) const {
   RankRecord& record = context.record;
+  const auto queries =
+      std::span(scanned.queries)
+          .first(std::ranges::lower_bound(scanned.owners, shortlist.queries()) - scanned.owners.begin());
   for (std::size_t first = 0, count = 0; first < queries.size(); first += count) {
     count = queries_at_once(queries.subspan(first), subjects.count, context.memory);
-    const auto renumber = [&](std::span<const kernels::ScoredPair> pairs) {
-      constexpr std::size_t kPairsAtOnce = 1 << 16;
-      for (std::size_t done = 0; done < pairs.size(); done += kPairsAtOnce) {
-        const auto piece = pairs.subspan(done, std::min(kPairsAtOnce, pairs.size() - done));
-        std::vector<kernels::ScoredPair> renumbered(piece.begin(), piece.end());
-        for (kernels::ScoredPair& pair : renumbered) pair.query += first;
-        take(renumbered);
+    const auto sink = [&](std::span<const kernels::ScoredPair> pairs) {
+      const std::size_t at_once =
+          std::clamp<std::size_t>(context.memory.candidate_bytes / 1024, 1 << 14, 1 << 20);
+      for (std::size_t done = 0; done < pairs.size(); done += at_once) {
+        record.survivors.score += take_all(pairs.subspan(done, std::min(at_once, pairs.size() - done)), first,
+                                           scanned.owners, take);
+        shortlist.make_room();
       }
     };
     const kernels::ScanCounts counts = context.backend.scan_proteins(
-        {queries.subspan(first, count), gaps_, slope_, seed_shapes_}, subjects.slab, renumber);
+        {queries.subspan(first, count), gaps_, slope_, seed_shapes_}, subjects.slab, sink);
     record.seconds.filter += counts.filter_seconds;
     record.seconds.score += counts.score_seconds;
     record.survivors.filter += counts.survivors;

@@ -19,6 +19,20 @@ struct ScannedSubjects {
   std::uint64_t letters;
 };
 
+/// What is scanned of a batch: whole queries, or their frames and tiles.
+struct ScannedQueries {
+  std::vector<kernels::ScanQuery> queries;
+  std::vector<std::uint32_t> owners;  ///< the number of each one's query; they ascend
+
+  void add(const kernels::ScanQuery& query, std::size_t owner) {
+    queries.push_back(query);
+    owners.push_back(static_cast<std::uint32_t>(owner));
+  }
+};
+
+/// Puts a pair on the shortlist if it is a candidate, and says so. Called at once for different owners.
+using TakePair = std::function<bool(const kernels::ScoredPair&)>;
+
 /// Calls `visit(frame, letters, masking)` for all that is scanned of a query; see scans_twice().
 void for_each_scanned(std::span<const QueryFrame> frames, const Settings& settings, const auto& visit) {
   const bool has_soft_masks =
@@ -44,9 +58,9 @@ class ResidueScan {
   [[nodiscard]] bool wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const;
 
   [[nodiscard]] kernels::ScanQuery query(Letters letters, std::int32_t lowest_score) const;
-  /// `take` gets a few megabytes of pairs at most.
-  void scan(std::span<const kernels::ScanQuery> queries, const ScannedSubjects& subjects,
-            const ScanContext& context, const kernels::PairSink& take) const;
+  /// Leaves out the queries that the shortlist has given up.
+  void scan(const ScannedQueries& scanned, const ScannedSubjects& subjects, const ScanContext& context,
+            Shortlist& shortlist, const TakePair& take) const;
 
  private:
   [[nodiscard]] std::uint64_t bytes_per_residue() const;

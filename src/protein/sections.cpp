@@ -15,9 +15,10 @@ std::vector<Section> join_borders(FramedAlignments alignments, Scope scope) {
   const auto group = [&](const FramedAlignment& a) {
     return scope == Scope::kFrame ? a.frames() : std::pair(0, 0);
   };
-  std::ranges::stable_sort(alignments, {}, [&](const FramedAlignment& a) {
-    return std::tuple(group(a), a.along(a.begin), a.frames());
-  });
+  if (alignments.size() > 1)
+    std::ranges::stable_sort(alignments, {}, [&](const FramedAlignment& a) {
+      return std::tuple(group(a), a.along(a.begin), a.frames());
+    });
   std::vector<Section> sections;
   for (FramedAlignment& a : alignments) {
     const std::uint64_t begin = a.along(a.begin) - std::min(a.along(a.begin), kBorder);
@@ -40,9 +41,9 @@ std::vector<Section> sections_of(FramedAlignments alignments, Scope scope) {
     sections = join_borders(std::move(alignments), scope);
   }
   for (Section& section : sections) {
-    if (section.alignments.size() == 1) continue;
-    std::ranges::stable_sort(section.alignments, {},
-                             [](const FramedAlignment& a) { return std::pair(a.is_optimum, rank_of(a)); });
+    const auto order = [](const FramedAlignment& a) { return std::pair(a.is_optimum, rank_of(a)); };
+    if (!std::ranges::is_sorted(section.alignments, {}, order))
+      std::ranges::stable_sort(section.alignments, {}, order);
   }
   return sections;
 }

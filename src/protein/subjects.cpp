@@ -7,6 +7,7 @@
 #include "sequence/alphabet.hpp"
 #include "sequence/seg.hpp"
 #include "sequence/translation.hpp"
+#include "shard/shard.hpp"
 
 namespace shardblast {
 namespace {
@@ -29,32 +30,77 @@ SegMasked::SegMasked(Letters letters) : plain_(letters) {
   composition_ = Composition(this->letters());
 }
 
-ProteinSubject::ProteinSubject(const Database& database, std::uint64_t ordinal)
-    : ordinal_(ordinal),
-      letters_(read_letters(database, database.span_of(ordinal))),
-      masks_(database.masks_of(ordinal)) {}
-
 const SegMasked& ProteinSubject::seg_masked() const {
   std::call_once(once_, [&] { seg_masked_.emplace(letters_); });
   return seg_masked_.value();
 }
 
-ProteinSubjects::ProteinSubjects(const Database& database, std::uint64_t room)
+ProteinSubjects::ProteinSubjects(const Database& database, const Shard& shard, std::uint64_t room)
     : database_(database),
+      shard_(shard),
       slots_(std::min({database.index().records(), room / kUsualBytes, kMostSlots}) + 1),
       room_(static_cast<std::int64_t>(std::min(room, kMostSlots * kUsualBytes * 2))) {}
 
-std::shared_ptr<const ProteinSubject> ProteinSubjects::operator[](std::uint64_t ordinal) const {
-  Slot& slot = slots_[ordinal % slots_.size()];
-  if (const std::scoped_lock lock(slot.mutex); slot.subject && slot.subject->ordinal() == ordinal)
-    return slot.subject;
-  auto subject = std::make_shared<const ProteinSubject>(database_, ordinal);
+ProteinSubjects::List ProteinSubjects::fetch(std::span<const std::uint64_t> ordinals,
+                                             kernels::Backend& backend) const {
+  List found(ordinals.size());
+  std::vector<std::pair<std::uint64_t, std::size_t>> missing;
+  for (std::size_t at = 0; at < ordinals.size(); ++at) {
+    Slot& slot = slots_[ordinals[at] % slots_.size()];
+    if (const std::scoped_lock lock(slot.mutex); slot.subject && slot.subject->ordinal() == ordinals[at]) {
+      found[at] = slot.subject;
+    } else {
+      missing.emplace_back(ordinals[at], at);
+    }
+  }
+  if (missing.empty()) return found;
+  std::ranges::sort(missing);
+  std::vector<std::uint64_t> wanted;
+  for (const auto& [ordinal, at] : missing) {
+    if (wanted.empty() || wanted.back() != ordinal) wanted.push_back(ordinal);
+  }
+  const List fresh = read(wanted, backend);
+  for (auto subject = fresh.begin(); const auto& [ordinal, at] : missing) {
+    if ((*subject)->ordinal() != ordinal) ++subject;
+    found[at] = *subject;
+  }
+  std::ranges::for_each(fresh, [&](const auto& subject) { keep(subject); });
+  return found;
+}
+
+ProteinSubjects::List ProteinSubjects::read(std::span<const std::uint64_t> ordinals,
+                                            kernels::Backend& backend) const {
+  std::vector<std::vector<Letter>> letters(ordinals.size());
+  const auto jobs = backend.make_protein_jobs();
+  std::vector<std::uint64_t> elsewhere;
+  for (std::size_t at = 0; at < ordinals.size(); ++at) {
+    if (const auto place = shard_.find_protein(ordinals[at])) {
+      letters[at].resize(place->length);
+      jobs->add(kernels::LettersJob{place->slab, place->first, letters[at]});
+    } else {
+      elsewhere.push_back(ordinals[at]);
+    }
+  }
+  jobs->finish();
+  const std::vector<RecordSpan> spans = database_.spans_of(elsewhere);
+  List subjects;
+  subjects.reserve(ordinals.size());
+  for (auto span = spans.begin(); std::vector<Letter>& own : letters) {
+    const std::uint64_t ordinal = ordinals[subjects.size()];
+    subjects.push_back(std::make_shared<const ProteinSubject>(
+        ordinal, own.empty() ? read_letters(database_, *span++) : std::move(own),
+        database_.masks_of(ordinal)));
+  }
+  return subjects;
+}
+
+void ProteinSubjects::keep(const std::shared_ptr<const ProteinSubject>& subject) const {
+  Slot& slot = slots_[subject->ordinal() % slots_.size()];
   const std::scoped_lock lock(slot.mutex);
   if (const std::int64_t more = bytes_of(subject) - bytes_of(slot.subject); more <= room_) {
     room_ -= more;
     slot.subject = subject;
   }
-  return subject;
 }
 
 std::vector<Interval> unmasked_stretches(std::span<const Interval> masks, std::uint64_t length, int strand) {

@@ -13,6 +13,11 @@
 
 namespace shardblast {
 
+class Shard;
+namespace kernels {
+class Backend;
+}
+
 /// A subject, or a part of one, as a matrix is adjusted to it.
 class SegMasked {
  public:
@@ -31,7 +36,8 @@ class SegMasked {
 
 class ProteinSubject {
  public:
-  ProteinSubject(const Database& database, std::uint64_t ordinal);
+  ProteinSubject(std::uint64_t ordinal, std::vector<Letter> letters, std::vector<Interval> masks)
+      : ordinal_(ordinal), letters_(std::move(letters)), masks_(std::move(masks)) {}
 
   [[nodiscard]] std::uint64_t ordinal() const { return ordinal_; }
   [[nodiscard]] Letters letters() const { return letters_; }
@@ -48,12 +54,15 @@ class ProteinSubject {
   mutable std::optional<SegMasked> seg_masked_;
 };
 
-/// Keeps those read last, as far as its room goes. Safe from many threads.
+/// Takes subjects from the rank's own slabs if they are there, and else from the database. Keeps the last
+/// ones, as far as its room goes. Safe from many threads, once the shard has been scanned.
 class ProteinSubjects {
  public:
-  ProteinSubjects(const Database& database, std::uint64_t room);
+  using List = std::vector<std::shared_ptr<const ProteinSubject>>;
 
-  std::shared_ptr<const ProteinSubject> operator[](std::uint64_t ordinal) const;
+  ProteinSubjects(const Database& database, const Shard& shard, std::uint64_t room);
+
+  [[nodiscard]] List fetch(std::span<const std::uint64_t> ordinals, kernels::Backend& backend) const;
 
  private:
   struct Slot {
@@ -61,7 +70,12 @@ class ProteinSubjects {
     std::shared_ptr<const ProteinSubject> subject;
   };
 
+  /// The ordinals ascend.
+  [[nodiscard]] List read(std::span<const std::uint64_t> ordinals, kernels::Backend& backend) const;
+  void keep(const std::shared_ptr<const ProteinSubject>& subject) const;
+
   const Database& database_;
+  const Shard& shard_;
   mutable std::vector<Slot> slots_;
   mutable std::atomic<std::int64_t> room_;
 };

@@ -14,9 +14,10 @@ namespace shardblast {
 
 using kernels::ProteinJobs;
 
-/// Shares so many pairs out among the threads, in groups of at most `largest` that go through the rounds
-/// together.
-void for_each_group(std::size_t pairs, kernels::Backend& backend, std::size_t largest,
+/// Shares so many pairs out among the threads, in groups that go through the rounds together.
+/// `share_of(pair)` is how much of a group on a GPU it fills.
+void for_each_group(std::size_t pairs, kernels::Backend& backend,
+                    const std::function<double(std::size_t)>& share_of,
                     const std::function<void(std::size_t first, std::size_t count, ProteinJobs&)>& align);
 
 /// A job that a round has added, for one of its starts.

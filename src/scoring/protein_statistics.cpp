@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <ranges>
@@ -40,6 +41,32 @@ const Table::Row& find_costs(std::span<const Table::Row> rows, std::optional<int
        wanted.open, wanted.extend, rows.front().text("matrix"), fmt::join(supported, " "));
 }
 
+struct Side {
+  double fits;  ///< the chance that the alignment fits in the sequence
+  double room;  ///< the places where it can be expected to start
+};
+
+/// Scores and lengths recur, so each thread remembers its last answers.
+Side side_of(double spare, double deviation) {
+  constexpr double kCertain = 9;  // beyond this, the formulas round to the same
+  if (spare > kCertain * deviation) return {1, spare};
+  struct Known {
+    double spare = 0;
+    double deviation = 0;
+    Side side{};
+  };
+  constexpr int kBits = 12;
+  thread_local std::vector<Known> answers(1 << kBits);
+  Known& known = answers[std::bit_cast<std::uint64_t>(spare) * 0x9E3779B97F4A7C15 >> (64 - kBits)];
+  if (known.spare != spare || known.deviation != deviation) {
+    const double z = spare / deviation;
+    const double fits = std::erfc(-z / std::numbers::sqrt2) / 2;
+    const double density = std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+    known = {spare, deviation, {fits, std::max(0.0, spare * fits + deviation * density)}};
+  }
+  return known.side;
+}
+
 }  // namespace
 
 ProteinStatistics::ProteinStatistics(std::string_view matrix, std::optional<int> gap_open,
@@ -71,19 +98,8 @@ double ProteinStatistics::evalue(double score, std::uint64_t query_length,
   };
   const double mean = mean_.slope * score + mean_.intercept;
   const double deviation = std::sqrt(floored(variance_));
-  struct Side {
-    double fits;  ///< the chance that the alignment fits in the sequence
-    double room;  ///< the places where it can be expected to start
-  };
-  const auto side = [&](std::uint64_t length) {
-    const double spare = static_cast<double>(length) - mean;
-    const double z = spare / deviation;
-    const double fits = std::erfc(-z / std::numbers::sqrt2) / 2;
-    const double density = std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
-    return Side{fits, std::max(0.0, spare * fits + deviation * density)};
-  };
-  const Side query = side(query_length);
-  const Side subject = side(subject_length);
+  const Side query = side_of(static_cast<double>(query_length) - mean, deviation);
+  const Side subject = side_of(static_cast<double>(subject_length) - mean, deviation);
   const double area = query.room * subject.room + floored(covariance_) * query.fits * subject.fits;
   return area * per_cell * space_.letters / static_cast<double>(subject_length);
 }

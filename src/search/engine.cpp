@@ -14,6 +14,14 @@ std::uint64_t BatchLimits::next_letters(std::uint64_t done, std::uint64_t left,
   return std::clamp(letters, least_letters, most_letters);
 }
 
+std::vector<std::uint64_t> ordinals_of(std::span<const AlignTask> tasks) {
+  std::vector<std::uint64_t> ordinals;
+  for (const AlignTask& task : tasks) {
+    for (const Candidate& candidate : task.candidates) ordinals.push_back(candidate.ordinal());
+  }
+  return ordinals;
+}
+
 void require_suitable(const Settings& settings, const Database& database) {
   const ProgramTraits& program = settings.traits();
   const Molecule molecule = database.index().molecule;
@@ -27,10 +35,12 @@ void require_suitable(const Settings& settings, const Database& database) {
 }
 
 std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database,
-                                    const Selection& selection, const MemoryPlan& memory) {
-  if (settings.program == Program::kBlastp) return make_protein_engine(settings, database, selection, memory);
+                                    const Selection& selection, const Shard& shard,
+                                    const MemoryPlan& memory) {
+  if (settings.program == Program::kBlastp)
+    return make_protein_engine(settings, database, selection, shard, memory);
   if (settings.program == Program::kBlastn) return make_nucleotide_engine(settings, database, selection);
-  return make_translated_engine(settings, database, selection, memory);
+  return make_translated_engine(settings, database, selection, shard, memory);
 }
 
 void ScanContext::for_each_slab(const std::function<void(const LoadedSlab&)>& visit) const {

@@ -37,6 +37,9 @@ struct AlignTask {
   std::vector<Hit> hits;
 };
 
+/// Of all their candidates, in order.
+std::vector<std::uint64_t> ordinals_of(std::span<const AlignTask> tasks);
+
 /// A batch of queries, in the form that a program searches with. Queries are numbered within it.
 class PreparedBatch {
  public:
@@ -92,13 +95,15 @@ void require_suitable(const Settings& settings, const Database& database);
 
 /// The arguments must outlive the engine.
 std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database,
-                                    const Selection& selection, const MemoryPlan& memory);
+                                    const Selection& selection, const Shard& shard, const MemoryPlan& memory);
 
 std::unique_ptr<Engine> make_protein_engine(const Settings& settings, const Database& database,
-                                            const Selection& selection, const MemoryPlan& memory);
+                                            const Selection& selection, const Shard& shard,
+                                            const MemoryPlan& memory);
 std::unique_ptr<Engine> make_nucleotide_engine(const Settings& settings, const Database& database,
                                                const Selection& selection);
 std::unique_ptr<Engine> make_translated_engine(const Settings& settings, const Database& database,
-                                               const Selection& selection, const MemoryPlan& memory);
+                                               const Selection& selection, const Shard& shard,
+                                               const MemoryPlan& memory);
 
 }  // namespace shardblast

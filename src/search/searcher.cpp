@@ -122,7 +122,8 @@ class Searcher::State {
                            : Selection(database->index());
       together(world, [&] {
         open_output(plan);
-        plan.engine = make_engine(plan.settings, *database, plan.selection, equipment->memory);
+        plan.engine =
+            make_engine(plan.settings, *database, plan.selection, *equipment->shard, equipment->memory);
         if (world.is_root()) reader.emplace(queries, plan.first_query, plan.settings);
       });
       const Pace pace = agree_on_pace(*equipment, run, *plan.engine);

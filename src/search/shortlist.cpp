@@ -17,7 +17,7 @@ void Shortlist::add(std::size_t query, Candidate candidate, Masking masking) {
 void Shortlist::add_part(std::size_t query, Candidate part, bool spans_pieces, Masking masking) {
   if (query >= queries()) return;
   List& list = lists_[place_of(query, masking)];
-  bytes_ += part.bytes();
+  count_for(list) += part.bytes();
   (spans_pieces && !rules_.is_alone ? list.shared_parts : list.parts).push_back(std::move(part));
 }
 
@@ -31,7 +31,7 @@ void Shortlist::raise_bar(std::size_t query) {
 
 void Shortlist::add_whole(List& list, Candidate candidate) {
   if (list.bar && candidate.key > *list.bar && candidate.hope >= list.bar->badness()) return;
-  bytes_ += candidate.bytes();
+  count_for(list) += candidate.bytes();
   list.whole.push_back(std::move(candidate));
   if (list.whole.size() >= 2 * std::max(rules_.k, list.pruned_size)) prune(list);
 }
@@ -46,7 +46,7 @@ void Shortlist::prune(List& list) {
                                   [&](const Candidate& other) { return other.hope >= last->key.badness(); }),
                    list.whole.end());
   list.pruned_size = list.whole.size();
-  bytes_ -= before - bytes_of(list.whole);
+  count_for(list) -= before - bytes_of(list.whole);
 }
 
 void Shortlist::settle(std::uint64_t finished_before) {
@@ -56,11 +56,13 @@ void Shortlist::settle(std::uint64_t finished_before) {
         list.parts, [&](const Candidate& part) { return part.ordinal() >= finished_before; });
     const std::size_t unfinished = list.parts.size() - finished.size();
     if (finished.empty()) return;
-    bytes_ -= bytes_of(finished);
-    std::ranges::sort(finished, {}, &Candidate::ordinal);
+    count_for(list) -= bytes_of(finished);
+    std::ranges::sort(finished, {}, [](const Candidate& part) { return part.ordinal(); });
     while (!finished.empty()) {
-      const std::span<Candidate> pair =
-          std::ranges::equal_range(finished, finished.front().ordinal(), {}, &Candidate::ordinal);
+      const auto is_later = [&](const Candidate& part) {
+        return part.ordinal() != finished.front().ordinal();
+      };
+      const std::span<Candidate> pair(finished.begin(), std::ranges::find_if(finished, is_later));
       if (Candidate joined = join_(place / scans(), pair); joined.key != HitOrder())
         add_whole(list, std::move(joined));
       finished = finished.subspan(pair.size());
@@ -70,27 +72,34 @@ void Shortlist::settle(std::uint64_t finished_before) {
   });
 }
 
+std::uint64_t Shortlist::bytes() const {
+  std::uint64_t sum = 0;
+  for (const Bytes& each : bytes_) sum += each.count;
+  return sum;
+}
+
 void Shortlist::make_room() {
-  if (bytes_ <= rules_.room) return;
+  if (bytes() <= rules_.room) return;
   // Half of the room is left for the rest of the scan.
   std::size_t places = scans();
-  for (std::uint64_t bytes = 0, place = 0; place < lists_.size() && queries() > 1; ++place) {
-    bytes += lists_[place].bytes();
-    if (bytes > rules_.room / 2) break;
+  for (std::uint64_t kept = 0, place = 0; place < lists_.size() && queries() > 1; ++place) {
+    kept += lists_[place].bytes();
+    if (kept > rules_.room / 2) break;
     places = std::max<std::size_t>(places, place + 1);
   }
   keep_queries(places / scans());
-  require_room_for_query(bytes_, rules_.room_for_one_query);
+  require_room_for_query(bytes(), rules_.room_for_one_query);
 }
 
 void Shortlist::keep_queries(std::size_t count) {
-  for (; lists_.size() > count * scans(); lists_.pop_back()) bytes_ -= lists_.back().bytes();
+  for (; lists_.size() > count * scans(); lists_.pop_back())
+    count_for(lists_.back()) -= lists_.back().bytes();
 }
 
 std::vector<Shortlist::Entry> Shortlist::take_shared_parts() {
   std::vector<Entry> entries;
   for (std::size_t place = 0; place < lists_.size(); ++place) {
-    bytes_ -= bytes_of(lists_[place].shared_parts);
+    count_for(lists_[place]) -= bytes_of(lists_[place].shared_parts);
     for (Candidate& part : std::exchange(lists_[place].shared_parts, {}))
       entries.push_back({place / scans(), static_cast<Masking>(place % scans()), std::move(part)});
   }

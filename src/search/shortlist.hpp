@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -77,13 +78,21 @@ class Shortlist {
   [[nodiscard]] std::size_t place_of(std::size_t query, Masking masking) const {
     return query * scans() + static_cast<std::size_t>(masking);
   }
+  std::atomic<std::uint64_t>& count_for(const List& list) {
+    return bytes_[(&list - lists_.data()) / 16 % bytes_.size()].count;
+  }
+  [[nodiscard]] std::uint64_t bytes() const;
   void add_whole(List& list, Candidate candidate);
   void prune(List& list);
 
   Rules rules_;
   Join join_;
   std::vector<List> lists_;
-  std::atomic<std::uint64_t> bytes_ = 0;
+  /// Of the lists, in several counts so that threads seldom share one.
+  struct alignas(64) Bytes {
+    std::atomic<std::uint64_t> count = 0;
+  };
+  std::array<Bytes, 64> bytes_;
 };
 
 }  // namespace shardblast

@@ -146,7 +146,7 @@ MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard
                   .scratch_bytes = budget.gpu
                                        ? std::min(device * 2 / 5, std::max(device / 12, 1024 * kMebibyte))
                                        : std::min(device / 8, 128 * kMebibyte),
-                  .aligning_bytes = budget.gpu ? std::min(device / 16, 1024 * kMebibyte) : 0,
+                  .aligning_bytes = budget.gpu ? std::min({device / 16, host / 2, 2048 * kMebibyte}) : 0,
                   .subject_bytes = database.index().molecule == Molecule::kProtein ? host / 16 : 0,
                   .most_pairs = 8 * for_pairs,
                   .most_seeds = std::min<std::uint64_t>(host / 8 / kBytesPerSeed, 1 << 23),

@@ -13,10 +13,14 @@ Shard::Shard(const Database& database, const MemoryPlan& memory,
   for (const std::vector<Piece>& pieces : memory.slabs) {
     SlabPlan& plan = plans_.emplace_back(SlabPlan{.database = &database, .halo_bases = memory.halo_bases});
     for (const Piece& piece : pieces) {
+      if (memory.resident)
+        resident_pieces_.push_back(
+            {piece.first_record + piece.records, plans_.size() - 1, plan.pieces.size()});
       plan.add(piece);
       letters_ += piece.letters;
     }
   }
+  std::ranges::sort(resident_pieces_, {}, &PiecePlace::end_record);
   slots_.resize(memory.resident ? plans_.size() : std::min<std::size_t>(plans_.size(), 2));
   if (stage_dir) cache_.emplace(*stage_dir);
   if (slots_.size() == plans_.size()) cache_.reset();  // read only once
@@ -43,6 +47,17 @@ void Shard::load(kernels::Backend& backend, std::size_t slab) {
   slot.plan = &plans_[slab];
   slot.bounds = std::move(source.bounds);
   bytes_loaded_ += source.bytes;
+}
+
+std::optional<Shard::ProteinPlace> Shard::find_protein(std::uint64_t ordinal) const {
+  const auto place = std::ranges::upper_bound(resident_pieces_, ordinal, {}, &PiecePlace::end_record);
+  if (place == resident_pieces_.end()) return std::nullopt;
+  const SlabPlan& plan = plans_[place->slab];
+  const std::uint64_t first_record = plan.pieces[place->piece].first_record;
+  if (ordinal < first_record) return std::nullopt;
+  const LoadedSlab& slab = slots_[place->slab];
+  const auto subject = static_cast<std::uint32_t>(plan.first_entries[place->piece] + ordinal - first_record);
+  return ProteinPlace{slab.content.get(), slab.bounds[subject], slab.length(subject)};
 }
 
 kernels::Slab& Shard::translated_slab(kernels::Backend& backend) {

@@ -24,6 +24,14 @@ class Shard {
   /// Visits every slab in order, while the next one loads. Returns the seconds spent waiting for loads.
   double for_each_slab(kernels::Backend& backend, const std::function<void(const LoadedSlab&)>& visit);
 
+  struct ProteinPlace {
+    const kernels::Slab* slab;
+    std::uint32_t first;
+    std::uint32_t length;
+  };
+  /// Only in a shard that is resident, and has been visited.
+  [[nodiscard]] std::optional<ProteinPlace> find_protein(std::uint64_t ordinal) const;
+
   /// Room for the translation of a part of a slab.
   kernels::Slab& translated_slab(kernels::Backend& backend);
 
@@ -32,12 +40,19 @@ class Shard {
   [[nodiscard]] std::uint64_t bytes_loaded() const { return bytes_loaded_; }
 
  private:
+  struct PiecePlace {
+    std::uint64_t end_record;
+    std::size_t slab;
+    std::size_t piece;
+  };
+
   kernels::SlabSource source_of(std::size_t slab);
   void load(kernels::Backend& backend, std::size_t slab);
 
   std::uint64_t letters_ = 0;
   std::uint64_t bytes_loaded_ = 0;
   std::vector<SlabPlan> plans_;
+  std::vector<PiecePlace> resident_pieces_;  ///< in the order of their records
   /// Slab i goes to slot i modulo their number.
   std::vector<LoadedSlab> slots_;
   std::unique_ptr<kernels::Slab> translated_;

@@ -122,7 +122,7 @@ class Group {
 
  private:
   SubjectFrames& open(const TranslatedCandidate& candidate) {
-    if (candidate.protein) return subjects_.emplace_back(*candidate.protein);
+    if (candidate.protein != nullptr) return subjects_.emplace_back(*candidate.protein);
     return subjects_.emplace_back(SubjectWindow(candidate.length, candidate.read_bases),
                                   scoring_.subject_code);
   }
@@ -184,7 +184,7 @@ class Group {
 
 void align_translated(std::span<TranslatedQuery> queries, const TranslatedScoring& scoring,
                       kernels::Backend& backend) {
-  constexpr std::size_t kMostWithWindows = 1024;  // each holds tens of kilobytes
+  constexpr double kShareWithWindows = 1e-3;  // each holds tens of kilobytes
   std::deque<MeasuredQuery> measured;
   std::vector<Strands> all;
   all.reserve(std::transform_reduce(queries.begin(), queries.end(), std::size_t{0}, std::plus{},
@@ -204,10 +204,11 @@ void align_translated(std::span<TranslatedQuery> queries, const TranslatedScorin
       query.words.reset();
       if (block < BlockWords::blocks_of(query.frames)) query.words.emplace(scoring, query.frames, block);
     }
-    for_each_group(all.size(), backend, scoring.translates_subject ? kMostWithWindows : all.size(),
-                   [&](std::size_t first, std::size_t count, ProteinJobs& jobs) {
-                     Group(scoring, jobs).advance(std::span(all).subspan(first, count));
-                   });
+    for_each_group(
+        all.size(), backend, [&](std::size_t) { return scoring.translates_subject ? kShareWithWindows : 0; },
+        [&](std::size_t first, std::size_t count, ProteinJobs& jobs) {
+          Group(scoring, jobs).advance(std::span(all).subspan(first, count));
+        });
   }
   for (std::size_t first = 0, end = 0; first < all.size(); first = end) {
     for (end = first + 1; end < all.size() && all[end].candidate == all[first].candidate; ++end)

@@ -14,7 +14,7 @@ namespace shardblast {
 /// A subject, and where the scan has found it to align.
 struct TranslatedCandidate {
   std::uint64_t length = 0;
-  std::shared_ptr<const ProteinSubject> protein;
+  const ProteinSubject* protein = nullptr;
   SubjectWindow::Read read_bases;  ///< if it is no protein; called from many threads
   std::vector<Region> regions;
   std::vector<Interval> masks;  ///< in its own letters; they start no hit

@@ -60,7 +60,7 @@ class TranslatedBatch final : public PreparedBatch {
       entry.second = search.scoring.lowest_score(search.tile_evalue(), entry.first);
     });
     for (std::size_t tile = 0; tile < tiles_.size(); ++tile)
-      scanned_[tile].lowest_score = lowest_scores.at(tiles_[tile].frame_residues);
+      scanned_.queries[tile].lowest_score = lowest_scores.at(tiles_[tile].frame_residues);
   }
 
   void scan(const ScanContext& context, Shortlist& shortlist) override {
@@ -80,13 +80,16 @@ class TranslatedBatch final : public PreparedBatch {
   }
 
   void align(std::span<AlignTask> tasks, kernels::Backend& backend) const override {
+    ProteinSubjects::List proteins;
+    if (!search_.translates_subjects) proteins = search_.subjects.fetch(ordinals_of(tasks), backend);
     std::vector<TranslatedQuery> queries;
     queries.reserve(tasks.size());
-    for (const AlignTask& task : tasks) {
+    for (auto protein = proteins.begin(); const AlignTask& task : tasks) {
       TranslatedQuery& query =
           queries.emplace_back(TranslatedQuery{frames_[task.query], queries_[task.query].letters.size()});
       query.candidates.reserve(task.candidates.size());
-      for (const Candidate& candidate : task.candidates) query.candidates.push_back(open(candidate));
+      for (const Candidate& candidate : task.candidates)
+        query.candidates.push_back(open(candidate, proteins.empty() ? nullptr : protein++->get()));
     }
     align_translated(queries, search_.scoring, backend);
     for (std::size_t at = 0; at < tasks.size(); ++at) {
@@ -101,7 +104,6 @@ class TranslatedBatch final : public PreparedBatch {
 
  private:
   struct QueryTile {
-    std::uint64_t query;
     std::uint64_t frame_residues;
     FrameRange range;
     Masking masking;
@@ -112,30 +114,25 @@ class TranslatedBatch final : public PreparedBatch {
     const kernels::Windows windows(length, search_.translates_queries ? kernels::kQueryWindow : length);
     for (std::uint32_t window = 0; window < windows.count(); ++window) {
       const std::uint64_t start = windows.start(window);
-      tiles_.push_back({query, length, {frame, start, start + windows.size(window)}, masking});
-      scanned_.push_back(search_.scan.query(windows.of(letters, window), 0));
+      tiles_.push_back({length, {frame, start, start + windows.size(window)}, masking});
+      scanned_.add(search_.scan.query(windows.of(letters, window), 0), query);
     }
   }
 
   void scan_tiles(const ScannedSubjects& subjects, const ScanContext& context, Shortlist& shortlist,
                   const auto& subject_tile) const {
-    const auto take = [&](std::span<const kernels::ScoredPair> pairs) {
-      for (const kernels::ScoredPair& pair : pairs) {
-        const QueryTile& query = tiles_[pair.query];
-        const SubjectTile subject = subject_tile(pair.subject);
-        const double evalue = search_.scoring.evalue(pair.score, query.frame_residues, subject.record_length);
-        if (evalue > search_.tile_evalue() || !search_.selection.contains(subject.ordinal)) continue;
-        ++context.record.survivors.score;
-        const TilePair tiles{
-            {query.range, subject.range, pair.score}, query.frame_residues, subject.record_length};
-        shortlist.add_part(query.query, to_part(tiles, evalue, subject.ordinal), subject.spans_pieces,
-                           query.masking);
-      }
-      shortlist.make_room();
+    const auto take = [&](const kernels::ScoredPair& pair) {
+      const QueryTile& query = tiles_[pair.query];
+      const SubjectTile subject = subject_tile(pair.subject);
+      const double evalue = search_.scoring.evalue(pair.score, query.frame_residues, subject.record_length);
+      if (evalue > search_.tile_evalue() || !search_.selection.contains(subject.ordinal)) return false;
+      const TilePair tiles{
+          {query.range, subject.range, pair.score}, query.frame_residues, subject.record_length};
+      shortlist.add_part(scanned_.owners[pair.query], to_part(tiles, evalue, subject.ordinal),
+                         subject.spans_pieces, query.masking);
+      return true;
     };
-    const auto wanted =
-        std::ranges::lower_bound(tiles_, shortlist.queries(), {}, &QueryTile::query) - tiles_.begin();
-    search_.scan.scan(std::span(scanned_).first(wanted), subjects, context, take);
+    search_.scan.scan(scanned_, subjects, context, shortlist, take);
   }
 
   void scan_bases(const LoadedSlab& slab, const ScanContext& context, Shortlist& shortlist) const {
@@ -154,9 +151,9 @@ class TranslatedBatch final : public PreparedBatch {
         });
   }
 
-  [[nodiscard]] TranslatedCandidate open(const Candidate& candidate) const {
+  [[nodiscard]] TranslatedCandidate open(const Candidate& candidate, const ProteinSubject* protein) const {
     TranslatedCandidate opened;
-    if (search_.translates_subjects) {
+    if (protein == nullptr) {
       const RecordSpan record = search_.database.span_of(candidate.ordinal());
       opened.length = record.length;
       opened.read_bases = [this, start = record.first_letter](std::uint64_t first, std::uint64_t count) {
@@ -164,7 +161,7 @@ class TranslatedBatch final : public PreparedBatch {
       };
       opened.masks = search_.database.masks_of(candidate.ordinal());
     } else {
-      opened.protein = search_.subjects[candidate.ordinal()];
+      opened.protein = protein;
       opened.length = opened.protein->letters().size();
       opened.masks = opened.protein->masks();
     }
@@ -176,14 +173,14 @@ class TranslatedBatch final : public PreparedBatch {
   std::span<const Query> queries_;
   std::vector<std::vector<QueryFrame>> frames_;
   std::vector<QueryTile> tiles_;
-  std::vector<kernels::ScanQuery> scanned_;  ///< one for each tile
+  ScannedQueries scanned_;  ///< one for each tile
 };
 
 class TranslatedEngine final : public Engine {
  public:
   TranslatedEngine(const Settings& settings, const Database& database, const Selection& selection,
-                   const MemoryPlan& memory)
-      : search_{settings, database, selection, {database, memory.subject_bytes}},
+                   const Shard& shard, const MemoryPlan& memory)
+      : search_{settings, database, selection, {database, shard, memory.subject_bytes}},
         per_query_letter_(search_.translates_queries ? kResiduesPerBase : 1),
         per_subject_letter_(search_.translates_subjects ? kResiduesPerBase : 1) {}
 
@@ -219,8 +216,9 @@ class TranslatedEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_translated_engine(const Settings& settings, const Database& database,
-                                               const Selection& selection, const MemoryPlan& memory) {
-  return std::make_unique<TranslatedEngine>(settings, database, selection, memory);
+                                               const Selection& selection, const Shard& shard,
+                                               const MemoryPlan& memory) {
+  return std::make_unique<TranslatedEngine>(settings, database, selection, shard, memory);
 }
 
 }  // namespace shardblast

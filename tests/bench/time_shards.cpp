@@ -24,7 +24,8 @@ void time_shards(const std::filesystem::path& queries, const Database& database,
   const MemoryPlan without_shard = plan_memory(database, {}, budget);
   const auto backend = open_backend(placement, run, without_shard);
   const Selection whole(database.index());
-  const auto engine = make_engine(settings, database, whole, without_shard);
+  const Shard none(database, without_shard, std::nullopt);
+  const auto engine = make_engine(settings, database, whole, none, without_shard);
   const QueryBatch batch = QueryReader({queries}, 0, settings).next(UINT64_MAX, UINT32_MAX);
   const auto prepared = engine->prepare(batch);
 

@@ -164,6 +164,39 @@ TEST_P(ProteinAlign, FindsOptimaAsTheReferenceDoes) {
   expect_same_sides(jobs);
 }
 
+TEST_P(ProteinAlign, TakesLongAndWideAlignments) {
+  RandomSequences random(1);
+  const Sequence query = random.make(5000);
+  const Sequence subject = random.mutate(query, 30, 1);
+  const Profile whole{query, &testing::blosum62()};
+  const LocalEnd end = cpu::find_local_end(whole, subject, testing::kGaps);
+  const std::array<AnchorJob, 2> anchors{
+      {{whole, subject, testing::kGaps, 60, end.query_end, end.subject_end},
+       {whole.part(0, 900), subject, testing::kGaps, 400}}};
+  const OptimumJob optimum{whole, subject, testing::kGaps, 20, kNoKnownScore};
+  const auto jobs = backend().make_protein_jobs();
+  const std::array numbers{jobs->add(anchors[0]), jobs->add(anchors[1]), jobs->add(optimum)};
+  jobs->finish();
+  const auto plain = reference::make_protein_jobs();
+  for (std::size_t at = 0; at < anchors.size(); ++at)
+    EXPECT_EQ(jobs->sides(numbers.at(at)), plain->sides(plain->add(anchors.at(at))));
+  EXPECT_EQ(jobs->sides(numbers[2]), cpu::run(optimum));
+  EXPECT_GT(jobs->sides(numbers[2]).left.query_letters, 4900);
+}
+
+TEST_P(ProteinAlign, GivesBackASlabsLetters) {
+  const Sequence all = RandomSequences(1).make(200'000);
+  const auto slab = testing::load_slab(backend(), all, {0, 200'000});
+  const auto jobs = backend().make_protein_jobs();
+  std::vector<Sequence> parts;
+  parts.reserve(kPairs);
+  for (std::uint32_t at = 0; at < kPairs; ++at)
+    jobs->add(LettersJob{slab.get(), 7 * at, parts.emplace_back(at == 50 ? 150'000 : 1 + at * at)});
+  jobs->finish();
+  for (std::size_t at = 0; at < kPairs; ++at)
+    EXPECT_TRUE(std::ranges::equal(parts[at], std::span(all).subspan(7 * at, parts[at].size())));
+}
+
 INSTANTIATE_TEST_SUITE_P(Backends, ProteinAlign,
                          ::testing::ValuesIn(testing::with_gpu_cases(
                              {{"Gpu", 0, GpuSettings{.least_wave_seconds = 0}},

@@ -45,6 +45,7 @@ class GpuBackend final : public Backend {
 
   ScanCounts scan_proteins(const ProteinScan& scan, const Slab& slab, const PairSink& sink) override {
     check(cudaSetDevice(gpu_.device), "select the GPU");
+    desks_.prepare();
     return proteins_.scan(scan, dynamic_cast<const cuda::DeviceSlab&>(slab), sink);
   }
 

@@ -36,7 +36,7 @@ template <bool Greedy, bool Traces>
 class Warp {
  public:
   struct Shared {
-    std::conditional_t<Greedy, GreedyRoom, BandRoom> rooms[kWarps];
+    std::conditional_t<Greedy, GreedyRoom, BandRoom<kBandColumns>> rooms[kWarps];
     std::int16_t scores[kBaseCodes * kBaseCodes];
   };
 
@@ -82,7 +82,7 @@ class Warp {
       constexpr int kHighestCost = 1 << 14;  // keeps every sum far from overflow
       if (gaps_.first() > kHighestCost || x_drop > kHighestCost * kHighestCost / 4) return false;
       const BandTrace trace{reinterpret_cast<std::uint16_t*>(trace_)};
-      BandRoom& room = shared_.rooms[threadIdx.x / kWarp];
+      auto& room = shared_.rooms[threadIdx.x / kWarp];
       if (rays.query.length > 0 && rays.subject.length > 0) {
         const bool fits =
             !Traces && x_drop <= kNarrowGap * gaps_.extend

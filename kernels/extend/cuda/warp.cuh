@@ -20,36 +20,83 @@ struct alignas(4 * Columns) LaneCells {
 };
 
 /// All are rings, by column.
+template <int Width>
 struct alignas(16) BandRoom {
-  std::int32_t scores[kBandColumns];
-  std::int32_t gaps[kBandColumns];  ///< of the cell below, if it ends with a query letter against a gap
-  Letter letters[2 * kBandColumns];
+  std::int32_t scores[Width];
+  std::int32_t gaps[Width];  ///< of the cell below, if it ends with a query letter against a gap
+  Letter letters[2 * Width];
 };
 
-/// Four bits for a cell: the Step that gives its score, and whether a gap that leaves it is already open.
+/// A trace has four bits for a cell: the Step that gives its score, and whether a gap that leaves it is
+/// already open. Each lane stores those of four columns at once.
+inline constexpr unsigned kQueryGapIsOpen = 4;
+inline constexpr unsigned kSubjectGapIsOpen = 8;
+
+/// A trace with a ring for each row.
 struct BandTrace {
-  static constexpr unsigned kQueryGapIsOpen = 4;
-  static constexpr unsigned kSubjectGapIsOpen = 8;
-  static constexpr int kRowBytes = kBandColumns / 2;
+  static constexpr int kWidth = kBandColumns;
+  static constexpr int kRowBytes = kWidth / 2;
 
   std::uint16_t* bits;
 
-  [[nodiscard]] __device__ std::uint16_t& four(int row, int column) const {
-    return bits[row * (kBandColumns / 4) + column % kBandColumns / 4];
+  static __device__ bool open_pass(int /*row*/, int /*first*/, int /*offset*/) { return true; }
+  __device__ void store(int row, int column, unsigned four) const {
+    bits[index_of(row, column)] = static_cast<std::uint16_t>(four);
   }
   [[nodiscard]] __device__ unsigned at(int row, int column) const {
-    return four(row, column) >> 4 * (column % 4) & 15;
+    return bits[index_of(row, column)] >> 4 * (column % 4) & 15;
   }
+
+ private:
+  static __device__ int index_of(int row, int column) { return row * (kWidth / 4) + column % kWidth / 4; }
+};
+
+/// For bands that may be either long or wide: the passes follow each other, and the rows' places go down from
+/// the end of its memory.
+class PackedTrace {
+ public:
+  static constexpr int kWidth = 1024;
+  /// For a row of one pass.
+  static constexpr int kLeastRowBytes = kWarp * sizeof(std::uint16_t) + sizeof(int2);
+
+  __device__ PackedTrace(std::uint8_t* memory, std::uint32_t bytes)
+      : bits_(reinterpret_cast<std::uint16_t*>(memory)),
+        rows_(reinterpret_cast<int2*>(memory + bytes) - 1),
+        entries_(bytes / 2) {}
+
+  /// False if it is full.
+  __device__ bool open_pass(int row, int first, int offset) {
+    used_ += kWarp;
+    if (used_ + (row + 1) * sizeof(int2) / 2 > entries_) return false;
+    if (offset == 0 && lane_index() == 0) rows_[-row] = {static_cast<int>(used_ - kWarp), first};
+    return true;
+  }
+  __device__ void store(int /*row*/, int /*column*/, unsigned four) const {
+    bits_[used_ - kWarp + lane_index()] = static_cast<std::uint16_t>(four);
+  }
+  /// Outside the band, any bits.
+  [[nodiscard]] __device__ unsigned at(int row, int column) const {
+    const int2 place = rows_[-row];
+    return bits_[min(static_cast<unsigned>(place.x + (column - place.y) / 4), entries_ - 1)] >>
+               4 * (column % 4) &
+           15;
+  }
+
+ private:
+  std::uint16_t* bits_;
+  int2* rows_;
+  std::uint32_t entries_;
+  std::uint32_t used_ = 0;
 };
 
 /// `Rays` is like BaseRays. A letter of its query is the number of a row, of kRowSize scores.
-template <int Columns, bool Traces, class Rays = BaseRays>
+template <int Columns, bool Traces, class Rays = BaseRays, class Trace = BandTrace>
 class BandExtension {
   static_assert(!Traces || Columns == 4);
 
  public:
-  __device__ BandExtension(const Rays& rays, const std::int16_t* scores, GapCosts gaps, BandRoom& room,
-                           BandTrace trace)
+  __device__ BandExtension(const Rays& rays, const std::int16_t* scores, GapCosts gaps,
+                           BandRoom<Trace::kWidth>& room, Trace trace)
       : rays_(rays), scores_(scores), gaps_(gaps), room_(room), trace_(trace) {}
 
   /// False if the band is too wide, or more than `most_rows` live.
@@ -94,7 +141,8 @@ class BandExtension {
     const int first = low_ / Columns * Columns;
     Carry carry;
     for (int offset = 0;; offset += kPass) {
-      if (offset + kPass > kBandColumns || first + offset > row + kMostDrift) return false;
+      if (offset + kPass > Trace::kWidth || first + offset > row + kMostDrift) return false;
+      if (Traces && !trace_.open_pass(row, first, offset)) return false;
       fill_letters(first + offset + kPass);
       pass(row, first, offset, scores, lowest, carry);
       const int next = first + offset + kPass;
@@ -111,7 +159,7 @@ class BandExtension {
     __syncwarp();
     for (; filled_ < end; filled_ += kWarp) {
       const int index = filled_ + lane_index() - 1;
-      room_.letters[(index + 1) % (2 * kBandColumns)] =
+      room_.letters[(index + 1) % (2 * Trace::kWidth)] =
           index >= 0 && index < static_cast<int>(rays_.subject.length) ? rays_.letter(rays_.subject, index)
                                                                        : 0;
       __syncwarp();
@@ -123,9 +171,9 @@ class BandExtension {
     const int lane = lane_index();
     const int own_offset = offset + lane * Columns;
     const int column = first + own_offset;
-    auto& kept_scores = reinterpret_cast<LaneCells<Columns>&>(room_.scores[column % kBandColumns]);
-    auto& kept_gaps = reinterpret_cast<LaneCells<Columns>&>(room_.gaps[column % kBandColumns]);
-    const Letter* letters = &room_.letters[column % (2 * kBandColumns)];
+    auto& kept_scores = reinterpret_cast<LaneCells<Columns>&>(room_.scores[column % Trace::kWidth]);
+    auto& kept_gaps = reinterpret_cast<LaneCells<Columns>&>(room_.gaps[column % Trace::kWidth]);
+    const Letter* letters = &room_.letters[column % (2 * Trace::kWidth)];
     LaneCells<Columns> above = kept_scores;
     LaneCells<Columns> down = kept_gaps;
 #pragma unroll
@@ -162,8 +210,8 @@ class BandExtension {
       if constexpr (Traces) {
         const Step gap = down.at[c] == score ? Step::kQueryOnly : Step::kSubjectOnly;
         bits |= (static_cast<unsigned>(paired[c] == score ? Step::kPair : gap) |
-                 (down.at[c] >= score - gaps_.open ? BandTrace::kQueryGapIsOpen : 0) |
-                 (along >= score - gaps_.open ? BandTrace::kSubjectGapIsOpen : 0))
+                 (down.at[c] >= score - gaps_.open ? kQueryGapIsOpen : 0) |
+                 (along >= score - gaps_.open ? kSubjectGapIsOpen : 0))
                 << 4 * c;
       }
       open = max(open, lifted[c]);
@@ -181,14 +229,14 @@ class BandExtension {
     }
     kept_scores = above;
     kept_gaps = down;
-    if constexpr (Traces) trace_.four(row, column) = static_cast<std::uint16_t>(bits);
+    if constexpr (Traces) trace_.store(row, column, bits);
   }
 
   const Rays& rays_;
   const std::int16_t* scores_;
   GapCosts gaps_;
-  BandRoom& room_;
-  BandTrace trace_;
+  BandRoom<Trace::kWidth>& room_;
+  Trace trace_;
   int low_ = 0;  ///< the live columns of the last row
   int high_ = -1;
   int filled_ = 0;
@@ -223,8 +271,8 @@ class RunRecorder {
 
 /// Calls `emit(run)` in every lane, from the far end inward. The lanes look at 32 cells of a diagonal at
 /// once.
-template <class Rays, class Emit>
-__device__ void trace_band(const Rays& rays, BandTrace trace, Side& side, const Emit& emit) {
+template <class Rays, class Trace, class Emit>
+__device__ void trace_band(const Rays& rays, Trace trace, Side& side, const Emit& emit) {
   __syncwarp();
   const int lane = lane_index();
   auto i = static_cast<int>(side.query);
@@ -248,8 +296,7 @@ __device__ void trace_band(const Rays& rays, BandTrace trace, Side& side, const 
     for (bool is_open = true; is_open; ++length) {
       i -= in_query ? 1 : 0;
       j -= in_query ? 0 : 1;
-      is_open =
-          (trace.at(i, j) & (in_query ? BandTrace::kQueryGapIsOpen : BandTrace::kSubjectGapIsOpen)) != 0;
+      is_open = (trace.at(i, j) & (in_query ? kQueryGapIsOpen : kSubjectGapIsOpen)) != 0;
     }
     emit(Run{step, length});
   }

@@ -7,7 +7,9 @@ namespace {
 
 constexpr std::uint32_t kDesks = 32;
 constexpr std::uint64_t kLeastDeskBytes = 64 << 10;
-constexpr std::uint64_t kMostDeskBytes = 16 << 20;
+constexpr std::uint64_t kMostDeskBytes = 12 << 20;
+constexpr std::uint64_t kLeastSlotBytes = 128 << 10;
+constexpr std::uint64_t kMostSlotBytes = 3 << 20;
 constexpr std::uint64_t kAlignment = 256;
 
 }  // namespace
@@ -17,42 +19,55 @@ Desks::Desks(const Gpu& gpu, const GpuSettings& settings)
   const std::uint64_t half = settings.aligning_bytes / 2;
   if (half / kDesks < kLeastDeskBytes) return;
   desk_bytes_ = static_cast<std::uint32_t>(std::min(half / kDesks, kMostDeskBytes) / kAlignment * kAlignment);
-  // With less memory there are fewer slots, and then shorter ones. The host takes the sides that are longer.
-  const std::uint64_t rows = half / (kAligningWarps * kTraceRowBytes);
-  slots_.rows = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(rows / gpu.multiprocessors, 256, 2048));
-  slots_.count = static_cast<std::uint32_t>(
-      std::min<std::uint64_t>(rows / slots_.rows, std::uint64_t{4} * gpu.multiprocessors));
+  // With less memory there are smaller slots, and then fewer. The host takes the sides that are too long for
+  // them.
+  const std::uint64_t traces = settings.aligning_bytes - std::uint64_t{kDesks} * desk_bytes_;
+  const std::uint64_t resident = std::uint64_t{4} * gpu.multiprocessors;
+  slots_.bytes = static_cast<std::uint32_t>(std::clamp(traces / resident, kLeastSlotBytes, kMostSlotBytes) /
+                                            kAlignment * kAlignment);
+  slots_.count = static_cast<std::uint32_t>(std::min(traces / slots_.bytes, resident));
 }
 
-void Desks::allocate() {
-  const std::size_t desks = std::size_t{kDesks} * desk_bytes_;
-  const std::size_t traces = std::size_t{slots_.count} * slots_.rows * kAligningWarps * kTraceRowBytes;
-  const std::size_t flags = slots_.count * sizeof *slots_.is_taken;
-  std::uint8_t* memory = memory_.reserve(desks + traces + flags);
-  slots_.is_taken = reinterpret_cast<std::uint32_t*>(memory + desks + traces);
-  const Stream stream(Stream::Waiting::kSleeps, Stream::Priority::kHigh);
-  check(cudaMemsetAsync(slots_.is_taken, 0, flags, stream.get()), "clear memory");
-  stream.wait();
-  slots_.memory = memory + desks;
+void Desks::prepare() {
+  if (!has_room()) return;
+  std::call_once(prepared_, [&] {
+    const std::size_t desks = std::size_t{kDesks} * desk_bytes_;
+    const std::size_t traces = std::size_t{slots_.count} * slots_.bytes;
+    const std::size_t flags = slots_.count * sizeof *slots_.is_taken;
+    slots_.memory = memory_.reserve(desks + traces + flags) + desks;
+    slots_.is_taken = reinterpret_cast<std::uint32_t*>(slots_.memory + traces);
+    const Stream stream;
+    check(cudaMemsetAsync(slots_.is_taken, 0, flags, stream.get()), "clear memory");
+    load_wave_kernels();
+    stream.wait();
+  });
 }
 
 std::unique_ptr<ProteinJobs> Desks::make_jobs() {
-  const std::scoped_lock lock(mutex_);
-  if (!has_room() || (free_.empty() && opened_ == kDesks)) return cpu::make_protein_jobs();
   check(cudaSetDevice(gpu_.device), "select the GPU");
-  if (slots_.memory == nullptr) allocate();
-  if (free_.empty()) {
-    free_.reserve(kDesks);
-    Desk& desk = *free_.emplace_back(std::make_unique<Desk>());
-    desk.memory = memory_.get() + std::size_t{opened_++} * desk_bytes_;
-    desk.bytes = desk_bytes_;
-  }
+  prepare();
   const auto give_back = [this](Desk* desk) {
-    const std::scoped_lock giving(mutex_);
+    const std::scoped_lock lock(mutex_);
     free_.emplace_back(desk);
   };
-  LentDesk desk(free_.back().release(), give_back);
-  free_.pop_back();
+  std::unique_lock lock(mutex_);
+  if (has_room() && free_.empty() && opened_ < kDesks) {
+    std::uint8_t* memory = memory_.get() + std::size_t{opened_++} * desk_bytes_;
+    lock.unlock();
+    auto desk = std::make_unique<Desk>(Desk{.memory = memory, .bytes = desk_bytes_});
+    void* pinned = nullptr;
+    check(cudaHostAlloc(&pinned, desk_bytes_ / 2, cudaHostAllocDefault), "pin host memory");
+    desk->pinned.reset(static_cast<std::uint8_t*>(pinned));
+    lock.lock();
+    free_.reserve(kDesks);
+    free_.push_back(std::move(desk));
+  }
+  LentDesk desk(nullptr, give_back);
+  if (!free_.empty()) {
+    desk.reset(free_.back().release());
+    free_.pop_back();
+  }
+  lock.unlock();
   return make_gpu_jobs(std::move(desk), gpu_, slots_, least_host_seconds_);
 }
 

@@ -15,25 +15,27 @@ struct Desk {
   Stream stream{Stream::Waiting::kSleeps, Stream::Priority::kHigh};
   std::uint8_t* memory = nullptr;
   std::uint32_t bytes = 0;
-  std::vector<std::uint8_t> staged;  ///< on the host
+  std::unique_ptr<std::uint8_t, Releaser<cudaFreeHost>> pinned;  ///< half as many
 };
 
 class Desks {
  public:
   Desks(const Gpu& gpu, const GpuSettings& settings);
 
-  /// The host's, if memory is too short or every desk is taken. Safe from many threads.
+  /// Without a desk, if memory is too short or every one is taken, the host does the work. Safe from many
+  /// threads.
   std::unique_ptr<ProteinJobs> make_jobs();
+  /// Before the first scan, which would otherwise hold this up.
+  void prepare();
   [[nodiscard]] bool has_room() const { return desk_bytes_ > 0; }
 
  private:
-  void allocate();
-
   Gpu gpu_;
   double least_host_seconds_;
   std::uint32_t desk_bytes_ = 0;
   TraceSlots slots_;
   DeviceArray<std::uint8_t> memory_;
+  std::once_flag prepared_;
   std::mutex mutex_;
   std::uint32_t opened_ = 0;
   std::vector<std::unique_ptr<Desk>> free_;

@@ -6,8 +6,9 @@
 
 #include <array>
 #include <cstring>
-#include <numeric>
 #include <variant>
+
+#include "kernels/common/cuda/device_slab.hpp"
 
 namespace shardblast::kernels::cuda {
 namespace {
@@ -18,8 +19,8 @@ constexpr double kPerSeedJob = 1e-5;
 constexpr double kPerOptimumCell = 1.5e-10;
 constexpr double kPerRow = 6e-8;
 constexpr double kPerMatrix = 1e-5;
-/// One warp would keep its wave waiting for more.
-constexpr double kMostOptimumCells = 1 << 23;
+/// Room that is kept for the seeds of long repeats.
+constexpr std::size_t kCellsPerSeedByte = 512;
 /// Keeps every sum far from overflow.
 constexpr int kHighestCost = 1 << 14;
 
@@ -37,18 +38,20 @@ Extension extension_of(const FoundSides::Side& side, std::span<const Run> runs) 
   return {side.score, side.query, side.subject, {own.rbegin(), own.rend()}};
 }
 
+/// A launch has jobs of one kind. The first are those of SidesKind.
+enum class Work : std::uint8_t { kScores, kPaths, kAdjustedPaths, kOptima, kSeeds, kLetters };
+
 class GpuJobs final : public ProteinJobs {
  public:
   GpuJobs(LentDesk desk, const Gpu& gpu, const TraceSlots& slots, double least_seconds)
       : desk_(std::move(desk)), gpu_(gpu), slots_(slots), least_seconds_(least_seconds) {
-    desk_->staged.reserve(desk_->bytes / 2);
     reset();
   }
 
   std::uint32_t add(const SeedJob& job) override {
     const Profile& masked = job.words->masked();
     if (!job.stretches.empty() || job.query.empty() || job.subject.empty() ||
-        !make_room(std::nullopt, {job.query, masked.rows}, job.subject))
+        !make_room(Work::kSeeds, {job.query, masked.rows}, job.subject))
       return keep(cpu::find_seeds(job));
     const PlacedPair pair = place({job.query, masked.rows}, job.subject, std::as_bytes(masked.rows.all()));
     seed_jobs_.push_back(
@@ -63,16 +66,26 @@ class GpuJobs final : public ProteinJobs {
                            : job.wants_path      ? SidesKind::kPath
                                                  : SidesKind::kScore;
     if (job.gaps.first() > kHighestCost || job.x_drop > kHighestCost * kHighestCost / 4 ||
-        (job.matrix != nullptr && !job.wants_path) || !make_room(kind, job.query, job.subject))
+        (job.matrix != nullptr && !job.wants_path) ||
+        !make_room(static_cast<Work>(kind), job.query, job.subject))
       return keep(cpu::run(job));
-    PlacedSidesJob& placed = sides_jobs_.emplace_back(
-        PlacedSidesJob{{}, job.gaps, job.x_drop, job.query_edge, job.subject_edge, 0});
+    PlacedSidesJob& placed =
+        sides_jobs_.emplace_back(PlacedSidesJob{{},
+                                                job.gaps,
+                                                job.x_drop,
+                                                job.query_edge,
+                                                job.subject_edge,
+                                                0,
+                                                static_cast<std::uint32_t>(waiting_.size()),
+                                                0,
+                                                0});
     if (job.matrix == nullptr) {
       placed.pair = place(job.query, job.subject, std::as_bytes(job.query.rows.all()));
     } else {
       placed.pair = place({job.query.letters, {}}, job.subject, bytes_of(job.matrix->rules()));
       placed.matrix_job = place_lasting(bytes_of(job.matrix->job()));
     }
+    if (job.wants_path) promised_ += std::min(job.query.size(), job.subject.size()) / 8;  // for its runs
     constexpr std::size_t kUsualRows = 400;
     const auto rows = static_cast<double>(std::min({job.query.size(), job.subject.size(), kUsualRows}));
     return wait_for(job, placed.pair, keep(BothSides()),
@@ -81,29 +94,46 @@ class GpuJobs final : public ProteinJobs {
 
   std::uint32_t add(const OptimumJob& job) override {
     const double cells = cells_of(job.query.letters, job.subject);
-    if (job.gaps.first() > kHighestCost || cells > kMostOptimumCells ||
-        !make_room(SidesKind::kOptimum, job.query, job.subject))
+    const std::size_t carries = job.query.size() > kTaskPositions ? job.subject.size() : 0;
+    if (job.gaps.first() > kHighestCost || cells == 0 ||
+        std::max(job.query.size(), job.subject.size()) > kLongestForOptimum ||
+        !make_room(Work::kOptima, job.query, job.subject, carries * sizeof(std::uint64_t)))
       return keep(cpu::run(job));
     const PlacedPair pair = place(job.query, job.subject, std::as_bytes(job.query.rows.all()));
-    sides_jobs_.push_back({pair, job.gaps, job.x_drop, 0, 0, 0});
+    sides_jobs_.push_back(
+        {pair, job.gaps, job.x_drop, 0, 0, 0, static_cast<std::uint32_t>(waiting_.size()), 0, carries_});
+    carries_ += carries;
     return wait_for(job, pair, keep(BothSides()), kPerOptimumCell * cells);
+  }
+
+  void add(const LettersJob& job) override {
+    const std::uint8_t* from = dynamic_cast<const DeviceSlab&>(*job.slab).bytes() + job.first;
+    if (!make_room(Work::kLetters, {}, {}, job.letters.size())) {
+      check(cudaMemcpy(job.letters.data(), from, job.letters.size(), cudaMemcpyDeviceToHost),
+            "copy from the GPU");
+      return;
+    }
+    letters_jobs_.push_back({from, tasks_, static_cast<std::uint32_t>(job.letters.size())});
+    tasks_ += job.letters.size();
+    waiting_.push_back({job, 0});
   }
 
   void finish() override {
     if (waiting_.empty()) return;
-    if (host_seconds_ >= least_seconds_) {
-      check(cudaSetDevice(gpu_.device), "select the GPU");
-      kind_ ? run_sides(*kind_) : run_seeds();
+    if (work_ == Work::kLetters) {
+      run_letters();
+    } else if (host_seconds_ >= least_seconds_) {
+      work_ == Work::kSeeds ? run_seeds() : run_sides(static_cast<SidesKind>(work_));
     }
     finish_on_host();
     reset();
   }
 
-  [[nodiscard]] bool likes_large_waves() const override { return true; }
+  [[nodiscard]] bool likes_large_waves() const override { return desk_ != nullptr; }
 
  private:
   struct Waiting {
-    std::variant<SeedJob, AnchorJob, OptimumJob> job;  ///< with the staged subject
+    std::variant<SeedJob, AnchorJob, OptimumJob, LettersJob> job;  ///< with the staged subject
     std::uint32_t number;
     bool is_done = false;
   };
@@ -115,7 +145,10 @@ class GpuJobs final : public ProteinJobs {
   };
 
   void reset() {
-    desk_->staged.assign(kWaveMargin, 0);
+    staged_ = kWaveMargin;
+    promised_ = 0;
+    carries_ = 0;
+    letters_jobs_.clear();
     waiting_.clear();
     seed_jobs_.clear();
     sides_jobs_.clear();
@@ -125,24 +158,26 @@ class GpuJobs final : public ProteinJobs {
     host_seconds_ = 0;
   }
 
-  /// A launch has jobs of one kind; none is for seeds. False if this job alone is too large.
-  bool make_room(std::optional<SidesKind> kind, const Profile& query, Letters subject) {
+  /// `more` is for its results. False if this job alone is too large.
+  bool make_room(Work work, const Profile& query, Letters subject, std::size_t more = 0) {
     constexpr std::size_t kPerJob = 128;  // so that its result, and a few runs or seeds, fit the other half
+    if (!desk_) return false;
     const std::size_t room = desk_->bytes / 2 - kWaveMargin;
     const std::size_t needed = 2 * query.size() + subject.size() + query.rows.all().size_bytes() +
-                               sizeof(MatrixRules) + sizeof(MatrixJob) + 2 * kPerJob;
+                               sizeof(MatrixRules) + sizeof(MatrixJob) + 2 * kPerJob + more;
     if (kWaveMargin + needed > room) return false;
-    if (kind != kind_ || desk_->staged.size() + waiting_.size() * kPerJob + needed > room) finish();
-    kind_ = kind;
+    if (work == Work::kSeeds)
+      more = std::min<std::size_t>(query.size() * subject.size() / kCellsPerSeedByte, room / 2);
+    if (work != work_ || staged_ + promised_ + needed > room) finish();
+    work_ = work;
+    promised_ += kPerJob + more;
     return true;
   }
 
   std::uint32_t stage(std::span<const std::byte> bytes) {
-    std::vector<std::uint8_t>& staged = desk_->staged;
-    staged.resize(round_up(staged.size(), alignof(std::max_align_t)));
-    const auto place = static_cast<std::uint32_t>(staged.size());
-    const auto* first = reinterpret_cast<const std::uint8_t*>(bytes.data());
-    staged.insert(staged.end(), first, first + bytes.size());
+    const std::uint32_t place = round_up<std::uint32_t>(staged_, alignof(std::max_align_t));
+    std::ranges::copy(bytes, reinterpret_cast<std::byte*>(desk_->pinned.get() + place));
+    staged_ = place + static_cast<std::uint32_t>(bytes.size());
     return place;
   }
 
@@ -157,59 +192,75 @@ class GpuJobs final : public ProteinJobs {
 
   PlacedPair place(const Profile& query, Letters subject, std::span<const std::byte> rows) {
     if (!std::ranges::equal(subject, last_subject_))
-      last_subject_ = {desk_->staged.data() + stage(std::as_bytes(subject)), subject.size()};
+      last_subject_ = {desk_->pinned.get() + stage(std::as_bytes(subject)), subject.size()};
     return {.query = place_lasting(std::as_bytes(query.letters)),
             .query_length = static_cast<std::uint32_t>(query.size()),
             .rows = place_lasting(rows),
             .subject = subject.empty()
                            ? kWaveMargin
-                           : static_cast<std::uint32_t>(last_subject_.data() - desk_->staged.data()),
+                           : static_cast<std::uint32_t>(last_subject_.data() - desk_->pinned.get()),
             .subject_length = static_cast<std::uint32_t>(subject.size()),
             .by_position = query.rows.are_by_position()};
   }
 
   std::uint32_t wait_for(auto job, const PlacedPair& pair, std::uint32_t number, double host_seconds) {
-    job.subject = {desk_->staged.data() + pair.subject, pair.subject_length};
+    job.subject = {desk_->pinned.get() + pair.subject, pair.subject_length};
     waiting_.push_back({job, number});
     host_seconds_ += host_seconds;
     return number;
   }
 
-  /// Runs `launch(wave)`, and brings back its results and its list.
-  template <class Job, class Result, class Entry>
-  void run_wave(const std::vector<Job>& jobs, std::vector<Result>& results, std::vector<Entry>& list,
-                const auto& launch) {
-    const Stream& stream = desk_->stream;
+  /// Puts the jobs on the device, and makes room for their results.
+  template <class Result, class Entry, class Job>
+  Wave<Job, Result, Entry> upload(const std::vector<Job>& jobs, std::size_t words = 0) {
+    check(cudaSetDevice(gpu_.device), "select the GPU");
     const std::uint32_t jobs_place = stage(std::as_bytes(std::span(jobs)));
-    check(cudaMemcpyAsync(desk_->memory, desk_->staged.data(), desk_->staged.size(), cudaMemcpyHostToDevice,
-                          stream.get()),
+    check(cudaMemcpyAsync(desk_->memory, desk_->pinned.get(), staged_, cudaMemcpyHostToDevice,
+                          desk_->stream.get()),
           "copy to the GPU");
     auto* counters = reinterpret_cast<WaveCounters*>(desk_->memory + desk_->bytes / 2);
-    auto* on_device = reinterpret_cast<Result*>(counters + 1);
-    const std::size_t zeroed = sizeof *counters + jobs.size() * sizeof(Result);
-    check(cudaMemsetAsync(counters, 0, zeroed, stream.get()), "clear memory");
-    const Wave<Job, Result, Entry> wave{
-        desk_->memory,
-        reinterpret_cast<const Job*>(desk_->memory + jobs_place),
-        static_cast<std::uint32_t>(jobs.size()),
-        counters,
-        on_device,
-        reinterpret_cast<Entry*>(on_device + jobs.size()),
-        static_cast<std::uint32_t>((desk_->bytes / 2 - zeroed) / sizeof(Entry))};
-    launch(wave);
+    auto* first_word = reinterpret_cast<unsigned long long*>(counters + 1);
+    auto* results = reinterpret_cast<Result*>(first_word + words);
+    const std::size_t zeroed = sizeof *counters + words * sizeof *first_word + jobs.size() * sizeof(Result);
+    check(cudaMemsetAsync(counters, 0, zeroed, desk_->stream.get()), "clear memory");
+    return {desk_->memory,
+            reinterpret_cast<const Job*>(desk_->memory + jobs_place),
+            static_cast<std::uint32_t>(jobs.size()),
+            tasks_,
+            counters,
+            results,
+            first_word,
+            reinterpret_cast<Entry*>(results + jobs.size()),
+            static_cast<std::uint32_t>((desk_->bytes / 2 - zeroed) / sizeof(Entry))};
+  }
+
+  template <class Job, class Result, class Entry>
+  std::pair<std::vector<Result>, std::vector<Entry>> download_results(
+      const Wave<Job, Result, Entry>& wave) const {
     WaveCounters counts{};
-    download(std::span(&counts, 1), counters, stream);
-    results.resize(jobs.size());
-    download(std::span(results), on_device, stream);
-    list.resize(std::min<std::uint64_t>(counts.listed, wave.capacity));
-    if (!list.empty()) download(std::span(list), wave.list, stream);
+    download(std::span(&counts, 1), wave.counters, desk_->stream);
+    std::vector<Result> results(wave.count);
+    download(std::span(results), wave.results, desk_->stream);
+    std::vector<Entry> list(std::min<std::uint64_t>(counts.listed, wave.capacity));
+    if (!list.empty()) download(std::span(list), wave.list, desk_->stream);
+    return {std::move(results), std::move(list)};
+  }
+
+  void run_letters() {
+    const LettersWave wave = upload<std::uint32_t, Letter>(letters_jobs_);
+    copy_letters(wave, desk_->stream);
+    download(std::span(desk_->pinned.get(), tasks_), wave.list, desk_->stream);
+    for (std::size_t at = 0; at < waiting_.size(); ++at) {
+      std::copy_n(desk_->pinned.get() + letters_jobs_[at].first, letters_jobs_[at].length,
+                  std::get<LettersJob>(waiting_[at].job).letters.begin());
+      waiting_[at].is_done = true;
+    }
   }
 
   void run_seeds() {
-    std::vector<std::uint32_t> lacks_seeds;
-    std::vector<FoundSeed> found;
-    run_wave(seed_jobs_, lacks_seeds, found,
-             [&](const SeedWave& wave) { find_seeds(wave, tasks_, gpu_, desk_->stream); });
+    const SeedWave wave = upload<std::uint32_t, FoundSeed>(seed_jobs_);
+    find_seeds(wave, gpu_, desk_->stream);
+    const auto [lacks_seeds, found] = download_results(wave);
     std::vector<std::uint32_t> counts(waiting_.size());
     for (const FoundSeed& each : found) ++counts[each.job];
     for (std::size_t at = 0; at < waiting_.size(); ++at) {
@@ -219,11 +270,27 @@ class GpuJobs final : public ProteinJobs {
     for (const FoundSeed& each : found) seeds(waiting_[each.job].number).push_back(each.seed);
   }
 
+  /// Returns how many may need more than a warp's share of a slot.
+  std::uint32_t put_long_jobs_first(SidesKind kind) {
+    const auto is_long = [&](const PlacedSidesJob& job) {
+      const std::uint64_t rows = std::min(job.pair.query_length, job.pair.subject_length);
+      return kind != SidesKind::kScore && 2 * rows * kTraceRowBytes > slots_.bytes / kAligningWarps;
+    };
+    const auto count = std::ranges::stable_partition(sides_jobs_, is_long).begin() - sides_jobs_.begin();
+    tasks_ = 0;
+    for (PlacedSidesJob& job : sides_jobs_)
+      job.first_task = std::exchange(tasks_, tasks_ + divide_up(job.pair.query_length, kTaskPositions));
+    return static_cast<std::uint32_t>(count);
+  }
+
   void run_sides(SidesKind kind) {
-    std::vector<FoundSides> found;
-    std::vector<Run> runs;
-    run_wave(sides_jobs_, found, runs,
-             [&](const SidesWave& wave) { extend_sides(wave, kind, slots_, gpu_, desk_->stream); });
+    const std::uint32_t long_jobs = put_long_jobs_first(kind);
+    SidesWave wave =
+        upload<FoundSides, Run>(sides_jobs_, kind == SidesKind::kOptimum ? sides_jobs_.size() + carries_ : 0);
+    if (kind == SidesKind::kOptimum) find_ends(wave, gpu_, desk_->stream);
+    wave.tasks = long_jobs;
+    extend_sides(wave, kind, slots_, gpu_, desk_->stream);
+    const auto [found, runs] = download_results(wave);
     for (std::size_t at = 0; at < found.size(); ++at) {
       const FoundSides& own = found[at];
       waiting_[at].is_done = own.is_done;
@@ -252,13 +319,17 @@ class GpuJobs final : public ProteinJobs {
   Gpu gpu_;
   TraceSlots slots_;
   double least_seconds_;
-  std::optional<SidesKind> kind_;
+  Work work_ = Work::kSeeds;
+  std::uint32_t staged_ = 0;  ///< bytes
+  std::size_t promised_ = 0;  ///< to jobs and results
+  std::uint32_t carries_ = 0;
+  std::vector<PlacedLettersJob> letters_jobs_;
   std::vector<Waiting> waiting_;
   std::vector<PlacedSeedJob> seed_jobs_;
   std::vector<PlacedSidesJob> sides_jobs_;
   std::array<Known, 256> known_;
   Letters last_subject_;
-  std::uint32_t tasks_ = 0;
+  std::uint32_t tasks_ = 0;  ///< for letters, their count
   double host_seconds_ = 0;
 };
 

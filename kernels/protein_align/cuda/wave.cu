@@ -12,7 +12,8 @@ namespace {
 constexpr unsigned kThreads = kAligningWarps * kWarp;
 constexpr unsigned kSeedingBlocks = 8;  // on a multiprocessor
 constexpr unsigned kExtendingBlocks = 4;
-static_assert(kWaveMargin >= kLetterMargin && kTraceRowBytes == BandTrace::kRowBytes);
+static_assert(kWaveMargin >= kLetterMargin && kTraceRowBytes == PackedTrace::kLeastRowBytes &&
+              kTaskPositions == LocalEndPass::kColumns * kWarp);
 
 __device__ DeviceQuery query_of(const std::uint8_t* memory, const PlacedPair& pair) {
   return {memory + pair.query, reinterpret_cast<const std::int16_t*>(memory + pair.rows),
@@ -20,8 +21,8 @@ __device__ DeviceQuery query_of(const std::uint8_t* memory, const PlacedPair& pa
 }
 
 __global__ void __launch_bounds__(kThreads, kSeedingBlocks)
-    seed_kernel(const __grid_constant__ SeedWave wave, std::uint32_t tasks) {
-  for_each_job(&wave.counters->claimed, tasks, [&](std::uint32_t task) {
+    seed_kernel(const __grid_constant__ SeedWave wave) {
+  for_each_job(&wave.counters->claimed, wave.tasks, [&](std::uint32_t task) {
     const std::uint32_t number =
         first_not(wave.count, [&](std::uint32_t at) { return wave.jobs[at].first_task <= task; }) - 1;
     const PlacedSeedJob job = wave.jobs[number];
@@ -40,6 +41,34 @@ __global__ void __launch_bounds__(kThreads, kSeedingBlocks)
             }
           });
     }
+  });
+}
+
+__global__ void letters_kernel(const __grid_constant__ LettersWave wave) {
+  if (item_index() / kWarp >= wave.count) return;
+  const PlacedLettersJob job = wave.jobs[item_index() / kWarp];
+  for (std::uint32_t at = lane_index(); at < job.length; at += kWarp)
+    wave.list[job.first + at] = job.from[at];
+}
+
+__global__ void __launch_bounds__(kThreads, kSeedingBlocks)
+    ends_kernel(const __grid_constant__ SidesWave wave) {
+  __shared__ std::int16_t matrices[kAligningWarps][kMatrixSize * kMatrixSize];
+  for_each_job(&wave.counters->claimed_passes, wave.tasks, [&](std::uint32_t task) {
+    const PlacedSidesJob job =
+        wave.jobs[first_not(wave.count, [&](std::uint32_t at) { return wave.jobs[at].first_task <= task; }) -
+                  1];
+    DeviceQuery query = query_of(wave.memory, job.pair);
+    if (!query.by_position) {
+      std::int16_t* matrix = matrices[threadIdx.x / kWarp];
+      __syncwarp();
+      for (int at = lane_index(); at < kMatrixSize * kMatrixSize; at += kWarp) matrix[at] = query.rows[at];
+      __syncwarp();
+      query.rows = matrix;
+    }
+    LocalEndPass(query, wave.memory + job.pair.subject, static_cast<int>(job.pair.subject_length), job.gaps,
+                 wave.words + wave.count + job.first_carry)
+        .run(static_cast<int>(task - job.first_task), reinterpret_cast<PackedEnd&>(wave.words[job.number]));
   });
 }
 
@@ -67,19 +96,17 @@ template <SidesKind Kind>
 class SidesWarp {
  public:
   static constexpr bool kTraces = Kind != SidesKind::kScore;
-  static constexpr bool kHoldsMatrix = Kind == SidesKind::kAdjusted || Kind == SidesKind::kOptimum;
 
   struct Room {
     union {
-      BandRoom band;
+      BandRoom<PackedTrace::kWidth> band;
       std::conditional_t<Kind == SidesKind::kAdjusted, MatrixRoom, char> fit;
     };
-    std::int16_t matrix[kHoldsMatrix ? kMatrixSize * kMatrixSize : 1];
+    std::int16_t matrix[Kind == SidesKind::kAdjusted ? kMatrixSize * kMatrixSize : 1];
   };
 
-  __device__ SidesWarp(const SidesWave& wave, const PlacedSidesJob& job, Room& room, std::uint8_t* trace,
-                       int most_rows)
-      : wave_(wave), job_(job), room_(room), trace_(trace), most_rows_(most_rows) {}
+  __device__ SidesWarp(const SidesWave& wave, const PlacedSidesJob& job, Room& room, const PackedTrace& trace)
+      : wave_(wave), job_(job), room_(room), trace_(trace) {}
 
   __device__ FoundSides run() {
     if constexpr (Kind == SidesKind::kOptimum) {
@@ -98,6 +125,8 @@ class SidesWarp {
   }
 
  private:
+  static constexpr int kMostRows = 1 << 16;  ///< keeps the sums far from overflow
+
   __device__ void adjust_matrix() {
     const auto& rules = *reinterpret_cast<const PlainMatrixRules*>(query_.rows);
     found_.is_refitted =
@@ -107,19 +136,7 @@ class SidesWarp {
   }
 
   __device__ bool find_optimum() {
-    if (job_.pair.subject_length * sizeof(int2) > static_cast<std::size_t>(most_rows_) * kTraceRowBytes)
-      return false;
-    if (!query_.by_position) {
-      __syncwarp();
-      for (int at = lane_index(); at < kMatrixSize * kMatrixSize; at += kWarp)
-        room_.matrix[at] = query_.rows[at];
-      __syncwarp();
-      query_.rows = room_.matrix;
-    }
-    const LocalEnd end =
-        LocalEndSearch(query_, wave_.memory + job_.pair.subject, static_cast<int>(job_.pair.subject_length),
-                       job_.gaps, reinterpret_cast<int2*>(trace_))
-            .run();
+    const LocalEnd end = PackedEnd{wave_.words[job_.number]}.unpacked();
     found_.query_edge = end.query_end;
     found_.subject_edge = end.subject_end;
     for (int x_drop = job_.x_drop; found_.sides[0].score < end.score; x_drop *= 2) {
@@ -138,18 +155,17 @@ class SidesWarp {
         ray(query_.by_position ? nullptr : query_.letters, found_.query_edge, job_.pair.query_length),
         ray(wave_.memory + job_.pair.subject, found_.subject_edge, job_.pair.subject_length), backward};
     if (rays.query.length == 0 || rays.subject.length == 0) return true;
-    const BandTrace trace{reinterpret_cast<std::uint16_t*>(trace_)};
     Side side;
-    if (!BandExtension<kTraces ? 4 : 2, kTraces, ResidueRays>(rays, query_.rows, job_.gaps, room_.band, trace)
-             .run(x_drop, most_rows_, side))
+    if (!BandExtension<kTraces ? 4 : 2, kTraces, ResidueRays, PackedTrace>(rays, query_.rows, job_.gaps,
+                                                                           room_.band, trace_)
+             .run(x_drop, kMostRows, side))
       return false;
     found = {static_cast<std::int32_t>(side.score), side.query, side.subject, 0, 0};
-    return !kTraces || found.score < least || record(rays, trace, side, found);
+    return !kTraces || found.score < least || record(rays, side, found);
   }
 
   /// The runs are counted, and then written. False if the list is full.
-  __device__ bool record(const ResidueRays& rays, BandTrace trace, Side& side,
-                         FoundSides::Side& found) const {
+  __device__ bool record(const ResidueRays& rays, Side& side, FoundSides::Side& found) const {
 #pragma unroll 1
     for (int turn = 0; turn < 2; ++turn) {
       if (turn == 1) {
@@ -159,7 +175,7 @@ class SidesWarp {
         found.first_run = static_cast<std::uint32_t>(first);
       }
       RunRecorder recorder(turn == 0 ? nullptr : wave_.list + found.first_run);
-      trace_band(rays, trace, side, [&](Run run) { recorder.add(run); });
+      trace_band(rays, trace_, side, [&](Run run) { recorder.add(run); });
       found.runs = recorder.count();
     }
     return true;
@@ -168,8 +184,7 @@ class SidesWarp {
   const SidesWave& wave_;
   const PlacedSidesJob& job_;
   Room& room_;
-  std::uint8_t* trace_;
-  int most_rows_;
+  PackedTrace trace_;
   DeviceQuery query_ = query_of(wave_.memory, job_.pair);
   FoundSides found_{{}, job_.query_edge, job_.subject_edge, false, false};
 };
@@ -186,23 +201,27 @@ template <SidesKind Kind>
 __global__ void __launch_bounds__(kThreads, kExtendingBlocks)
     sides_kernel(const __grid_constant__ SidesWave wave, const TraceSlots slots) {
   using Warp = SidesWarp<Kind>;
-  constexpr int kMostUntraced = 1 << 13;  // a longer one would keep its wave waiting
-  __shared__ typename Warp::Room rooms[kAligningWarps];
+  extern __shared__ uint4 rooms[];
   __shared__ std::uint32_t slot;
   const unsigned warp = threadIdx.x / kWarp;
-  std::uint8_t* trace = nullptr;
-  if constexpr (Warp::kTraces) {
-    if (threadIdx.x == 0) slot = take_slot(slots);
+  if (threadIdx.x == 0) slot = Warp::kTraces ? take_slot(slots) : 0;
+  __syncthreads();
+  // First one warp takes the long jobs, with all of the slot.
+#pragma unroll 1
+  for (int turn = 0; turn < 2; ++turn) {
+    const std::uint32_t bytes = turn == 0 ? slots.bytes : slots.bytes / kAligningWarps;
+    const PackedTrace trace(slots.memory + std::size_t{slot} * slots.bytes + warp * bytes, bytes);
+    if (turn == 1 || warp == 0) {
+      for_each_job(turn == 0 ? &wave.counters->claimed_long : &wave.counters->claimed,
+                   turn == 0 ? wave.tasks : wave.count - wave.tasks, [&](std::uint32_t at) {
+                     const PlacedSidesJob job = wave.jobs[turn == 0 ? at : wave.tasks + at];
+                     const FoundSides found =
+                         Warp(wave, job, reinterpret_cast<typename Warp::Room*>(rooms)[warp], trace).run();
+                     if (lane_index() == 0) wave.results[job.number] = found;
+                   });
+    }
     __syncthreads();
-    trace = slots.memory + std::size_t{slot * kAligningWarps + warp} * slots.rows * kTraceRowBytes;
   }
-  for_each_job(&wave.counters->claimed, wave.count, [&](std::uint32_t number) {
-    const PlacedSidesJob job = wave.jobs[number];
-    const FoundSides found =
-        Warp(wave, job, rooms[warp], trace, Warp::kTraces ? static_cast<int>(slots.rows) : kMostUntraced)
-            .run();
-    if (lane_index() == 0) wave.results[number] = found;
-  });
   if constexpr (Warp::kTraces) {
     __threadfence();
     __syncthreads();
@@ -214,21 +233,46 @@ Grid grid_of(std::uint32_t tasks, unsigned most_blocks) {
   return {std::min(divide_up(tasks, kAligningWarps), most_blocks), kThreads};
 }
 
+template <SidesKind Kind>
+void launch_sides(const SidesWave& wave, const TraceSlots& slots, const Gpu& gpu, const Stream& stream) {
+  const unsigned resident = kExtendingBlocks * gpu.multiprocessors;
+  Grid grid = grid_of(wave.count + (kAligningWarps - 1) * wave.tasks,
+                      SidesWarp<Kind>::kTraces ? std::min(resident, slots.count) : resident);
+  grid.shared_bytes = kAligningWarps * sizeof(typename SidesWarp<Kind>::Room);
+  allow_shared_memory(sides_kernel<Kind>, grid.shared_bytes);
+  launch(sides_kernel<Kind>, grid, stream, wave, slots);
+}
+
 }  // namespace
 
-void find_seeds(const SeedWave& wave, std::uint32_t tasks, const Gpu& gpu, const Stream& stream) {
-  launch(seed_kernel, grid_of(tasks, kSeedingBlocks * gpu.multiprocessors), stream, wave, tasks);
+void copy_letters(const LettersWave& wave, const Stream& stream) {
+  launch(letters_kernel, grid_for(std::size_t{wave.count} * kWarp), stream, wave);
+}
+
+void find_seeds(const SeedWave& wave, const Gpu& gpu, const Stream& stream) {
+  launch(seed_kernel, grid_of(wave.tasks, kSeedingBlocks * gpu.multiprocessors), stream, wave);
+}
+
+void find_ends(const SidesWave& wave, const Gpu& gpu, const Stream& stream) {
+  launch(ends_kernel, grid_of(wave.tasks, kSeedingBlocks * gpu.multiprocessors), stream, wave);
 }
 
 void extend_sides(const SidesWave& wave, SidesKind kind, const TraceSlots& slots, const Gpu& gpu,
                   const Stream& stream) {
   using enum SidesKind;
-  const std::array kernels{sides_kernel<kScore>, sides_kernel<kPath>, sides_kernel<kAdjusted>,
-                           sides_kernel<kOptimum>};
-  const unsigned resident = kExtendingBlocks * gpu.multiprocessors;
-  launch(kernels.at(static_cast<std::size_t>(kind)),
-         grid_of(wave.count, kind == kScore ? resident : std::min(resident, slots.count)), stream, wave,
-         slots);
+  const std::array launches{launch_sides<kScore>, launch_sides<kPath>, launch_sides<kAdjusted>,
+                            launch_sides<kOptimum>};
+  launches.at(static_cast<std::size_t>(kind))(wave, slots, gpu, stream);
+}
+
+void load_wave_kernels() {
+  using enum SidesKind;
+  const auto load = [](auto... kernels) {
+    cudaFuncAttributes attributes{};
+    (check(cudaFuncGetAttributes(&attributes, kernels), "load its kernels"), ...);
+  };
+  load(letters_kernel, seed_kernel, ends_kernel, sides_kernel<kScore>, sides_kernel<kPath>,
+       sides_kernel<kAdjusted>, sides_kernel<kOptimum>);
 }
 
 }  // namespace shardblast::kernels::cuda

@@ -8,11 +8,15 @@ namespace shardblast::kernels::cuda {
 
 /// Before the first letters; see kLetterMargin.
 inline constexpr std::uint32_t kWaveMargin = 1024;
-/// For a side's path, in each of its rows.
-inline constexpr std::uint32_t kTraceRowBytes = 128;
+/// Of a path's trace, in a row of the usual width.
+inline constexpr std::uint32_t kTraceRowBytes = 72;
 inline constexpr std::uint32_t kAligningWarps = 4;
 /// A warp's turn, in diagonals.
 inline constexpr std::uint32_t kTaskDiagonals = 128;
+/// And in query positions, while it seeks an optimum.
+inline constexpr std::uint32_t kTaskPositions = 256;
+/// With scores of a byte, its sums and positions then fit the kernel's words.
+inline constexpr std::uint32_t kLongestForOptimum = 1 << 17;
 
 struct PlacedPair {
   std::uint32_t query;
@@ -40,6 +44,15 @@ struct PlacedSidesJob {
   std::uint32_t query_edge;
   std::uint32_t subject_edge;
   std::uint32_t matrix_job;
+  std::uint32_t number;      ///< of its result
+  std::uint32_t first_task;  ///< this and the next are for an optimum
+  std::uint32_t first_carry;
+};
+
+struct PlacedLettersJob {
+  const std::uint8_t* from;
+  std::uint32_t first;  ///< in the list
+  std::uint32_t length;
 };
 
 struct FoundSeed {
@@ -64,6 +77,8 @@ struct FoundSides {
 /// They start at zero. The count of the list goes on past its capacity.
 struct WaveCounters {
   unsigned long long claimed;
+  unsigned long long claimed_long;
+  unsigned long long claimed_passes;
   unsigned long long listed;
 };
 
@@ -72,7 +87,7 @@ struct TraceSlots {
   std::uint8_t* memory = nullptr;
   std::uint32_t* is_taken = nullptr;
   std::uint32_t count = 0;
-  std::uint32_t rows = 0;  ///< for each warp of a block
+  std::uint32_t bytes = 0;  ///< of each
 };
 
 template <class Job, class Result, class Entry>
@@ -80,8 +95,10 @@ struct Wave {
   const std::uint8_t* memory;
   const Job* jobs;
   std::uint32_t count;
+  std::uint32_t tasks;
   WaveCounters* counters;
-  Result* results;  ///< one for each job; they start at zero
+  Result* results;            ///< one for each job; they start at zero
+  unsigned long long* words;  ///< likewise: each optimum's end, and then their carries
   Entry* list;
   std::uint32_t capacity;
 };
@@ -90,7 +107,15 @@ struct Wave {
 using SeedWave = Wave<PlacedSeedJob, std::uint32_t, FoundSeed>;
 using SidesWave = Wave<PlacedSidesJob, FoundSides, Run>;
 
-void find_seeds(const SeedWave& wave, std::uint32_t tasks, const Gpu& gpu, const Stream& stream);
+using LettersWave = Wave<PlacedLettersJob, std::uint32_t, Letter>;
+
+/// A kernel that is loaded at its first launch waits for all that are running.
+void load_wave_kernels();
+void copy_letters(const LettersWave& wave, const Stream& stream);
+void find_seeds(const SeedWave& wave, const Gpu& gpu, const Stream& stream);
+/// Before extend_sides(), for optima.
+void find_ends(const SidesWave& wave, const Gpu& gpu, const Stream& stream);
+/// Here the tasks are the long jobs, which come first.
 void extend_sides(const SidesWave& wave, SidesKind kind, const TraceSlots& slots, const Gpu& gpu,
                   const Stream& stream);
 

@@ -93,11 +93,18 @@ ScanCounts ProteinScanner::scan_spaced(const ProteinScan& scan, const DeviceSlab
   Stopwatch watch;
   const OrderedSubjects subjects = order_.arrange(slab, scan.threshold_slope, stream_);
   const SeedTable table = spaced_filter_.index(scan, scratch_, stream_);
+  const bool are_short = !table.queries.by_position && longest_of(scan.queries) <= kLongestShortQuery;
   cover_in_stretches(0, subjects.count, [&](std::uint32_t begin, std::uint32_t end) {
-    const auto passed = spaced_filter_.filter(scan, table, subjects, begin, end, scratch_, stream_);
+    const auto passed =
+        spaced_filter_.filter(scan, table, subjects, begin, end,
+                              are_short ? PairOrder::kBySubject : PairOrder::kByQuery, scratch_, stream_);
     counts.filter_seconds += watch.lap();
     if (!passed) return false;
-    scorer_.score(scan, subjects, *passed, scratch_, stream_, sink, counts);
+    if (are_short) {
+      scorer_.score_short(scan, table, subjects, *passed, stream_, sink, counts);
+    } else {
+      scorer_.score(scan, subjects, *passed, scratch_, stream_, sink, counts);
+    }
     counts.score_seconds += watch.lap();
     return true;
   });

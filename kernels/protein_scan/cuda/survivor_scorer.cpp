@@ -104,6 +104,12 @@ class BoundsFinder {
 
 }  // namespace
 
+std::uint32_t longest_of(std::span<const ScanQuery> queries) {
+  std::size_t longest = 0;
+  for (const ScanQuery& query : queries) longest = std::max(longest, query.profile.size());
+  return static_cast<std::uint32_t>(longest);
+}
+
 SurvivorScorer::SurvivorScorer(const Gpu& gpu, ScoreForm wanted, std::uint64_t scratch_bytes)
     : gpu_(gpu),
       form_(choose_form(gpu, wanted)),
@@ -173,9 +179,8 @@ SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<con
   return plan;
 }
 
-void SurvivorScorer::deliver(const Stream& stream, const PairSink& sink) const {
+void SurvivorScorer::deliver(std::size_t count, const Stream& stream, const PairSink& sink) const {
   constexpr std::size_t kPairsAtOnce = std::size_t{1} << 20;
-  const std::size_t count = counters_.at(0, stream).results;
   std::vector<ScoredPair> pairs;
   for (std::size_t first = 0; first < count; first += pairs.size()) {
     pairs.resize(std::min(kPairsAtOnce, count - first));
@@ -232,7 +237,26 @@ void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subje
     job.counters = counters_.zeroed(1, stream);
     passed.list(job.runs, job.run_count, list_.get(), stream);
     score_survivors(job, gpu_, form_, stream);
-    deliver(stream, sink);
+    deliver(counters_.at(0, stream).results, stream, sink);
+  }
+}
+
+void SurvivorScorer::score_short(const ProteinScan& scan, const SeedTable& table,
+                                 const OrderedSubjects& subjects, const SortedSurvivors& passed,
+                                 const Stream& stream, const PairSink& sink, ScanCounts& counts) {
+  std::vector<std::int32_t> lowest_scores(scan.queries.size());
+  std::ranges::transform(scan.queries, lowest_scores.begin(), &ScanQuery::lowest_score);
+  lowest_scores_.upload(lowest_scores, stream);
+  for (std::uint32_t first = 0, count = 0; first < passed.size(); first += count) {
+    count = static_cast<std::uint32_t>(std::min<std::uint64_t>(passed.size() - first, list_entries_));
+    score_short_queries(
+        {subjects, table.queries, table.spans, lowest_scores_.get(), scan.gaps, passed.keys() + first, count,
+         short_counters_.zeroed(1, stream), results_.reserve(room_for(count, list_entries_))},
+        longest_of(scan.queries), stream);
+    const ShortCounters counted = short_counters_.at(0, stream);
+    counts.survivors += count;
+    counts.scored_cells += counted.cells;
+    deliver(counted.results, stream, sink);
   }
 }
 

@@ -7,8 +7,11 @@
 
 #include "kernels/protein_scan/cuda/device_profiles.hpp"
 #include "kernels/protein_scan/cuda/survivors.hpp"
+#include "kernels/smith_waterman/cuda/short_queries.hpp"
 
 namespace shardblast::kernels::cuda {
+
+std::uint32_t longest_of(std::span<const ScanQuery> queries);
 
 class SurvivorScorer {
  public:
@@ -18,6 +21,11 @@ class SurvivorScorer {
   void score(const ProteinScan& scan, const OrderedSubjects& subjects, const Survivors& passed,
              DeviceArray<std::uint8_t>& scratch, const Stream& stream, const PairSink& sink,
              ScanCounts& counts);
+
+  /// The same, for queries that share a matrix and are all short. Fastest if the pairs go by subject.
+  void score_short(const ProteinScan& scan, const SeedTable& table, const OrderedSubjects& subjects,
+                   const SortedSurvivors& passed, const Stream& stream, const PairSink& sink,
+                   ScanCounts& counts);
 
  private:
   struct Plan {
@@ -29,7 +37,7 @@ class SurvivorScorer {
   std::vector<std::uint32_t> upload_profile(const ProteinScan& scan, const Stream& stream);
   [[nodiscard]] Plan plan(const ProteinScan& scan, std::span<const SurvivorRun> survivors,
                           std::span<const std::uint32_t> first_quads, std::uint32_t longest) const;
-  void deliver(const Stream& stream, const PairSink& sink) const;
+  void deliver(std::size_t count, const Stream& stream, const PairSink& sink) const;
 
   Gpu gpu_;
   ScoreForm form_;
@@ -44,6 +52,8 @@ class SurvivorScorer {
   DeviceArray<ScoreRun> runs_;
   DeviceArray<std::uint32_t> list_;
   DeviceArray<ScoreCounters> counters_;
+  DeviceArray<std::int32_t> lowest_scores_;
+  DeviceArray<ShortCounters> short_counters_;
   DeviceArray<ScoredPair> results_;
 };
 

@@ -44,6 +44,8 @@ class SortedSurvivors final : public Survivors {
  public:
   /// `keys` is in device memory.
   SortedSurvivors(const std::uint64_t* keys, std::uint32_t count) : keys_(keys), count_(count) {}
+  [[nodiscard]] const std::uint64_t* keys() const { return keys_; }
+  [[nodiscard]] std::uint32_t size() const { return count_; }
   void count(const OrderedSubjects& subjects, std::uint32_t queries, std::uint32_t top_edge,
              SurvivorRun* runs, const Stream& stream) const override;
   void list(const ScoreRun* runs, std::uint32_t run_count, std::uint32_t* places,

@@ -249,7 +249,8 @@ SeedTable SpacedFilter::index(const ProteinScan& scan, DeviceArray<std::uint8_t>
 
 std::optional<SortedSurvivors> SpacedFilter::filter(const ProteinScan& scan, const SeedTable& table,
                                                     const OrderedSubjects& subjects, std::uint32_t begin,
-                                                    std::uint32_t end, DeviceArray<std::uint8_t>& scratch,
+                                                    std::uint32_t end, PairOrder order,
+                                                    DeviceArray<std::uint8_t>& scratch,
                                                     const Stream& stream) {
   const std::uint64_t queries = scan.queries.size();
   const std::uint64_t capacity = std::min(queries * (end - begin), std::max(most_pairs_, queries));
@@ -274,7 +275,10 @@ std::optional<SortedSurvivors> SpacedFilter::filter(const ProteinScan& scan, con
   cub::DoubleBuffer<std::uint64_t> keys(job.pairs, sorted_.reserve(capacity));
   run_cub(sort_scratch_, [&](void* temporary, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortKeys(temporary, bytes, keys, static_cast<int>(count), 0,
-                                          32 + static_cast<int>(std::bit_width(queries)), stream.get());
+                                          order == PairOrder::kBySubject
+                                              ? static_cast<int>(std::bit_width(end))
+                                              : 32 + static_cast<int>(std::bit_width(queries)),
+                                          stream.get());
   });
   if (keys.Current() != sorted_.get()) {
     check(cudaMemcpyAsync(sorted_.get(), keys.Current(), count * sizeof(std::uint64_t),

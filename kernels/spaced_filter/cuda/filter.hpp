@@ -27,6 +27,8 @@ struct SeedCounters {
   std::uint32_t pairs;
 };
 
+enum class PairOrder { kByQuery, kBySubject };
+
 class SpacedFilter {
  public:
   SpacedFilter(const Gpu& gpu, std::uint64_t scratch_bytes);
@@ -37,8 +39,8 @@ class SpacedFilter {
   /// one subject's never are. They do not lie in `scratch`.
   std::optional<SortedSurvivors> filter(const ProteinScan& scan, const SeedTable& table,
                                         const OrderedSubjects& subjects, std::uint32_t begin,
-                                        std::uint32_t end, DeviceArray<std::uint8_t>& scratch,
-                                        const Stream& stream);
+                                        std::uint32_t end, PairOrder order,
+                                        DeviceArray<std::uint8_t>& scratch, const Stream& stream);
 
  private:
   Gpu gpu_;
