@@ -128,6 +128,13 @@ struct SearchOptions {
 enum class Device { kAuto, kGpu, kCpu };
 enum class Merge { kAuto, kNccl, kMpi };
 
+/// About what a search will be asked.
+struct ExpectedSearch {
+  Program program = Program::kBlastp;
+  std::optional<std::string> task;
+  std::uint64_t query_letters = 0;
+};
+
 /// How to run a search. None of this changes its result.
 struct RunOptions {
   Device device = Device::kAuto;
@@ -146,6 +153,8 @@ struct RunOptions {
   Notify notify = [](std::string_view) {};
   /// Whether a batch is aligned while the next is scanned; by default, on GPUs.
   std::optional<bool> overlap;
+  /// If it will be the only one, Device::kAuto takes the CPU where that ends before a GPU would start.
+  std::optional<ExpectedSearch> only_search;
 };
 
 }  // namespace shardblast

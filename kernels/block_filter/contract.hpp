@@ -6,11 +6,14 @@
 //   W[b][n] = sum over p < 8 of query[n + p][subject[8 b + p]]
 //   H[b][n] = max(0, H[b - 1][n - 8] + W[b][n])
 //
-// Positions outside a window score 0. A pair of sequences passes if any H reaches its threshold. Windows
-// depend only on a sequence's length, so the result never depends on what else is in a batch or a slab.
+// The query's scores are those of filter_row(). Positions outside a window score 0. A pair of sequences
+// passes if any H reaches its threshold. Windows depend only on a sequence's length, so the result never
+// depends on what else is in a batch or a slab.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "kernels/protein_scan/joined_profiles.hpp"
 
@@ -20,8 +23,24 @@ inline constexpr std::uint32_t kBlock = 8;
 /// Eight such scores fit a byte, and each is exact in FP8.
 inline constexpr int kLargestFilterScore = 15;
 inline constexpr int kLargestThreshold = 255;
-/// Subject letters are folded into this many: three planes of eight for the tensor cores.
-inline constexpr int kFilterLetters = 24;
+
+/// Subject letters are folded into these. Each of the first 16 has a slot in the tensor cores' products.
+inline constexpr std::string_view kFilterSymbols = "ANDYWCELQRSMVIHPGKFT*";
+inline constexpr int kFilterLetters = kFilterSymbols.size();
+inline constexpr int kFilterSlots = 16;
+
+/// A letter without a slot scores what some that have one add up to.
+struct LetterSum {
+  char letter;
+  std::string_view added;
+  std::string_view subtracted;
+};
+/// Of all sets of four sums that share no letter, these lose the least of BLOSUM62's information: 1.3%. The
+/// terms of a sum lie all in the even pairs of slots or all in the odd ones, which makes it 2:4 sparse.
+inline constexpr std::array<LetterSum, 4> kResidueSums{
+    {{'G', "ANW", "CQ"}, {'K', "RV", "I"}, {'F', "DY", "E"}, {'T', "LS", "M"}}};
+/// These are so unlike each other that the sum is low against nearly every letter.
+inline constexpr LetterSum kStopSum{'*', "HPL", ""};
 
 inline constexpr std::uint32_t kPanelColumns = 1024;
 inline constexpr std::uint32_t kQueryWindow = kPanelColumns - kBlock;
@@ -74,26 +93,23 @@ SHARDBLAST_HOST_DEVICE constexpr int filter_threshold(std::int32_t query_term, s
   return threshold < kLargestThreshold ? threshold : kLargestThreshold;
 }
 
-/// A subject letter's place among the filter's letters; kFilterLetters for padding.
-SHARDBLAST_HOST_DEVICE constexpr int fold_letter(Letter letter) {
-  constexpr int kC = 4, kL = 10, kJ = 21, kX = 23, kStop = 24, kU = 25, kO = 26;
-  switch (letter) {
-    case kJ:
-      return kL;
-    case kStop:
-      return kJ;
-    case kU:
-      return kC;
-    case kO:
-      return kX;
-    case kPadding:
-      return kFilterLetters;
-    default:
-      return letter;
-  }
-}
+using FoldedLetters = std::array<std::uint8_t, kMatrixSize>;
 
-/// Indexed by folded subject letter, and clamped to kLargestFilterScore; 0 for padding.
+/// Each subject letter's place in kFilterSymbols; kFilterLetters, which scores 0, for X, O and padding.
+inline constexpr FoldedLetters kFoldedLetters = [] {
+  constexpr std::string_view kRare = "BJZU";
+  constexpr std::string_view kTakenFor = "DLEC";
+  FoldedLetters folded{};
+  folded.fill(kFilterLetters);
+  for (std::uint8_t place = 0; place < kFilterLetters; ++place)
+    folded[residue(kFilterSymbols[place])] = place;
+  for (std::size_t at = 0; at < kRare.size(); ++at)
+    folded[residue(kRare[at])] = folded[residue(kTakenFor[at])];
+  return folded;
+}();
+
+/// The scores nearest to `row`, and within kLargestFilterScore, in which every LetterSum holds. Indexed by
+/// folded letter.
 ByteRow filter_row(const ScoreRow& row);
 
 }  // namespace shardblast::kernels

@@ -17,29 +17,20 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t kLanes = PanelProfile::kLanes;
-constexpr std::size_t kLanesPerSegment = kSegmentColumns / kBlock;
 constexpr std::size_t kMargin = 64;  // before each row of H, for the load that is shifted by a lane
 constexpr std::int8_t kZero = -128;
-
-constexpr auto kFolded = [] {
-  std::array<std::uint8_t, kMatrixSize> folded{};
-  for (Letter letter = 0; letter <= kPadding; ++letter) {
-    folded[letter] = static_cast<std::uint8_t>(fold_letter(letter));
-  }
-  return folded;
-}();
 
 void raise_maxima(const PanelProfile& profile, Letters window, std::int8_t* HWY_RESTRICT top) {
   const hn::CappedTag<std::int8_t, kMargin> d;
   const std::size_t width = hn::Lanes(d);
-  const std::size_t lanes = round_up(profile.panel->segments * kLanesPerSegment, width);
+  const std::size_t lanes = round_up<std::size_t>(profile.panel->segments, width);
   alignas(64) std::int8_t h[kBlock][kMargin + kLanes];
   std::memset(h, kZero, sizeof h);
 
   for (std::size_t start = 0; start < window.size(); start += kBlock) {
     const std::int8_t* rows[kBlock];
     for (std::size_t p = 0; p < kBlock; ++p) {
-      rows[p] = profile.scores[kFolded[start + p < window.size() ? window[start + p] : kPadding]][p];
+      rows[p] = profile.scores[kFoldedLetters[start + p < window.size() ? window[start + p] : kPadding]][p];
     }
     // Downward, because each vector reads the last lane of the one below.
     for (std::size_t lane = lanes; lane > 0;) {
@@ -62,7 +53,8 @@ void raise_maxima(const PanelProfile& profile, Letters window, std::int8_t* HWY_
   }
 }
 
-std::uint32_t find_passing_segments(const PanelProfile& profile, Letters subject, std::int32_t slope) {
+void find_passing_queries(const PanelProfile& profile, Letters subject, std::int32_t slope,
+                          std::vector<std::uint32_t>& queries) {
   alignas(64) std::int8_t top[kLanes];
   std::memset(top, kZero, sizeof top);
   const auto length = static_cast<std::uint32_t>(subject.size());
@@ -70,13 +62,22 @@ std::uint32_t find_passing_segments(const PanelProfile& profile, Letters subject
   for (std::uint32_t w = 0; w < windows.count(); ++w) raise_maxima(profile, windows.of(subject, w), top);
 
   const std::int32_t term = length_term(length, slope);
-  std::uint32_t passing = 0;
-  for (std::uint32_t segment = 0; segment < profile.panel->segments; ++segment) {
-    const std::int8_t* lanes = top + segment * kLanesPerSegment;
-    const int best = std::max({lanes[0], lanes[1], lanes[2], lanes[3]}) - kZero;
-    passing |= std::uint32_t{best >= filter_threshold(profile.panel->query_term[segment], term)} << segment;
+  const LanePanel& panel = *profile.panel;
+  queries.clear();
+  // Few lanes pass, so a loop without branches, and in whole scores, comes first.
+  const auto subject_share = static_cast<std::int16_t>(std::min(term >> kTermBits, INT8_MAX) + kZero);
+  std::uint8_t may_pass[kLanes];
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    const auto least = static_cast<std::int16_t>(profile.whole_terms[lane] + subject_share);
+    may_pass[lane] = static_cast<std::uint8_t>(top[lane] >= std::min<std::int16_t>(least, INT8_MAX));
   }
-  return passing;
+  const std::uint8_t* const end = may_pass + panel.segments;
+  for (const std::uint8_t* at = may_pass;
+       (at = static_cast<const std::uint8_t*>(std::memchr(at, 1, end - at))) != nullptr; ++at) {
+    const std::ptrdiff_t lane = at - may_pass;
+    if (top[lane] - kZero >= filter_threshold(panel.query_term[lane], term))
+      queries.push_back(panel.query[lane]);
+  }
 }
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
@@ -88,27 +89,28 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace shardblast::kernels::cpu {
 
-HWY_EXPORT(find_passing_segments);
+HWY_EXPORT(find_passing_queries);
 HWY_EXPORT(target_name);
 
-PanelProfile::PanelProfile(const PackedPanels<Panel>& packed, std::uint32_t index)
+PanelProfile::PanelProfile(const PackedPanels<LanePanel>& packed, std::uint32_t index)
     : panel(&packed.panels[index]) {
   const JoinedRows rows = packed.profiles.view();
   for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
     const std::uint32_t column = lane * kBlock;
-    const bool starts_window =
-        column % kSegmentColumns == 0 && panel->starts_window(column / kSegmentColumns);
-    carry_limit[lane] = starts_window ? INT8_MIN : INT8_MAX;
+    carry_limit[lane] = panel->starts_window(lane) ? INT8_MIN : INT8_MAX;
+    whole_terms[lane] =
+        static_cast<std::int16_t>(std::min(panel->query_term[lane] >> kTermBits, kLargestThreshold));
     for (std::uint32_t shift = 0; shift < kShifts; ++shift) {
-      const ByteRow& row = rows[index * Panel::kPositions + column + shift];
+      const ByteRow& row = rows[index * LanePanel::kPositions + column + shift];
       for (int letter = 0; letter <= kFilterLetters; ++letter)
         scores[letter][shift][lane] = row.scores[letter];
     }
   }
 }
 
-std::uint32_t passing_segments(const PanelProfile& profile, Letters subject, std::int32_t threshold_slope) {
-  return HWY_DYNAMIC_DISPATCH(find_passing_segments)(profile, subject, threshold_slope);
+void find_passing(const PanelProfile& profile, Letters subject, std::int32_t threshold_slope,
+                  std::vector<std::uint32_t>& queries) {
+  HWY_DYNAMIC_DISPATCH(find_passing_queries)(profile, subject, threshold_slope, queries);
 }
 
 const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }

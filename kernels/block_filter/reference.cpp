@@ -17,7 +17,7 @@ int window_score(const Profile& window, Letters subject) {
     int h = 0;
     const std::ptrdiff_t end = std::min(std::ssize(subject), std::ssize(query) - diagonal);
     for (std::ptrdiff_t j = std::max<std::ptrdiff_t>(0, -diagonal); j < end; ++j) {
-      h += query[j + diagonal].scores[fold_letter(subject[j])];
+      h += query[j + diagonal].scores[kFoldedLetters[subject[j]]];
       if (j % kStep == kStep - 1 || j + 1 == end) {
         h = std::max(h, 0);
         best = std::max(best, h);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <functional>
 #include <mutex>
 
@@ -39,15 +38,15 @@ class Survivors {
 
 Survivors run_block_filter(const ProteinScan& scan, const HostSlab& subjects) {
   constexpr std::uint32_t kSubjectsPerTask = 256;
-  const PackedPanels<Panel> packed = pack_panels<Panel>(scan.queries);
+  const PackedPanels<LanePanel> packed = pack_panels<LanePanel>(scan.queries);
   Survivors survivors(scan.queries.size(), subjects.size());
   tbb::parallel_for(0U, static_cast<std::uint32_t>(packed.panels.size()), [&](std::uint32_t index) {
-    const Panel& panel = packed.panels[index];
     const auto profile = std::make_unique<PanelProfile>(packed, index);
     tbb::parallel_for(std::uint32_t{0}, subjects.size(), kSubjectsPerTask, [&](std::uint32_t first) {
+      std::vector<std::uint32_t> passing;
       for (std::uint32_t s = first; s < std::min(first + kSubjectsPerTask, subjects.size()); ++s) {
-        std::uint32_t passing = passing_segments(*profile, subjects[s], scan.threshold_slope);
-        for (; passing != 0; passing &= passing - 1) survivors.add(panel.query[std::countr_zero(passing)], s);
+        find_passing(*profile, subjects[s], scan.threshold_slope, passing);
+        for (const std::uint32_t query : passing) survivors.add(query, s);
       }
     });
   });

@@ -24,6 +24,8 @@ using Vector = hn::Vec<Tag>;
 constexpr std::size_t kWidth = hn::MaxLanes(Tag());
 /// Subject letters for each pass over the query: two chains of dependent instructions, and half the stores.
 constexpr std::size_t kColumns = 2;
+/// Lanes take their letters so many at once, in fours. With a short query, that is much of the work.
+constexpr std::size_t kStretch = 16;
 constexpr std::int8_t kZero = INT8_MIN;
 
 class LaneScorer {
@@ -48,7 +50,8 @@ class LaneScorer {
     }
   }
 
-  void advance(const std::int8_t (&letters)[kColumns][kWidth]) {
+  /// `letters` has kColumns rows.
+  void advance(const std::int8_t (*letters)[kWidth]) {
     const Tag d;
     const auto look_up = [&](std::size_t row, std::size_t column) HWY_ATTR {
       const Vector letter = hn::Load(d, letters[column]);
@@ -119,7 +122,7 @@ void score_in_bytes(const Profile& query, std::span<const Letters> subjects, Gap
   std::size_t finished = 0;
   while (finished < subjects.size()) {
     alignas(64) std::int8_t limits[kWidth];
-    alignas(64) std::int8_t letters[kColumns][kWidth];
+    Letter fours[kStretch / 4][kWidth][4];
     bool any_new = false;
     for (std::size_t index = 0; index < kWidth; ++index) {
       Lane& lane = lanes[index];
@@ -135,13 +138,26 @@ void score_in_bytes(const Profile& query, std::span<const Letters> subjects, Gap
         limits[index] = kZero;
         any_new = true;
       }
-      for (auto& column : letters) {
-        column[index] = static_cast<std::int8_t>(lane.rest.empty() ? kPadding : lane.rest.front());
-        if (!lane.rest.empty()) lane.rest = lane.rest.subspan(1);
+      Letter last[kStretch];
+      const Letter* own = lane.rest.data();
+      if (lane.rest.size() < kStretch) {
+        std::ranges::fill(last, kPadding);
+        std::ranges::copy(lane.rest, last);
+        own = last;
       }
+      for (std::size_t four = 0; four < kStretch / 4; ++four)
+        std::memcpy(fours[four][index], own + 4 * four, 4);
+      lane.rest = lane.rest.subspan(std::min(kStretch, lane.rest.size()));
     }
     if (any_new) scorer.clear_lanes(limits);
-    scorer.advance(letters);
+    for (const auto& four : fours) {
+      alignas(64) std::int8_t letters[4][kWidth];
+      for (std::size_t index = 0; index < kWidth; ++index) {
+        for (std::size_t column = 0; column < 4; ++column)
+          letters[column][index] = static_cast<std::int8_t>(four[index][column]);
+      }
+      for (std::size_t column = 0; column < 4; column += kColumns) scorer.advance(letters + column);
+    }
   }
 }
 

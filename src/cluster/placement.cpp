@@ -78,7 +78,7 @@ GpuOpening::GpuOpening(const World& world, const RunOptions& options, Gpus gpus)
         std::async(std::launch::async, choose_gpu, world.local_rank(), options.gpu_map, std::move(gpus));
 }
 
-GpuChoice GpuOpening::wait() { return choice_.valid() ? choice_.get() : GpuChoice(); }
+GpuChoice GpuOpening::wait() { return choice_.valid() ? choice_.get() : GpuChoice{.why_none = why_none_}; }
 
 Placement place_ranks(World& world, const RunOptions& options, GpuOpening& opening) {
   Site own{.host = World::host()};

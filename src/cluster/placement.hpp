@@ -32,6 +32,8 @@ struct Placement {
 class GpuOpening {
  public:
   GpuOpening(const World& world, const RunOptions& options, Gpus gpus = {});
+  /// Opens none.
+  explicit GpuOpening(std::string why_none) : why_none_(std::move(why_none)) {}
   [[nodiscard]] bool is_done() const {
     return !choice_.valid() || choice_.wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
   }
@@ -40,6 +42,7 @@ class GpuOpening {
 
  private:
   std::future<GpuChoice> choice_;
+  std::string why_none_;
 };
 
 /// On all ranks together. Changes nothing in the process.

@@ -17,18 +17,24 @@ constexpr std::array<std::uint32_t, 3> kShapeCount{2, 4, 8};
 constexpr double kSpacedLevel = 6.5;
 
 /// In a larger database a hit needs a higher score for the same E-value, so the filter can ask for more; a
-/// higher -evalue works like a smaller database. Past the highest level, scoring the survivors costs too
-/// little to matter.
+/// higher -evalue works like a smaller database. At the usual level 4 to 5 cells in 100 survive, and cost
+/// about as much as the filter. It holds up to the size of Swiss-Prot, where a search is short anyway. Past
+/// the highest level, the survivors cost too little to matter.
 double block_level(const Settings& settings, std::uint64_t database_residues) {
-  constexpr double kLettersAtZero = 2e7;
+  constexpr double kUsualLevel = -0.35;
+  constexpr double kHighestLevel = 2.25;
+  constexpr double kLeastUsualLetters = 4e7;
+  constexpr double kMostUsualLetters = 2.5e8;
+  constexpr double kFallPerLog = 0.45;
+  constexpr double kRisePerLog = 1.2;
   constexpr double kUsualEvalue = 10;
-  constexpr double kRisePerLog = 0.45;
-  constexpr double kHighestLevel = 2.5;
 
-  const auto letters =
-      static_cast<double>(std::min(database_residues, settings.dbsize.value_or(database_residues)));
-  const double leniency = std::max(1.0, settings.evalue / kUsualEvalue);
-  return std::min(kHighestLevel, kRisePerLog * (std::log(letters / kLettersAtZero) - std::log(leniency)));
+  const double letters =
+      static_cast<double>(std::min(database_residues, settings.dbsize.value_or(database_residues))) /
+      std::max(1.0, settings.evalue / kUsualEvalue);
+  if (letters < kLeastUsualLetters) return kUsualLevel + kFallPerLog * std::log(letters / kLeastUsualLetters);
+  return std::clamp(kUsualLevel + kRisePerLog * std::log(letters / kMostUsualLetters), kUsualLevel,
+                    kHighestLevel);
 }
 
 }  // namespace

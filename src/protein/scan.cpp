@@ -89,10 +89,7 @@ bool ResidueScan::wants_fast_task(std::uint64_t query_residues, std::uint64_t su
 }
 
 kernels::ScanQuery ResidueScan::query(Letters letters, std::int32_t lowest_score) const {
-  // Blocks are too coarse for a peptide: its alignment's ends would decide.
-  constexpr std::size_t kShortestFiltered = std::size_t{4} * kernels::kBlock;
-  if (!level_ || (seed_shapes_ == 0 && letters.size() < kShortestFiltered))
-    return {{letters, &matrix_}, std::nullopt, lowest_score};
+  if (!level_) return {{letters, &matrix_}, std::nullopt, lowest_score};
   return {{letters, &matrix_},
           *level_ + kernels::length_term(static_cast<std::uint32_t>(letters.size()), slope_),
           lowest_score};

@@ -1,3 +1,4 @@
+#include "search/small_search.hpp"
 #include "settings/program.hpp"
 #include "shardblast/shardblast.hpp"
 
@@ -8,7 +9,9 @@ std::string_view version() { return SHARDBLAST_VERSION; }
 void search(const std::filesystem::path& queries, const std::filesystem::path& database,
             const SearchOptions& options, const RunOptions& run,
             const std::function<void(const QueryResult&)>& on_result) {
-  Searcher({database, traits_of(options.program).subjects}, run).search({queries}, options, on_result);
+  RunOptions once = run;
+  once.only_search = expect_search({queries}, options);
+  Searcher({database, traits_of(options.program).subjects}, once).search({queries}, options, on_result);
 }
 
 }  // namespace shardblast

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <mutex>
 
+#include "cluster/launcher.hpp"
 #include "cluster/message.hpp"
 #include "cluster/together.hpp"
 #include "database/subject_file.hpp"
@@ -14,6 +15,7 @@
 #include "search/first_cut.hpp"
 #include "search/search.hpp"
 #include "search/select_records.hpp"
+#include "search/small_search.hpp"
 #include "search/summarize.hpp"
 #include "support/fail.hpp"
 
@@ -35,6 +37,14 @@ void require_one_database(World& world, const Database& database) {
       fail(Fault::kDatabase, "{} is not the database that rank 0 has; their checksums differ",
            database.files().front().string());
   });
+}
+
+/// A Slurm job that has GPUs uses them, so that its times are theirs.
+bool suits_cpu(const World& world, const RunOptions& run, std::uint64_t database_letters) {
+  const auto cores = static_cast<std::uint32_t>(tbb::info::default_concurrency());
+  return run.device == Device::kAuto && run.only_search && world.size() == 1 && run.gpu_map.empty() &&
+         !slurm_gave_gpus() &&
+         is_small(*run.only_search, database_letters, std::min(run.num_threads.value_or(cores), cores));
 }
 
 /// The pace that suits every rank.
@@ -89,14 +99,17 @@ class Searcher::State {
              run.query_groups, world.size());
       }
     });
-    GpuOpening gpu(world, run);
+    std::optional<GpuOpening> gpu;
+    if (!suits_cpu(world, run, 0)) gpu.emplace(world, run);
     together(world, [&] {
       Threads(run.num_threads.value_or(INT_MAX)).run([&] {
         database = open_database(subjects, root_notify());
       });
     });
     require_one_database(world, *database);
-    equipment = std::make_unique<Equipment>(world, *database, run, gpu);
+    if (suits_cpu(world, run, database->index().letters())) gpu.emplace("the search is small");
+    if (!gpu) gpu.emplace(world, run);
+    equipment = std::make_unique<Equipment>(world, *database, run, *gpu);
     opening_seconds_ = watch.seconds();
   }
 

@@ -12,22 +12,54 @@ int filter(const std::string& query, const std::string& subject) {
 }
 
 TEST(ReferenceFilter, ClampsOnlyBetweenBlocks) {
-  EXPECT_EQ(filter("W", "W"), 11);
-  EXPECT_EQ(filter("WWWWWWWW", "DDDDDDDW"), 11);  // only the query's first letter meets the subject
-  EXPECT_EQ(filter("WWWWWWWWWWWWWWWW", "DDDWWDDD"), 22 - 12);
-  EXPECT_EQ(filter("WWWWWWWWWWWWWWWW", "DDDDDDDDWW"), 22);
+  EXPECT_EQ(filter("H", "H"), 8);
+  EXPECT_EQ(filter("HHHHHHHH", "PPPPPPPH"), 8);  // only the query's first letter meets the subject
+  EXPECT_EQ(filter("HHHHHHHHHHHHHHHH", "PPPHHPPP"), 16 - 6);
+  EXPECT_EQ(filter("HHHHHHHHHHHHHHHH", "PPPPPPPPHH"), 16);
 }
 
 TEST(ReferenceFilter, FoldsRareSubjectLetters) {
-  EXPECT_EQ(filter("C", "U"), 9);
-  EXPECT_EQ(filter("L", "J"), 4);
-  EXPECT_EQ(filter("*", "*"), 1);
+  EXPECT_EQ(filter("C", "U"), filter("C", "C"));
+  EXPECT_EQ(filter("L", "J"), filter("L", "L"));
+  EXPECT_EQ(filter("HHH", "HXH"), 16);
+}
+
+int sum_of(std::string_view symbols, const kernels::ByteRow& row) {
+  int sum = 0;
+  for (const char symbol : symbols) sum += row.scores[kernels::kFilterSymbols.find(symbol)];
+  return sum;
+}
+
+TEST(FilterRow, KeepsEverySumAndTheLimitForAnyScores) {
+  RandomSequences random(1, kProteinLetters);
+  std::vector sums(kernels::kResidueSums.begin(), kernels::kResidueSums.end());
+  sums.push_back(kernels::kStopSum);
+  for (int trial = 0; trial < 2000; ++trial) {
+    ScoreRow row{};
+    for (std::int16_t& score : row) score = static_cast<std::int16_t>(random.below(30) - trial % 30);
+    const kernels::ByteRow fitted = kernels::filter_row(row);
+    for (const auto& [letter, added, subtracted] : sums)
+      ASSERT_EQ(sum_of({&letter, 1}, fitted), sum_of(added, fitted) - sum_of(subtracted, fitted));
+    for (const int score : fitted.scores) ASSERT_LE(std::abs(score), kernels::kLargestFilterScore);
+    ASSERT_EQ(fitted.scores[kernels::kFilterLetters], 0);
+  }
+}
+
+TEST(FilterRow, StaysCloseToBlosum62) {
+  int error = 0;
+  for (Letter query = 0; query < kStandardResidues; ++query) {
+    const kernels::ByteRow fitted = kernels::filter_row(blosum62()[query]);
+    EXPECT_GE(fitted.scores[kernels::kFoldedLetters[query]], blosum62()[query][query] - 1);
+    for (Letter subject = 0; subject < kStandardResidues; ++subject)
+      error += std::abs(fitted.scores[kernels::kFoldedLetters[subject]] - blosum62()[query][subject]);
+  }
+  EXPECT_LT(error, 130);
 }
 
 TEST(ReferenceFilter, SeesAShortMatchWholeAtEveryPlaceInALongSubject) {
-  const std::string match(kernels::kWindowOverlap, 'W');
+  const std::string match(kernels::kWindowOverlap, 'H');
   for (std::size_t before = 0; before < 2100; before += kernels::kBlock) {
-    ASSERT_EQ(filter(match, std::string(before, 'D') + match + std::string(2100 - before, 'D')), 11 * 64)
+    ASSERT_EQ(filter(match, std::string(before, 'P') + match + std::string(2100 - before, 'P')), 8 * 64)
         << before;
   }
 }

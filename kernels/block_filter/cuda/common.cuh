@@ -6,6 +6,11 @@
 
 namespace shardblast::kernels::cuda {
 
+__device__ __forceinline__ unsigned fold_letter(Letter letter) {
+  static constexpr FoldedLetters kOnDevice = kFoldedLetters;
+  return reinterpret_cast<const std::uint8_t*>(&kOnDevice)[letter];  // its members are for the host
+}
+
 /// Calls `work(panel index)` with the whole thread block, for each panel that still has some of its `units`
 /// unclaimed, and copies it to `shared` first. Blocks start spread over the panels and help each other at the
 /// end.

@@ -1,6 +1,6 @@
 #include "kernels/block_filter/cuda/interleaved_rows.hpp"
 
-#include "kernels/block_filter/cuda/one_hot.cuh"
+#include "kernels/block_filter/cuda/operands.cuh"
 #include "kernels/common/cuda/launch.cuh"
 #include "kernels/common/cuda/prefix_sum.hpp"
 
@@ -19,8 +19,8 @@ __global__ void count_blocks(OrderedSubjects subjects, std::uint32_t* blocks) {
 
 __global__ void interleave_group(OrderedSubjects subjects, const std::uint32_t* first_blocks,
                                  std::uint32_t* codes) {
-  __shared__ std::uint8_t code_of[kMatrixSize];
-  if (threadIdx.x <= kPadding) code_of[threadIdx.x] = one_hot_code(static_cast<Letter>(threadIdx.x));
+  __shared__ std::uint8_t letter_codes[kMatrixSize];
+  if (threadIdx.x <= kPadding) letter_codes[threadIdx.x] = code_of(static_cast<Letter>(threadIdx.x));
   __syncthreads();
   const SubjectRow row = subjects.rows[blockIdx.x * kGroupRows + row_of(threadIdx.x, threadIdx.x % 2)];
   const std::uint32_t first = first_blocks[blockIdx.x];
@@ -31,7 +31,8 @@ __global__ void interleave_group(OrderedSubjects subjects, const std::uint32_t* 
 #pragma unroll
     for (unsigned p = 0; p < 4; ++p) {
       const unsigned at = block * kBlock + threadIdx.x % 4 / 2 * 4 + p;
-      own |= std::uint32_t{code_of[at < row.length ? subjects.letters[row.start + at] : kPadding]} << 8 * p;
+      own |= std::uint32_t{letter_codes[at < row.length ? subjects.letters[row.start + at] : kPadding]}
+             << 8 * p;
     }
     codes[std::size_t{first + block} * kGroupThreads + threadIdx.x] = share_codes(own);
   }

@@ -13,7 +13,7 @@ inline constexpr std::uint32_t kGroupThreads = 2 * kGroupRows;
 
 /// Device pointers.
 struct InterleavedRows {
-  /// For each group, block and thread; see one_hot.cuh. One block more may be read.
+  /// For each group, block and thread; see operands.cuh. One block more may be read.
   const std::uint32_t* codes;
   const std::uint32_t* first_blocks;  ///< of each group
 };

@@ -1,12 +1,12 @@
 // The block filter on the sparse 8-bit integer tensor cores of Ampere and later GPUs.
 //
-// A block's sums W are a matrix product: 16 subject rows of one-hot letters times the profile of a tile of 8
-// query columns, as three mma.sp, with H as the accumulator. A warp keeps several blocks of its rows in
+// A block's sums W are a matrix product: 16 subject rows times the profile of a tile of 8
+// query columns, as two mma.sp, with H as the accumulator. A warp keeps several blocks of its rows in
 // registers and sweeps the panel, so each load of the profile serves them all, and one block's H is the next
 // block's accumulator a tile later. The last block's H waits in global memory for the next sweep, in bytes
 // that saturate: a pair with an H of 255 has passed.
 #include "kernels/block_filter/cuda/common.cuh"
-#include "kernels/block_filter/cuda/one_hot.cuh"
+#include "kernels/block_filter/cuda/operands.cuh"
 
 namespace shardblast::kernels::cuda {
 namespace {
@@ -30,6 +30,7 @@ constexpr unsigned kGroupWarps = kGroupThreads / kWarp;
 /// As many as the registers hold. On an H100, 12 is 2% faster than 8.
 constexpr unsigned kMostSweptBlocks = 12;
 
+using Table = LetterTable<0x01, 0xff>;
 /// Two columns of row r, then two of row r + 8.
 using Cells = int[4];
 
@@ -76,7 +77,7 @@ __device__ __forceinline__ int clamp_at_zero(int cell) {
 
 /// Moves every block on by a tile. `carry` comes as the previous sweep's H here, and leaves as this one's.
 template <unsigned Blocks>
-__device__ __forceinline__ void add_tile(const OneHotBlock (&blocks)[Blocks], std::uint32_t scores,
+__device__ __forceinline__ void add_tile(const LetterBlock (&blocks)[Blocks], std::uint32_t scores,
                                          Cells (&h)[Blocks], std::uint32_t& carry, int (&top)[2]) {
 #pragma unroll
   for (unsigned plane = 0; plane < kPlanes; ++plane) {
@@ -103,6 +104,7 @@ __device__ __forceinline__ void add_tile(const OneHotBlock (&blocks)[Blocks], st
 struct Strip {
   const Job& job;
   const WarpPanel& panel;
+  Table table;
   std::uint32_t scores;  ///< for load_scores(), at the first tile
   const std::uint32_t* codes;
   Carry* carries;  ///< segments are kThreads apart
@@ -111,9 +113,9 @@ struct Strip {
 
   template <unsigned Blocks>
   __device__ __forceinline__ void sweep(unsigned first) const {
-    OneHotBlock letters[Blocks];
+    LetterBlock letters[Blocks];
 #pragma unroll
-    for (unsigned k = 0; k < Blocks; ++k) letters[k] = one_hot_block<1>(codes[(first + k) * kGroupThreads]);
+    for (unsigned k = 0; k < Blocks; ++k) letters[k] = table.block_of(codes[(first + k) * kGroupThreads]);
     const unsigned segments = panel.segments;
     const unsigned loaded = first > 0 ? segments : 0;
     Carry next = loaded > 0 ? carries[0] : Carry{};
@@ -155,6 +157,8 @@ __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows ro
       static_cast<std::uint32_t>(__cvta_generic_to_shared(paired_profile + lane % 8 + lane / 8 * 2));
   const std::uint32_t units = job.subjects.groups * kGroupWarps;
 
+  const Table table;
+
   for_each_open_panel(job, units, panel, [&](std::uint32_t index) {
     Profile::build(job.profiles, index, paired_profile);
     __syncthreads();
@@ -166,6 +170,7 @@ __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows ro
       const SubjectRow* own = job.subjects.rows + group * kGroupRows;
       const Strip strip{.job = job,
                         .panel = panel,
+                        .table = table,
                         .scores = scores,
                         .codes = rows.codes + std::size_t{rows.first_blocks[group]} * kGroupThreads + thread,
                         .carries = carries + blockIdx.x * WarpPanel::kSegments * kThreads + threadIdx.x,

@@ -1,13 +1,13 @@
 // The block filter on Hopper's sparse FP8 tensor cores.
 //
-// A block's sums W are a matrix product: 64 subject rows of one-hot letters (8 positions of 24 letters, which
-// is 2:4 sparse) times the profile of a tile of 256 query columns in shared memory, as three wgmma.sp of 8
-// letters each. H is the FP16 accumulator, scaled so that its bits are the integer; that is exact to 2,048,
+// A block's sums W are a matrix product: 64 subject rows (8 positions of 16 slots, which
+// are 2:4 sparse) times the profile of a tile of 256 query columns in shared memory, as two wgmma.sp of 8
+// slots each. H is the FP16 accumulator, scaled so that its bits are the integer; that is exact to 2,048,
 // far above any threshold. A thread's columns lie 8 apart, so the step along the diagonal stays in its
 // registers. The last 8 columns wait in global memory for the next tiles, in bytes that may wrap: a pair with
 // an H of 255 has passed.
 #include "kernels/block_filter/cuda/common.cuh"
-#include "kernels/block_filter/cuda/one_hot.cuh"
+#include "kernels/block_filter/cuda/operands.cuh"
 
 namespace shardblast::kernels::cuda {
 namespace {
@@ -31,8 +31,8 @@ constexpr unsigned kTileSegments = kTileColumns / WarpgroupPanel::kSegmentColumn
 /// each.
 constexpr unsigned kMostTiles = 2;
 constexpr std::uint32_t kHalfOnes = 0x3c003c00;
-/// 2^-15 as an E5M2. Scores count 2^-9, the least E4M3, and so products count the least half.
-constexpr unsigned kOneHot = 0x02;
+/// 1 is 2^-15, as an E5M2. Scores count 2^-9, the least E4M3, and so products count the least half.
+using Table = LetterTable<0x02, 0x82>;
 
 using Cells = std::uint32_t[64];  // 32 pairs of columns, in 2 rows
 using Maxima = std::uint32_t[kTileSegments][2];
@@ -74,7 +74,7 @@ __device__ __forceinline__ void pin(std::uint32_t (&registers)[N]) {
 
 /// Starts a block's products, and commits each tile's by itself.
 template <unsigned Tiles>
-__device__ __forceinline__ void start_products(Cells (&h)[Tiles], OneHotBlock& letters,
+__device__ __forceinline__ void start_products(Cells (&h)[Tiles], LetterBlock& letters,
                                                std::uint64_t descriptor) {
 #pragma unroll
   for (auto& plane : letters.planes) pin(plane);
@@ -122,6 +122,7 @@ __device__ __forceinline__ uint2 step_diagonals(Cells& h, uint2 incoming, std::u
 struct Strip {
   const Job& job;
   const WarpgroupPanel& panel;
+  Table table;
   std::uint64_t descriptor;
   const std::uint32_t* codes;
   std::uint32_t* carries;  ///< blocks are kGroupThreads apart, as for the codes
@@ -151,7 +152,7 @@ struct Strip {
     std::uint32_t next = first_code;
 #pragma unroll 1
     for (unsigned block = 0; block < blocks; ++block) {
-      OneHotBlock letters = one_hot_block<kOneHot>(next);
+      LetterBlock letters = table.block_of(next);
       next = codes[(block + 1) * kGroupThreads];
       std::uint32_t& carry = carries[block * kGroupThreads];
       const std::uint32_t bytes = carries_in ? carry : 0;
@@ -214,6 +215,8 @@ __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows ro
   const std::uint64_t descriptor =
       __cvta_generic_to_shared(fp8_profile) / sizeof(uint4) | std::uint64_t{2} << 16 | std::uint64_t{8} << 32;
 
+  const Table table;
+
   for_each_open_panel(job, job.subjects.groups, panel, [&](std::uint32_t index) {
     Profile::build(job.profiles, index, fp8_profile);
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
@@ -227,6 +230,7 @@ __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows ro
       const SubjectRow* own = job.subjects.rows + group * kGroupRows;
       const Strip strip{.job = job,
                         .panel = panel,
+                        .table = table,
                         .descriptor = descriptor,
                         .codes = rows.codes + std::size_t{first_block} * kGroupThreads + threadIdx.x,
                         .carries = carries + blockIdx.x * kMostBlocks * kGroupThreads + threadIdx.x,

@@ -10,6 +10,7 @@
 #include "cli/run_report.hpp"
 #include "cluster/together.hpp"
 #include "kernels/common/stopwatch.hpp"
+#include "search/small_search.hpp"
 #include "shardblast/searcher.hpp"
 
 namespace shardblast::cli {
@@ -80,6 +81,7 @@ int run_search_command(const ProgramTraits& program, World& world, Arguments arg
     return 0;
   }
   if (!request.run.num_threads) request.run.num_threads = default_threads();
+  request.run.only_search = expect_search(request.queries, request.options);
   request.options.filter = request.filter.records;
   request.format.taxonomy = request.filter.taxonomy;
   keep_defaults_of_checkpoint(world, request);
