@@ -12,7 +12,7 @@ install(FILES packaging/completion.sh RENAME shardblast
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY docs/ TYPE DOC)
 install(DIRECTORY config examples TYPE DOC)
-install(FILES LICENSE TYPE DOC)
+install(FILES CHANGELOG.md LICENSE TYPE DOC)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "The shardblast developers")

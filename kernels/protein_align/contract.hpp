@@ -54,6 +54,7 @@ struct OptimumJob {
 };
 
 class Slab;
+struct LocalEnd;
 
 /// Copies letters out of a slab of the same back end.
 struct LettersJob {
@@ -118,6 +119,7 @@ namespace cpu {
 std::unique_ptr<ProteinJobs> make_protein_jobs();
 BothSides run(const AnchorJob& job);
 BothSides run(const OptimumJob& job);
+BothSides run(const OptimumJob& job, const LocalEnd& end);
 }  // namespace cpu
 
 }  // namespace shardblast::kernels

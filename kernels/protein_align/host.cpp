@@ -23,8 +23,9 @@ struct HostKernels {
             job.matrix != nullptr && job.matrix->on_host().is_refitted};
   }
 
-  [[nodiscard]] BothSides run(const OptimumJob& job) const {
-    const LocalEnd end = find_end(job);
+  [[nodiscard]] BothSides run(const OptimumJob& job) const { return run(job, find_end(job)); }
+
+  [[nodiscard]] BothSides run(const OptimumJob& job, const LocalEnd& end) const {
     BothSides sides{end.query_end, end.subject_end};
     // No part of the optimum falls by more than its whole score, so the doubling ends.
     for (std::int32_t x_drop = job.x_drop; sides.left.score < end.score; x_drop *= 2) {
@@ -67,5 +68,6 @@ std::unique_ptr<ProteinJobs> reference::make_protein_jobs() { return std::make_u
 std::unique_ptr<ProteinJobs> cpu::make_protein_jobs() { return std::make_unique<HostJobs>(kCpu); }
 BothSides cpu::run(const AnchorJob& job) { return kCpu.run(job); }
 BothSides cpu::run(const OptimumJob& job) { return kCpu.run(job); }
+BothSides cpu::run(const OptimumJob& job, const LocalEnd& end) { return kCpu.run(job, end); }
 
 }  // namespace shardblast::kernels

@@ -42,6 +42,21 @@ double mean_capped_odds(const Distribution& scores, double lambda) {
                          [&](double sum, double chance) { return (sum + chance) * ratio; });
 }
 
+/// Drops the ends that can add next to nothing to mean_capped_odds(), after any further scores. They are most
+/// of a long sum, and every frame of every read needs one.
+void trim(Distribution& scores, double lambda) {
+  constexpr double kNegligible = 1e-11;
+  std::vector<double>& chances = scores.chances;
+  while (scores.lowest + std::ssize(chances) > 1 && chances.back() < kNegligible) chances.pop_back();
+  const double ratio = std::exp(lambda);
+  int count = 0;
+  for (double odds = std::exp(lambda * scores.lowest);
+       scores.lowest + count < 0 && chances[count] * odds < kNegligible; odds *= ratio)
+    ++count;
+  chances.erase(chances.begin(), chances.begin() + count);
+  scores.lowest += count;
+}
+
 /// Newton's method on a convex function: from above, it descends straight to the root.
 double find_lambda(const Distribution& scores) {
   double lambda = 0.5;
@@ -102,6 +117,7 @@ std::optional<ScoreScale> fit_ungapped_scale(int lowest, std::span<const double>
     sum = sum.plus(scores);
     term = mean_capped_odds(sum, lambda) / count;
     series += term;
+    trim(sum, lambda);
   }
   const double k = lambda * unit * std::exp(-2 * series) / (entropy * -std::expm1(-lambda * unit));
   return ScoreScale{.lambda = lambda, .k = k, .entropy = entropy};

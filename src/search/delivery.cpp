@@ -37,10 +37,10 @@ QueryReport report_of(QueryResult result, HitList hits) {
 Delivery::Delivery(const Settings& settings, const Database& database, std::uint64_t room,
                    std::uint32_t threads)
     : settings_(settings),
-      database_(database),
+      titles_(database, room / 2),
       code_(settings.traits().translates_queries() ? settings.query_gencode : 1),
       runs_at_once_(std::size_t{2} * threads),
-      room_for_run_(room / runs_at_once_) {}
+      room_for_run_(room / 2 / runs_at_once_) {}
 
 Delivery::Run Delivery::take_run(std::span<const QueryHits>& queries) const {
   const std::uint64_t first = text_bytes(queries.front());
@@ -79,14 +79,12 @@ std::vector<Hit> Delivery::unpack_hits(std::span<const Candidate> packed, const 
   return hits;
 }
 
-void Delivery::add_titles(std::span<Hit* const> hits) const {
+void Delivery::expect_titles(std::span<const QueryHits> queries) {
   std::vector<std::uint64_t> ordinals;
-  for (const Hit* hit : hits) ordinals.push_back(hit->ordinal);
-  std::ranges::sort(ordinals);
-  ordinals.erase(std::ranges::unique(ordinals).begin(), ordinals.end());
-  const std::vector<std::string> titles = database_.titles(ordinals);
-  for (Hit* hit : hits)
-    hit->title = titles[std::ranges::lower_bound(ordinals, hit->ordinal) - ordinals.begin()];
+  for (const QueryHits& query : queries) {
+    for (const Candidate& hit : query.hits) ordinals.push_back(hit.ordinal());
+  }
+  titles_.expect(std::move(ordinals));
 }
 
 std::vector<QueryResult> Delivery::unpack(std::span<const QueryHits> queries) const {
@@ -98,12 +96,13 @@ std::vector<QueryResult> Delivery::unpack(std::span<const QueryHits> queries) co
     result.hits = unpack_hits(query.hits, query.query);
     for (Hit& hit : result.hits) hits.push_back(&hit);
   }
-  add_titles(hits);
+  titles_.fill(hits);
   return results;
 }
 
 void Delivery::hand_over(std::span<const QueryHits> queries,
-                         const std::function<void(const QueryResult&)>& take) const {
+                         const std::function<void(const QueryResult&)>& take) {
+  expect_titles(queries);
   while (!queries.empty()) {
     for (const QueryResult& result : unpack(take_run(queries).queries)) take(result);
   }
@@ -122,7 +121,7 @@ void Delivery::stream(const QueryHits& query, const Format& format,
     std::vector<Hit> hits = unpack_hits(std::span(query.hits).subspan(first, end - first), query.query);
     std::vector<Hit*> pointers(hits.size());
     std::iota(pointers.begin(), pointers.end(), hits.data());
-    add_titles(pointers);
+    titles_.fill(pointers);
     return hits;
   };
   format.format(report_of(without_hits(query), HitList(query.hits.size(), read)), text);
@@ -130,7 +129,8 @@ void Delivery::stream(const QueryHits& query, const Format& format,
 }
 
 void Delivery::write(std::span<const QueryHits> queries, const Format& format,
-                     const std::function<void(std::string_view)>& write) const {
+                     const std::function<void(std::string_view)>& write) {
+  expect_titles(queries);
   const auto take = [&](tbb::flow_control& flow) {
     if (!queries.empty()) return take_run(queries);
     flow.stop();

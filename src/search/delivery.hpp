@@ -7,21 +7,21 @@
 
 #include "output/format.hpp"
 #include "search/final_cut.hpp"
+#include "search/title_cache.hpp"
 #include "sequence/translation.hpp"
 
 namespace shardblast {
 
 class Delivery {
  public:
-  /// `room` bounds the unpacked hits and the text that are held at once.
+  /// `room` bounds the titles, the unpacked hits and the text that are held at once.
   Delivery(const Settings& settings, const Database& database, std::uint64_t room, std::uint32_t threads);
 
   /// In order, on this thread.
-  void hand_over(std::span<const QueryHits> queries,
-                 const std::function<void(const QueryResult&)>& take) const;
+  void hand_over(std::span<const QueryHits> queries, const std::function<void(const QueryResult&)>& take);
   /// Formats in parallel. `write` gets the text in order, from one thread at a time.
   void write(std::span<const QueryHits> queries, const Format& format,
-             const std::function<void(std::string_view)>& write) const;
+             const std::function<void(std::string_view)>& write);
 
  private:
   struct Run {
@@ -34,12 +34,12 @@ class Delivery {
   [[nodiscard]] std::vector<QueryResult> unpack(std::span<const QueryHits> queries) const;
   [[nodiscard]] QueryResult without_hits(const QueryHits& query) const;
   [[nodiscard]] std::vector<Hit> unpack_hits(std::span<const Candidate> packed, const Query& query) const;
-  void add_titles(std::span<Hit* const> hits) const;
+  void expect_titles(std::span<const QueryHits> queries);
   void stream(const QueryHits& query, const Format& format,
               const std::function<void(std::string_view)>& write) const;
 
   const Settings& settings_;
-  const Database& database_;
+  TitleCache titles_;
   GeneticCode code_;
   std::size_t runs_at_once_;
   std::uint64_t room_for_run_;

@@ -84,7 +84,7 @@ class Searcher::State {
     Selection selection;
     std::unique_ptr<Engine> engine;
     std::uint64_t first_query = 0;
-    std::function<void(const Delivery&, std::span<const QueryHits>)> write;
+    std::function<void(Delivery&, std::span<const QueryHits>)> write;
     bool writes_beside = false;
     std::function<void(const RunRecord&)> finish = [](const RunRecord&) {};
   };
@@ -141,8 +141,7 @@ class Searcher::State {
       });
       const Pace pace = agree_on_pace(*equipment, run, *plan.engine);
       if (reader) reader->limit_length(pace.limits.longest_query);
-      const Delivery delivery(plan.settings, *database, equipment->memory.text_bytes,
-                              equipment->placement.threads);
+      Delivery delivery(plan.settings, *database, equipment->memory.text_bytes, equipment->placement.threads);
       RankRecord record = start_record(watch.seconds());
       result = run_search(*equipment,
                           {.settings = plan.settings,
@@ -225,7 +224,7 @@ std::vector<std::string> Searcher::remarks() const {
 RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
                            const std::function<void(const QueryResult&)>& on_result, const Control& control) {
   return state_->search(queries, options, control, [&](State::Plan& plan) {
-    plan.write = [&](const Delivery& delivery, std::span<const QueryHits> hits) {
+    plan.write = [&](Delivery& delivery, std::span<const QueryHits> hits) {
       delivery.hand_over(hits, on_result);
     };
   });
@@ -248,7 +247,7 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
     plan.settings.aligned_rows = formatter->needs_aligned_rows();
     plan.settings.query_masks = formatter->shows_masks();
     plan.writes_beside = true;
-    plan.write = [&](const Delivery& delivery, std::span<const QueryHits> hits) {
+    plan.write = [&](Delivery& delivery, std::span<const QueryHits> hits) {
       delivery.write(hits, *formatter, [&](std::string_view text) { writer.write(text); });
       writer.reached(hits.back().query.ordinal + 1);
     };

@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "kernels/common/cuda/device_slab.hpp"
+#include "kernels/smith_waterman/contract.hpp"
 
 namespace shardblast::kernels::cuda {
 namespace {
@@ -136,6 +137,7 @@ class GpuJobs final : public ProteinJobs {
     std::variant<SeedJob, AnchorJob, OptimumJob, LettersJob> job;  ///< with the staged subject
     std::uint32_t number;
     bool is_done = false;
+    LocalEnd end;  ///< of an optimum whose path is left to the host
   };
   /// Something that is staged already.
   struct Known {
@@ -294,6 +296,7 @@ class GpuJobs final : public ProteinJobs {
     for (std::size_t at = 0; at < found.size(); ++at) {
       const FoundSides& own = found[at];
       waiting_[at].is_done = own.is_done;
+      waiting_[at].end = {own.optimum, own.query_edge, own.subject_edge};
       if (own.is_done) {
         sides(waiting_[at].number) = {own.query_edge, own.subject_edge, extension_of(own.sides[0], runs),
                                       extension_of(own.sides[1], runs), own.is_refitted};
@@ -310,7 +313,8 @@ class GpuJobs final : public ProteinJobs {
     const auto run = [&](const Waiting& each) {
       if (const auto* job = std::get_if<SeedJob>(&each.job)) seeds(each.number) = cpu::find_seeds(*job);
       if (const auto* job = std::get_if<AnchorJob>(&each.job)) sides(each.number) = cpu::run(*job);
-      if (const auto* job = std::get_if<OptimumJob>(&each.job)) sides(each.number) = cpu::run(*job);
+      if (const auto* job = std::get_if<OptimumJob>(&each.job))
+        sides(each.number) = each.end.score > 0 ? cpu::run(*job, each.end) : cpu::run(*job);
     };
     tbb::this_task_arena::isolate([&] { tbb::parallel_for_each(waiting_, run); });
   }

@@ -139,6 +139,7 @@ class SidesWarp {
     const LocalEnd end = PackedEnd{wave_.words[job_.number]}.unpacked();
     found_.query_edge = end.query_end;
     found_.subject_edge = end.subject_end;
+    found_.optimum = end.score;
     for (int x_drop = job_.x_drop; found_.sides[0].score < end.score; x_drop *= 2) {
       if (!extend(true, x_drop, end.score, found_.sides[0])) return false;
     }
@@ -186,7 +187,7 @@ class SidesWarp {
   Room& room_;
   PackedTrace trace_;
   DeviceQuery query_ = query_of(wave_.memory, job_.pair);
-  FoundSides found_{{}, job_.query_edge, job_.subject_edge, false, false};
+  FoundSides found_{{}, job_.query_edge, job_.subject_edge, false, false, 0};
 };
 
 /// Those that hold the slots are running, so the wait ends.

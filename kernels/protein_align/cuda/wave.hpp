@@ -71,7 +71,8 @@ struct FoundSides {
   std::uint32_t query_edge;
   std::uint32_t subject_edge;
   bool is_refitted;
-  bool is_done;  ///< if not, it was too large
+  bool is_done;          ///< if not, it was too large
+  std::int32_t optimum;  ///< the score that ends at the edges, even if its path was not found
 };
 
 /// They start at zero. The count of the list goes on past its capacity.
