@@ -25,7 +25,8 @@ else()
 endif()
 
 add_executable(shardblast ${cli_sources})
-target_link_libraries(shardblast PRIVATE shardblast_core Boost::program_options nlohmann_json::nlohmann_json)
+target_link_libraries(shardblast PRIVATE shardblast_core Boost::program_options nlohmann_json::nlohmann_json
+                                         TBB::tbbmalloc)
 if(NOT SHARDBLAST_SANITIZE)
   # Threads free what others allocated, in millions of small pieces: 10 to 20% faster than the C library's.
   target_link_libraries(shardblast PRIVATE -Wl,--push-state,--no-as-needed TBB::tbbmalloc_proxy -Wl,--pop-state)

@@ -10,6 +10,7 @@
 #include "nucleotide/rescoring.hpp"
 #include "nucleotide/rounds.hpp"
 #include "nucleotide/tidy_gaps.hpp"
+#include "search/candidate.hpp"
 #include "sequence/alphabet.hpp"
 
 namespace shardblast {
@@ -32,14 +33,15 @@ std::uint64_t columns_of(const Traced& alignment) {
 class Aligner {
  public:
   Aligner(const DnaBatch& batch, kernels::DnaSearch& device, HeldRecords& subjects,
-          std::span<SeededPair> pairs, std::span<Segment> seeds)
+          std::span<SeededPair> pairs, std::span<Segment> seeds, std::uint64_t room = UINT64_MAX)
       : batch_(batch),
         rules_(batch.setup.rules()),
         device_(device),
         subjects_(subjects),
         pairs_(pairs),
         segments_(seeds),
-        numbers_(seeds.size()) {}
+        numbers_(seeds.size()),
+        room_(room) {}
 
   std::vector<Hit> run() {
     if (rules_.gaps == Gaps::kNone) {
@@ -51,6 +53,16 @@ class Aligner {
     finish_alignments();
     keep_the_best();
     return describe();
+  }
+
+  PartialHit run_one_pair() {
+    for (const Segment& seed : segments_) cover(seed);
+    require_room(0);
+    PartialHit part{std::move(run().front())};
+    for (const std::uint32_t number : numbers_of(pairs_.front())) part.segments.push_back(segment_of(number));
+    for (const Traced& alignment : alignments_) cover(alignment.segment);
+    part.reach = reach_;
+    return part;
   }
 
  private:
@@ -73,6 +85,16 @@ class Aligner {
   [[nodiscard]] const Segment& segment_of(std::uint32_t number) const { return alignments_[number].segment; }
   [[nodiscard]] const QueryScale& scale_of(const Segment& segment) const {
     return batch_.scales[segment.strand / 2];
+  }
+
+  void cover(const Segment& segment) {
+    reach_ = {std::min(reach_.begin, segment.subject), std::max(reach_.end, segment.subject_end())};
+  }
+
+  void require_room(std::uint64_t alignments) const {
+    constexpr std::uint64_t kPerSeed = 120;
+    constexpr std::uint64_t kPerAlignment = 450;
+    require_room_for_query(kPerSeed * segments_.size() + kPerAlignment * alignments, room_);
   }
 
   [[nodiscard]] bool is_similar_enough(const Traced& alignment) const {
@@ -114,8 +136,10 @@ class Aligner {
     Rounds rounds(segments_, pairs_, rules_.separation);
     for (std::vector<Segment> jobs; !(jobs = rounds.next_jobs()).empty();) {
       std::vector<Segment> firsts = extend(jobs, &kernels::DnaSearch::extend_first, std::identity{});
-      for (Segment& first : firsts)
+      for (Segment& first : firsts) {
+        cover(first);
         first.score = first.score < scale_of(first).thresholds.cutoff ? kDropped : first.score;
+      }
       rounds.add_outcomes(firsts);
     }
     for_each_pair([&](SeededPair& pair) {
@@ -145,10 +169,12 @@ class Aligner {
   void make_final_extensions() {
     Rounds rounds(segments_, pairs_, rules_.separation);
     for (std::vector<Segment> jobs; !(jobs = rounds.next_jobs()).empty();) {
+      require_room(alignments_.size() + jobs.size());
       std::vector<Traced> finals = extend(jobs, &kernels::DnaSearch::extend_final,
                                           [](Traced& final) -> Segment& { return final.segment; });
       for (std::size_t at = 0; at < jobs.size(); ++at) {
         jobs[at] = finals[at].segment;
+        cover(jobs[at]);
         // Without rescoring, an alignment that -perc_identity drops contains nothing.
         if (finals[at].path.empty() ||
             (!rules_.is_rescored() && !batch_.unmasked && !is_similar_enough(finals[at])))
@@ -359,6 +385,8 @@ class Aligner {
   std::vector<std::uint32_t> numbers_;
   std::vector<Traced> alignments_;
   std::vector<Fate> fates_;
+  std::uint64_t room_;
+  Interval reach_{SIZE_MAX, 0};
 };
 
 }  // namespace
@@ -366,6 +394,14 @@ class Aligner {
 std::vector<Hit> align_pairs(const DnaBatch& batch, kernels::DnaSearch& device, HeldRecords& subjects,
                              std::span<SeededPair> pairs, std::span<Segment> seeds) {
   return Aligner(batch, device, subjects, pairs, seeds).run();
+}
+
+PartialHit align_part(const DnaBatch& batch, kernels::DnaSearch& device, HeldRecords& subjects,
+                      std::vector<Segment> seeds, std::uint64_t room) {
+  SeededPair pair{.query = seeds.front().strand / 2,
+                  .record = seeds.front().record,
+                  .seeds = static_cast<std::uint32_t>(seeds.size())};
+  return Aligner(batch, device, subjects, {&pair, 1}, seeds, room).run_one_pair();
 }
 
 }  // namespace shardblast

@@ -7,6 +7,7 @@
 
 #include "nucleotide/batch.hpp"
 #include "nucleotide/subjects.hpp"
+#include "sequence/interval.hpp"
 #include "shardblast/results.hpp"
 
 namespace shardblast {
@@ -15,5 +16,16 @@ namespace shardblast {
 /// runs of `seeds`. Both are used up.
 std::vector<Hit> align_pairs(const DnaBatch& batch, kernels::DnaSearch& device, HeldRecords& subjects,
                              std::span<kernels::SeededPair> pairs, std::span<kernels::Segment> seeds);
+
+/// What some of a pair's seeds give.
+struct PartialHit {
+  Hit hit;
+  std::vector<kernels::Segment> segments;  ///< of its HSPs
+  Interval reach;                          ///< of all its seeds and extensions, in the subject
+};
+
+/// Fails if that takes more bytes than `room`.
+PartialHit align_part(const DnaBatch& batch, kernels::DnaSearch& device, HeldRecords& subjects,
+                      std::vector<kernels::Segment> seeds, std::uint64_t room);
 
 }  // namespace shardblast

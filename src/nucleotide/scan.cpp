@@ -7,7 +7,7 @@
 
 #include "kernels/common/stopwatch.hpp"
 #include "kernels/common/stretches.hpp"
-#include "nucleotide/aligner.hpp"
+#include "nucleotide/crowded_pair.hpp"
 
 namespace shardblast {
 
@@ -151,6 +151,10 @@ bool DnaScan::add_band_seeds(const Region& band, std::uint64_t origin, std::vect
         if (seeds.empty()) {
           seeds = std::move(more);
         } else {
+          // Room that is never written costs nothing, while each move holds the seeds twice.
+          if (const std::size_t size = seeds.size() + more.size(); size > seeds.capacity())
+            seeds.reserve(
+                std::max(size, std::min(8 * size, context_.memory.one_query_bytes / sizeof(Segment))));
           seeds.insert(seeds.end(), more.begin(), more.end());
         }
         if (band.query_end - band.query_begin == 1)
@@ -175,6 +179,7 @@ void DnaScan::keep(std::span<const SeededPair> pairs, std::span<Hit> hits,
 
 void DnaScan::align(SeededPairs found, HeldRecords& subjects, std::span<std::int32_t> least_bounds) {
   // Aligning takes several times the memory of the seeds.
+  const PairRoom room{most_seeds_ / 16, context_.memory.one_query_bytes};
   const std::uint64_t seeds_at_once = std::min<std::uint64_t>(most_seeds_ / 4, 1 << 19);
   const Stopwatch watch;
   std::vector<SeededPair> pairs;
@@ -191,8 +196,13 @@ void DnaScan::align(SeededPairs found, HeldRecords& subjects, std::span<std::int
       if (verdict == BestHits::Verdict::kSkipTheRest) least_bounds[next->query] = kernels::kUnbounded;
     }
     if (pairs.empty()) continue;
-    std::vector<Hit> hits =
-        align_pairs(batch_, device_, subjects, pairs, std::span(found.seeds).subspan(first_seed, seeds));
+    const auto own = std::span(found.seeds).subspan(first_seed, seeds);
+    std::vector<Hit> hits;
+    if (seeds > most_seeds_ / 4) {
+      hits.push_back(align_crowded_pair(batch_, device_, subjects, own, room));
+    } else {
+      hits = align_pairs(batch_, device_, subjects, pairs, own);
+    }
     keep(pairs, hits, least_bounds);
     best_.make_room();
     context_.poll();

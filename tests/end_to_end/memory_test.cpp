@@ -57,6 +57,21 @@ TEST_F(Memory, CountsTheSeedsOfRepeatsInARecordThatSpansChunks) {
             1);
 }
 
+TEST_F(Memory, CountsTheAlignmentsOfScatteredRepeats) {
+  const std::string unit = dna.make(150);
+  for (const auto& [file, copies] : {std::pair("s.fa", 4000), {"q.fa", 40}}) {
+    std::string bases;
+    for (int copy = 0; copy < copies; ++copy) bases += dna.mutate(unit, 3, 1) + dna.make(copy % 7 * 60);
+    folder.write(file, to_fasta({{"repeats", bases}}));
+  }
+  EXPECT_EQ(lines_of(expect_same_in_least_memory("blastn -query q.fa -subject s.fa -max_hsps 2000 -outfmt 6"))
+                .size(),
+            2000);
+  const Outcome all = run("blastn -query q.fa -subject s.fa -device cpu -host_memory 64M -outfmt 6");
+  EXPECT_EQ(all.status, 4);
+  EXPECT_THAT(all.err, HasSubstr("raise -host_memory"));
+}
+
 TEST_F(Memory, CountsAListOfIdentifiers) {
   write_copies("s.fa", dna.make(100), 10, 0);
   std::string list;

@@ -1,3 +1,5 @@
+#include <tbb/scalable_allocator.h>
+
 #include <algorithm>
 #include <atomic>
 #include <csignal>
@@ -12,6 +14,7 @@
 #include "kernels/common/stopwatch.hpp"
 #include "search/small_search.hpp"
 #include "shardblast/searcher.hpp"
+#include "support/host_memory.hpp"
 
 namespace shardblast::cli {
 namespace {
@@ -29,6 +32,14 @@ Subjects subjects_of(const SearchRequest& request, const World& world) {
           .lcase_masking = request.options.lcase_masking};
 }
 
+/// The program's allocator keeps freed memory for later, which would count against the search's limit.
+void limit_allocator_cache(const World& world, const RunOptions& run) {
+  const std::uint64_t bytes = run.host_memory.value_or(host_memory_limit() / world.local_size());
+  if (scalable_allocation_mode(TBBMALLOC_SET_SOFT_HEAP_LIMIT, static_cast<std::intptr_t>(bytes / 4 + 1)) !=
+      TBBMALLOC_OK)
+    fail(Fault::kEngine, "cannot limit the memory allocator");
+}
+
 /// Returns the exit status.
 int search(World& world, SearchRequest& request, const ParsedFlags& flags, const Subjects& subjects) {
   const Stopwatch watch;
@@ -37,6 +48,7 @@ int search(World& world, SearchRequest& request, const ParsedFlags& flags, const
     progress.clear();
     tell(message);
   };
+  limit_allocator_cache(world, request.run);
   Searcher searcher(world, subjects, request.run);
   if (world.is_root()) std::ranges::for_each(searcher.remarks(), remark);
 
