@@ -19,7 +19,7 @@ namespace shardblast::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<std::int32_t, 8>;
+using Tag = hn::CappedTag<std::int32_t, 16>;
 using BitsTag = hn::RebindToUnsigned<Tag>;
 using Vector = hn::Vec<Tag>;
 using Bits = hn::Vec<BitsTag>;
