@@ -22,11 +22,11 @@ constexpr double kSpacedLevel = 6.5;
 /// the highest level, the survivors cost too little to matter.
 double block_level(const Settings& settings, std::uint64_t database_residues) {
   constexpr double kUsualLevel = -0.35;
-  constexpr double kHighestLevel = 2.25;
+  constexpr double kHighestLevel = 1.9;
   constexpr double kLeastUsualLetters = 4e7;
   constexpr double kMostUsualLetters = 2.5e8;
   constexpr double kFallPerLog = 0.45;
-  constexpr double kRisePerLog = 1.2;
+  constexpr double kRisePerLog = 0.95;
   constexpr double kUsualEvalue = 10;
 
   const double letters =
