@@ -102,7 +102,9 @@ class Search {
   void start_aligning(Batch& batch) {
     if (batch.aligned == batch.lists.size()) return;
     batch.task = start_task(job_.pace.overlaps, [this, &batch] {
-      const std::scoped_lock lock(aligning_);
+      // On a GPU the threads mostly wait, and a batch can wait long for its longest pair.
+      std::unique_lock lock(aligning_, std::defer_lock);
+      if (!with_.backend->aligns_in_bulk() || with_.placement.threads == 1) lock.lock();
       const Stopwatch watch;
       align(batch, job_.settings, room_, *with_.backend, ending_.get_token());
       batch.align_seconds += watch.seconds();

@@ -26,8 +26,8 @@ class Threads {
   }
 
  private:
-  /// The caller, and those that load a slab, prepare a batch, align one and write one.
-  static constexpr int kMostTasks = 5;
+  /// The caller, and those that load a slab, prepare a batch, align three and write one.
+  static constexpr int kMostTasks = 7;
 
   tbb::task_arena arena_;
 };
