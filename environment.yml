@@ -13,6 +13,8 @@ dependencies:
   - hdf5>=1.10.7
   - libboost-devel>=1.74
   - libhwy>=1.0.3
+  - libsqlite
+  - lmdb
   - nlohmann_json>=3.10
   - openmpi
   - tbb-devel>=2021

@@ -10,7 +10,10 @@ _shardblast() {
       sed -nE -e '/not supported:$/,/^$/d' -e 's/^  (-[^ ]+).*/\1/p')
   elif [[ $previous == -db ]]; then
     compopt -o filenames 2>/dev/null
-    mapfile -t COMPREPLY < <(compgen -f -- "$word" | sed -n 's/\.index\.h5$//p' && compgen -d -- "$word")
+    mapfile -t COMPREPLY < <(
+      compgen -f -- "$word" | sed -nE 's/\.(index\.h5|[pn]in|[pn]al)$//p' | sort -u
+      compgen -d -- "$word"
+    )
     return
   elif [[ $previous =~ ^-[a-z_]+$ ]]; then
     choices=$("$program" "${COMP_WORDS[1]}" -help 2>/dev/null |

@@ -13,7 +13,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
     libfmt-dev
     libhdf5-dev
     libhwy-dev
+    liblmdb-dev
     libopenmpi-dev
+    libsqlite3-dev
     libtbb-dev
     libxxhash-dev
     ninja-build

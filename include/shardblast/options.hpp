@@ -57,7 +57,7 @@ struct RecordFilter {
   std::optional<std::filesystem::path> seqidlist;
   bool is_negative = false;  ///< searches all others
   bool no_taxid_expansion = false;
-  /// Holds nodes.dmp and merged.dmp; by default the database's folder, or BLASTDB.
+  /// Holds taxonomy4blast.sqlite3 or nodes.dmp, and merged.dmp; by default the database's folder, or BLASTDB.
   std::optional<std::filesystem::path> taxonomy;
 };
 

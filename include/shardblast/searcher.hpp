@@ -29,6 +29,10 @@ struct Subjects {
   bool is_file = false;
   /// No seed lies in that file's lower-case letters.
   bool lcase_masking = false;
+  /// The id or name of masks that a BLAST+ database holds. No seed lies in them.
+  std::optional<std::string> db_soft_mask;
+  /// Likewise, and their letters read as N or X.
+  std::optional<std::string> db_hard_mask;
 };
 
 struct Queries {

@@ -19,7 +19,4 @@ std::optional<Link> find_link(std::string_view path);
 /// What -version prints, in the form that BLAST+'s callers parse.
 std::string blast_version_text(const Link& link);
 
-/// makedb, and then the files by which pipelines tell that a database exists.
-void run_makeblastdb(Arguments arguments);
-
 }  // namespace shardblast::cli

@@ -29,7 +29,7 @@ int report_failure(World* world) {
     message += error.what();
   }
   if (world != nullptr && !world->is_root()) world->raise_alarm(status, message);
-  tell("error: " + message);
+  tell_error(status, message);
   remove_leftovers();
   if (world != nullptr) world->abort(status);
   return status;

@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+#include <tbb/global_control.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -22,16 +24,18 @@ constexpr std::string_view kUsage = R"(Usage: shardblast COMMAND [OPTIONS]
 BLAST for GPU clusters. Start a search with mpirun or srun to spread it over several ranks.
 With SHARDBLAST_ALONE=1 in the environment, each task runs its own command instead.
 
-  makedb    build a database from FASTA
-  import    convert a BLAST+ database
-  dbinfo    describe a database
-  dbcmd     print a database's sequences, as blastdbcmd does
-  verify    check all of a database's checksums
-  blastp    search a protein database with proteins
-  blastn    search a nucleotide database with nucleotides
-  blastx    search a protein database with translated nucleotides
-  tblastn   search a translated nucleotide database with proteins
-  tblastx   search a translated nucleotide database with translated nucleotides
+  makedb       build a database from FASTA
+  makeblastdb  build one in BLAST+'s format
+  aliastool    write BLAST+'s alias files and binary lists
+  import       copy a BLAST+ database into our format
+  dbinfo       describe a database
+  dbcmd        print a database's sequences, as blastdbcmd does
+  verify       check all of a database's checksums
+  blastp       search a protein database with proteins
+  blastn       search a nucleotide database with nucleotides
+  blastx       search a protein database with translated nucleotides
+  tblastn      search a translated nucleotide database with proteins
+  tblastx      search a translated nucleotide database with translated nucleotides
 
 'shardblast COMMAND -help' lists a command's options.
 )";
@@ -54,9 +58,21 @@ void handle_signals() {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // the write then fails, with a message
 }
 
+/// Each of a database's volumes keeps a few files open, and nr has hundreds.
+void allow_many_files() {
+  rlimit files{};
+  if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  static_cast<void>(::setrlimit(RLIMIT_NOFILE, &files));  // an open that fails will say why
+}
+
 /// Commands other than searches are rank 0's alone.
 void run_alone(const std::string& command, Arguments arguments) {
-  if (started_as && command == "makedb") return run_makeblastdb(arguments);
+  std::optional<tbb::global_control> threads;
+  if (const auto most = default_threads())
+    threads.emplace(tbb::global_control::max_allowed_parallelism, *most);
+  if (command == "makeblastdb") return run_makeblastdb(arguments);
+  if (command == "aliastool") return run_aliastool(arguments);
   if (command == "makedb") return run_makedb(arguments);
   if (command == "import") return run_import(arguments);
   if (command == "dbcmd") return run_dbcmd(arguments);
@@ -74,7 +90,7 @@ void run_alone(const std::string& command, Arguments arguments) {
 bool joins_launched_ranks(Arguments words) {
   if (started_as || words.empty() || is_told_to_run_alone()) return false;
   if (find_flag(words, "version") || find_flag(words, "help") || find_flag(words, "h")) return false;
-  return words.front() == "makedb" || words.front() == "import" ||
+  return words.front() == "makedb" || words.front() == "import" || words.front() == "makeblastdb" ||
          std::ranges::count(kPrograms, words.front(), &ProgramTraits::name) > 0;
 }
 
@@ -106,7 +122,7 @@ int run_and_report(std::string_view path, std::vector<std::string> words) {
     try {
       status = run(*world, words);
     } catch (const SharedError& error) {
-      if (world->is_root()) tell(fmt::format("error: {}", error.what()));
+      if (world->is_root()) tell_error(static_cast<int>(error.fault()), error.what());
       status = static_cast<int>(error.fault());
     }
     world->finish();
@@ -123,6 +139,12 @@ void tell(std::string_view message) {
   static_cast<void>(std::fputs(fmt::format("shardblast: {}\n", message).c_str(), stderr));
 }
 
+void tell_error(int status, std::string_view message) {
+  // Callers of BLAST+ look for these words.
+  const bool is_blasts = started_as && status == static_cast<int>(Fault::kDatabase);
+  tell(fmt::format("{}error: {}", is_blasts ? "BLAST Database " : "", message));
+}
+
 void remark(std::string_view message) {
   if (!started_as) tell(message);
 }
@@ -136,6 +158,7 @@ void print(std::string_view text) { File::standard_output().write(text); }
 int main(int argc, char** argv) {
   try {
     shardblast::cli::handle_signals();
+    shardblast::cli::allow_many_files();
     return shardblast::cli::run_and_report(argv[0], std::vector<std::string>(argv + 1, argv + argc));
   } catch (...) {
     return shardblast::cli::kUnknownFault;  // reporting an error has itself failed

@@ -23,9 +23,11 @@ Fingerprint fingerprint_of(const SearchRequest& request, const ParsedFlags& flag
   fingerprint["-outfmt"] = request.format.outfmt;
   for (const char* name : {"-query", "-db", "-subject", "-out", "-report", "-config", "-taxonomy"})
     fingerprint.erase(name);
-  if (start.filter_checksum && request.filter.records)
-    fingerprint[flag_of(*request.filter.records)] =
+  if (start.filter_checksum) {
+    for (const char* name : {"-gilist", "-negative_gilist"}) fingerprint.erase(name);
+    fingerprint[request.filter.records ? flag_of(*request.filter.records) : "the alias files' selection"] =
         fmt::format("a list with the checksum {:016x}", *start.filter_checksum);
+  }
   if (start.taxon_names_checksum)
     fingerprint["the checksum of the names of taxa"] = fmt::format("{:016x}", *start.taxon_names_checksum);
   SearchRequest unused;

@@ -4,42 +4,61 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 #include <iterator>
 #include <stdexcept>
 #include <utility>
 
-#include "database/hdf5/volume.hpp"
-#include "database/search_path.hpp"
+#include "database/sieve.hpp"
 
 namespace shardblast {
 
-Database::Database(const std::filesystem::path& names, std::optional<Molecule> wanted, const Notify& notify) {
-  const FoundDatabases found = find_databases(names.string(), wanted);
-  index_.molecule = found.molecule;
-  std::vector<std::pair<std::filesystem::path, std::unique_ptr<Volume>>> opened;
-  for (const std::filesystem::path& name : found.names) {
-    opened.emplace_back(name, open_hdf5_volume(name, found.molecule, notify));
-    index_.title += (opened.size() == 1 ? "" : "; ") + opened.back().second->index().title;
-  }
-  // BLAST+ numbers the records in this order, and ordinals break ties.
-  std::ranges::stable_sort(opened, {}, [](const auto& each) { return each.first.filename().string(); });
-  for (auto& [name, volume] : opened) add(name, std::move(volume));
+std::vector<std::filesystem::path> Database::files() const {
+  std::vector<std::filesystem::path> all;
+  for (const auto& volume : volumes_) std::ranges::copy(volume->files(), std::back_inserter(all));
+  std::ranges::copy(alias_files_, std::back_inserter(all));
+  return all;
 }
 
-void Database::add(const std::filesystem::path& name, std::unique_ptr<Volume> volume) {
-  const Index& own = volume->index();
-  names_.push_back(name);
-  has_masks_ = has_masks_ || own.has(kHasMasks);
-  std::ranges::copy(volume->files(), std::back_inserter(files_));
-  index_.created = std::max(index_.created, own.created);
-  index_.longest = std::max(index_.longest, own.longest);
-  index_.format_version = std::max(index_.format_version, own.format_version);
-  const std::uint64_t letters_before = index_.letters();
-  for (std::size_t chunk = 0; chunk < own.chunks.size(); ++chunk) {
-    origins_.push_back({volume.get(), chunk, letters_before});
-    index_.add(own.chunks[chunk]);
+std::vector<MaskAlgorithm> Database::mask_algorithms() const {
+  std::vector<MaskAlgorithm> all;
+  for (const auto& volume : volumes_) {
+    for (const MaskAlgorithm& algorithm : volume->mask_algorithms()) {
+      if (std::ranges::count(all, algorithm) == 0) all.push_back(algorithm);
+    }
   }
-  volumes_.push_back(std::move(volume));
+  return all;
+}
+
+bool Database::is_restricted() const { return !std::ranges::all_of(restrictions_, &Restriction::keeps_all); }
+
+std::vector<bool> Database::members(std::size_t chunk) const {
+  const Origin& origin = origins_.at(chunk);
+  return origin.restriction->members(*origin.volume, origin.chunk);
+}
+
+Totals Database::count_members() const {
+  if (!is_restricted()) return {index_.records(), index_.letters()};
+  std::atomic<std::uint64_t> records = 0;
+  std::atomic<std::uint64_t> letters = 0;
+  tbb::parallel_for(std::size_t{0}, origins_.size(), [&](std::size_t chunk) {
+    const ChunkSelection kept = select(*this, chunk, members(chunk));
+    records += kept.records();
+    letters += kept.letters;
+  });
+  return {records, letters};
+}
+
+Totals Database::totals() const { return stated_ ? *stated_ : count_members(); }
+
+KeySet::Found Database::find(std::size_t chunk, const KeySet& keys) const {
+  return origins_.at(chunk).volume->find(origins_[chunk].chunk, keys);
+}
+
+std::uint64_t Database::letters_of(std::size_t chunk) const {
+  const Chunk& entry = index_.chunks.at(chunk);
+  if (origins_[chunk].volume->index().slack == 0) return entry.letters;
+  return bounds(chunk, entry.first_record + entry.records, 0).front() - entry.first_letter;
 }
 
 void Database::read_by_chunk(std::span<const std::uint64_t> ordinals, const ReadRecords& read) const {
@@ -80,8 +99,10 @@ std::vector<Description> Database::descriptions(std::span<const std::uint64_t> o
                                                 DescriptionParts parts) const {
   std::vector<Description> found(ordinals.size());
   read_by_chunk(ordinals, [&](const Origin& origin, std::span<const std::uint64_t> records, std::size_t at) {
-    origin.volume->read_descriptions(origin.chunk, records, parts,
-                                     std::span(found).subspan(at, records.size()));
+    const auto own = std::span(found).subspan(at, records.size());
+    const bool hides = !origin.restriction->keeps_all();
+    origin.volume->read_descriptions(origin.chunk, records, hides ? DescriptionParts::kAll : parts, own);
+    for (Description& description : own) origin.restriction->drop_hidden(description);
   });
   return found;
 }

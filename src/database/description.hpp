@@ -22,7 +22,12 @@ struct Description {
   std::vector<LeafTaxon> leaves;  ///< in the order of the headers
 };
 
-/// Titles are most of the bytes, so a reader that can do without says so.
-enum class DescriptionParts { kTitle, kTaxa, kAll };
+/// Titles are most of the bytes, so a reader that can do without says so. It may be given more.
+enum class DescriptionParts {
+  kTitle,
+  kTaxa,
+  kAnyTaxa,  ///< for one to whom it does not matter which header has which
+  kAll
+};
 
 }  // namespace shardblast

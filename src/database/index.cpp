@@ -1,6 +1,9 @@
 #include "database/index.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
+#include <ctime>
 
 #include "support/checksum.hpp"
 
@@ -8,7 +11,7 @@ namespace shardblast {
 
 void Index::add(Chunk chunk) {
   chunk.first_record = records();
-  chunk.first_letter = letters();
+  chunk.first_letter = end_letter();
   chunks.push_back(chunk);
 }
 
@@ -16,7 +19,7 @@ std::uint64_t Index::records() const {
   return chunks.empty() ? 0 : chunks.back().first_record + chunks.back().records;
 }
 
-std::uint64_t Index::letters() const {
+std::uint64_t Index::end_letter() const {
   return chunks.empty() ? 0 : chunks.back().first_letter + chunks.back().letters;
 }
 
@@ -42,5 +45,7 @@ std::size_t Index::chunk_of_letter(std::uint64_t letter) const {
   const auto after = std::ranges::upper_bound(chunks, letter, {}, &Chunk::first_letter);
   return static_cast<std::size_t>(after - chunks.begin()) - 1;
 }
+
+std::string time_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
 }  // namespace shardblast

@@ -1,13 +1,15 @@
 #include "database/selection.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace shardblast {
 
-void ChunkSelection::keep(std::uint64_t record, std::uint64_t length) {
-  bits.at(record / 8) |= static_cast<std::uint8_t>(1U << (record % 8));
-  letters += length;
+std::uint64_t ChunkSelection::records() const {
+  std::uint64_t count = 0;
+  for (const std::uint8_t byte : bits) count += std::popcount(byte);
+  return count;
 }
 
 bool HeaderRule::keeps_taxa_of(const Header& header) const {
@@ -36,6 +38,11 @@ Selection::Selection(const Index& index, HeaderRule rule, std::span<const ChunkS
   is_empty_ = true;
   records_ = index.records();
   letters_ = index.letters();
+}
+
+void Selection::state(const Totals& totals) {
+  if (totals.records > 0) records_ = totals.records;
+  if (totals.letters > 0) letters_ = totals.letters;
 }
 
 void Selection::drop_hidden(std::uint64_t ordinal, std::vector<Header>& headers) const {

@@ -1,4 +1,4 @@
-// The part of a database that -taxids, -seqidlist and their kin leave.
+// The part of a database that -taxids, -seqidlist and their kin leave, or alias files.
 #pragma once
 
 #include <compare>
@@ -11,6 +11,11 @@
 #include "database/names/headers.hpp"
 
 namespace shardblast {
+
+struct Totals {
+  std::uint64_t records = 0;
+  std::uint64_t letters = 0;
+};
 
 struct HeaderPlace {
   std::uint64_t ordinal;
@@ -26,7 +31,7 @@ struct ChunkSelection {
   /// The headers that a list of identifiers names, in records where it does not name all.
   std::vector<HeaderPlace> named;
 
-  void keep(std::uint64_t record, std::uint64_t length);
+  [[nodiscard]] std::uint64_t records() const;
 };
 
 /// Keeps the headers that are listed, or else all others.
@@ -47,6 +52,9 @@ class Selection {
   explicit Selection(const Index& index) : Selection(index.records(), index.letters()) {}
   /// From what the rule keeps of every chunk.
   Selection(const Index& index, HeaderRule rule, std::span<const ChunkSelection> chunks);
+
+  /// Those that are not 0 take the place of its own.
+  void state(const Totals& totals);
 
   [[nodiscard]] bool contains(std::uint64_t ordinal) const { return !rule_ || kept_[ordinal]; }
   /// A record is kept for any of its headers, and reported under those. This drops the others.

@@ -8,11 +8,12 @@
 
 #include "database/description.hpp"
 #include "database/index.hpp"
+#include "database/names/key_set.hpp"
 #include "kernels/alphabet.hpp"
 
 namespace shardblast {
 
-/// A range of letters. Records follow each other with nothing between them.
+/// A range of letters. Within a chunk, records follow each other with nothing between them.
 struct RecordSpan {
   std::uint64_t first_letter;
   std::uint64_t length;
@@ -29,6 +30,17 @@ struct LetterRun {
 
 enum class RunKind { kAmbiguities, kMasks };
 
+enum class MaskEffect {
+  kSoft,  ///< no seed lies in these letters
+  kHard,  ///< they also read as N or X
+  kShown  ///< for printing them
+};
+
+struct SubjectMask {
+  std::string algorithm;  ///< its id or its name
+  MaskEffect effect = MaskEffect::kSoft;
+};
+
 /// Whole records in one format, which it cuts into chunks as it likes. A call stays within one chunk, and
 /// counts records and letters from that chunk's start; only the bounds of records count from the volume's.
 /// Safe from many threads, and damage is an Error that names the file.
@@ -38,6 +50,7 @@ class Volume {
 
   [[nodiscard]] virtual const Index& index() const = 0;
   [[nodiscard]] virtual std::vector<std::filesystem::path> files() const = 0;
+  [[nodiscard]] virtual std::vector<MaskAlgorithm> mask_algorithms() const { return {}; }
 
   /// Where consecutive records start; the one after the chunk's last may be asked for too.
   virtual void read_bounds(std::size_t chunk, std::uint64_t first_record,
@@ -48,9 +61,12 @@ class Volume {
   virtual void read_descriptions(std::size_t chunk, std::span<const std::uint64_t> records,
                                  DescriptionParts parts, std::span<Description> descriptions) const = 0;
 
+  /// At least the records that the keys name, in any case of letters.
+  [[nodiscard]] virtual KeySet::Found find(std::size_t chunk, const KeySet& keys) const = 0;
+
   /// Residues, or bases with their ambiguity codes.
   virtual void read_letters(std::size_t chunk, std::uint64_t first, std::span<Letter> letters) const = 0;
-  /// Packs bases from base `to` of `packed` on, with the StandIns for ambiguity codes. The rest of the last
+  /// Packs bases from base `to` of `packed` on, with stand-ins for ambiguity codes. The rest of the last
   /// byte is cleared if the chunk ends there.
   virtual void read_bases(std::size_t chunk, RecordSpan span, std::span<std::uint8_t> packed,
                           std::uint64_t to) const = 0;

@@ -104,8 +104,8 @@ class JsonFormat final : public Format {
     json["hits"] = Json::array();
     const EffectiveSpace space = search_.effective_space(result);
     constexpr double kLargestInteger = 1.8e19;
-    json["stat"] = {{"db_num", search_.database->index().records()},
-                    {"db_len", search_.database->index().letters()},
+    json["stat"] = {{"db_num", search_.totals.records},
+                    {"db_len", search_.totals.letters},
                     {"hsp_len", space.edge},
                     {"eff_space", static_cast<std::uint64_t>(std::min(space.cells, kLargestInteger))},
                     {"kappa", search_.gapped.k},

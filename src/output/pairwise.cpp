@@ -107,11 +107,10 @@ class PairwiseFormat final : public Format {
   [[nodiscard]] bool shows_masks() const override { return needs_aligned_rows(); }
 
   [[nodiscard]] std::string header() const override {
-    const Index& index = search_.database->index();
     return fmt::format(
         "{}\n\n\nReference: {}\n\n\n{}\nDatabase: {}\n           {} sequences; {} total letters\n\n",
         search_.version_line(), search_.reference(), search_.program == "blastp" ? kCompositionReference : "",
-        database_title(), with_commas(index.records()), with_commas(index.letters()));
+        database_title(), with_commas(search_.totals.records), with_commas(search_.totals.letters));
   }
 
   void format(const QueryReport& result, std::string& text) const override {
@@ -129,11 +128,10 @@ class PairwiseFormat final : public Format {
 
   /// It gives no date, so that a rebuilt database gives the same bytes.
   [[nodiscard]] std::string footer(std::uint64_t /*queries*/) const override {
-    const Index& index = search_.database->index();
     std::string text = fmt::format(
         "\n\n  Database: {}\n    Posted date:  Unknown\n  Number of letters in database: {}\n"
         "  Number of sequences in database:  {}\n\n\n\nMatrix: {}\n",
-        database_title(), with_commas(index.letters()), with_commas(index.records()),
+        database_title(), with_commas(search_.totals.letters), with_commas(search_.totals.records),
         search_.aligns_bases ? fmt::format("blastn matrix {} {}", search_.reward, search_.penalty)
                              : search_.matrix);
     if (search_.has_gaps) {

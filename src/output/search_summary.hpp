@@ -31,6 +31,7 @@ struct SearchSummary {
   SearchInputs inputs;
   const Database* database = nullptr;
   const Selection* selection = nullptr;
+  Totals totals;  ///< of the database, within its alias files
   std::string_view program;
   bool aligns_bases = false;
   bool translates_query = false;

@@ -1,9 +1,11 @@
 #include "output/subject_names.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>
+#include <ranges>
+#include <set>
 
 #include "database/names/seq_id.hpp"
 #include "output/titles.hpp"
@@ -58,20 +60,38 @@ SubjectNames parsed_names(std::span<const Header> headers, Molecule molecule) {
   return names;
 }
 
+/// As in BLAST+, groups of taxa are given once each and in order, and unknown ones left out.
+std::string list_groups(const std::vector<TaxonName>& names, std::string TaxonName::* group) {
+  std::set<std::string> groups;
+  for (const TaxonName& name : names) groups.insert(one_line(name.*group));
+  groups.erase("N/A");
+  groups.erase("-");
+  return groups.empty() ? "N/A" : fmt::to_string(fmt::join(groups, ";"));
+}
+
+std::string list_names(const std::vector<TaxonName>& names, std::string TaxonName::* kind) {
+  return one_line(fmt::to_string(fmt::join(names | std::views::transform(kind), ";")));
+}
+
 void add_taxa(SubjectNames& names, std::span<const Header> headers, const TaxonNames* known) {
-  const auto name_of = [&](TaxonId taxon) { return known != nullptr ? one_line(known->of(taxon)) : "N/A"; };
   const std::vector<TaxonId> taxa = all_taxa(headers);
-  names.taxids = names.scinames = "";
-  for (const TaxonId taxon : taxa) {
-    const std::string_view separator = taxon == *taxa.begin() ? "" : ";";
-    names.taxids.append(separator).append(std::to_string(taxon));
-    names.scinames.append(separator).append(name_of(taxon));
-  }
-  if (const auto first = std::ranges::find_if(headers, std::identity(), &Header::taxon);
-      first != headers.end()) {
-    names.taxid = std::to_string(first->taxon);
-    names.sciname = name_of(first->taxon);
-  }
+  const auto first = std::ranges::find_if(headers, std::identity(), &Header::taxon);
+  names.taxids = fmt::to_string(fmt::join(taxa, ";"));
+  if (first != headers.end()) names.taxid = std::to_string(first->taxon);
+  if (known == nullptr) return;
+  std::vector<TaxonName> all;
+  all.reserve(taxa.size());
+  for (const TaxonId taxon : taxa) all.push_back(known->of(taxon));
+  names.scinames = list_names(all, &TaxonName::scientific);
+  names.comnames = list_names(all, &TaxonName::common);
+  names.blastnames = list_groups(all, &TaxonName::blast);
+  names.skingdoms = list_groups(all, &TaxonName::kingdom);
+  if (first == headers.end()) return;
+  const std::vector own{known->of(first->taxon)};
+  names.sciname = list_names(own, &TaxonName::scientific);
+  names.comname = list_names(own, &TaxonName::common);
+  names.blastname = list_groups(own, &TaxonName::blast);
+  names.skingdom = list_groups(own, &TaxonName::kingdom);
 }
 
 /// By the SAM specification's patterns for QNAME and RNAME.

@@ -153,8 +153,8 @@ class XmlFormat final : public Format {
     const EffectiveSpace space = search_.effective_space(result);
     text += "  <Iteration_stat>\n    <Statistics>\n";
     const Children add{text, "Statistics", 6};
-    add("db-num", search_.database->index().records());
-    add("db-len", search_.database->index().letters());
+    add("db-num", search_.totals.records);
+    add("db-len", search_.totals.letters);
     add("hsp-len", space.edge);
     add("eff-space", fmt::format("{:.0f}", space.cells));
     add("kappa", fmt::format("{:.15g}", search_.gapped.k));

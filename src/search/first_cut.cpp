@@ -92,8 +92,7 @@ std::size_t first_cut_size(const Settings& settings) {
   const std::size_t k = settings.max_target_seqs;
   if (settings.program == Program::kBlastn) return hits_before_culling(settings);
   // With culling or soft masks, the scan's order says little of the final one.
-  const bool may_mask_subjects = settings.program != Program::kBlastn && settings.lcase_masking;
-  if (settings.culling_limit > 0 || scans_twice(settings) || may_mask_subjects) return wide_cut(k);
+  if (settings.culling_limit > 0 || scans_twice(settings) || settings.subjects_have_masks) return wide_cut(k);
   const bool keys_are_exact =
       settings.program == Program::kBlastp && settings.comp_based_stats == CompositionMode::kOff;
   if (keys_are_exact) return k;

@@ -23,9 +23,20 @@ namespace shardblast {
 namespace {
 
 std::unique_ptr<Database> open_database(const Subjects& subjects, const Notify& notify) {
-  if (!subjects.is_file) return std::make_unique<Database>(subjects.name, subjects.molecule, notify);
+  if (subjects.db_soft_mask && subjects.db_hard_mask)
+    fail(Fault::kInput, "-db_soft_mask cannot go with -db_hard_mask");
+  OpenOptions options;
+  if (subjects.db_soft_mask) options.mask = {*subjects.db_soft_mask, MaskEffect::kSoft};
+  if (subjects.db_hard_mask) options.mask = {*subjects.db_hard_mask, MaskEffect::kHard};
+  if (!subjects.is_file) return std::make_unique<Database>(subjects.name, subjects.molecule, notify, options);
+  if (options.mask)
+    fail(Fault::kInput, "-db_soft_mask and -db_hard_mask need -db; for -subject, there is -lcase_masking");
   if (!subjects.molecule) fail(Fault::kInput, "a file of subjects needs Subjects::molecule");
   return open_subject_file(subjects.name, *subjects.molecule, notify, subjects.lcase_masking);
+}
+
+bool shows_taxon_names(std::string_view outfmt) {
+  return outfmt.find("name") != std::string_view::npos || outfmt.find("kingdom") != std::string_view::npos;
 }
 
 /// Hosts may have copies of their own, or makedb may have run while the ranks started.
@@ -128,11 +139,10 @@ class Searcher::State {
       std::optional<QueryReader> reader;
       together(world, [&] {
         plan.settings = resolve(options);
+        plan.settings.subjects_have_masks = database->index().has(kHasMasks);
         require_suitable(plan.settings, *database);
       });
-      plan.selection = options.filter
-                           ? select_records(world, *database, *options.filter, run.host_memory, run.notify)
-                           : Selection(database->index());
+      plan.selection = select_records(world, *database, options.filter, run.host_memory, run.notify);
       together(world, [&] {
         open_output(plan);
         plan.engine =
@@ -239,7 +249,7 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
     SearchInputs inputs{.queries = queries.file,
                         .subjects = state_->subjects.name,
                         .subjects_are_a_file = state_->subjects.is_file};
-    if (is_root && format.outfmt.find("sciname") != std::string::npos)
+    if (is_root && shows_taxon_names(format.outfmt))
       inputs.taxon_names = std::make_shared<TaxonNames>(format.taxonomy, database, state_->run.notify);
     formatter =
         make_format(format, plan.settings.program,

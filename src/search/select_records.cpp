@@ -54,11 +54,12 @@ HeaderRule read_taxon_rule(const Database& database, const RecordFilter& filter,
   for (TaxonId& taxon : taxa) taxon = merged.current(taxon);
   std::ranges::sort(taxa);
   if (!filter.no_taxid_expansion) {
-    if (const auto nodes = find_taxonomy_file("nodes.dmp", filter.taxonomy, database)) {
-      taxa = with_descendants(taxa, *nodes);
+    if (auto all = with_descendants(taxa, filter.taxonomy, database)) {
+      taxa = std::move(*all);
     } else {
       notify(fmt::format(
-          "warning: {} takes the ids as they are: their descendants need NCBI's nodes.dmp beside the "
+          "warning: {} takes the ids as they are: their descendants need NCBI's taxonomy4blast.sqlite3 or "
+          "nodes.dmp beside the "
           "database, in BLASTDB or in -taxonomy DIR; -no_taxid_expansion says that none are wanted",
           flag_of(filter)));
     }
@@ -86,16 +87,17 @@ HeaderRule sift_seq_ids(World& world, Sieve& sieve, const RecordFilter& filter, 
     if (filter.seqidlist) read_seq_id_list(*filter.seqidlist, add);
   });
   ListChecksum sum({}, keys.size());
-  for (bool is_first = true;; is_first = false) {
+  while (true) {
     std::string portion;
     together(world, [&] {
       portion = keys.next_portion();
       for (const std::string_view key : SortedKeys::keys_of(portion)) sum.add(key);
     });
     portion = world.broadcast(std::move(portion));
-    if (portion.empty() && !is_first) break;
-    together(world, [&] { sieve.pass_seq_ids(portion, filter.is_negative); });
+    if (portion.empty()) break;
+    together(world, [&] { sieve.note_seq_ids(portion); });
   }
+  together(world, [&] { sieve.pass_seq_ids(filter.is_negative); });
   return {.is_negative = filter.is_negative,
           .checksum = unpack<std::uint64_t>(world.broadcast(pack(sum.finish(filter.is_negative))))};
 }
@@ -107,6 +109,30 @@ void report_empty(const RecordFilter& filter, const Notify& notify) {
   notify("warning: " + message);
 }
 
+Selection gather(World& world, const Database& database, const Sieve& sieve, HeaderRule rule) {
+  std::vector<ChunkSelection> chunks;
+  for (const std::string& share : world.all_gather(pack(sieve.chunks())))
+    std::ranges::move(unpack<std::vector<ChunkSelection>>(share), std::back_inserter(chunks));
+  if (database.is_restricted()) {
+    // A checkpoint must notice a change in an alias file's lists.
+    std::ranges::sort(chunks, {}, &ChunkSelection::chunk);
+    for (const ChunkSelection& chunk : chunks)
+      rule.checksum = checksum_of(std::vector{rule.checksum, checksum_of(chunk.bits)});
+  }
+  return {database.index(), std::move(rule), chunks};
+}
+
+Selection select_members(World& world, const Database& database, const Notify& notify) {
+  if (!database.is_restricted()) return Selection(database.index());
+  Sieve sieve(database, static_cast<std::size_t>(world.rank()), static_cast<std::size_t>(world.size()));
+  together(world, [&] { sieve.pass_members(); });
+  Selection selection = gather(world, database, sieve, {});
+  if (world.is_root() && selection.is_empty())
+    notify(fmt::format("warning: the alias files of {} leave no sequences",
+                       database.given_names().front().string()));
+  return selection;
+}
+
 }  // namespace
 
 std::string flag_of(const RecordFilter& filter) {
@@ -114,8 +140,15 @@ std::string flag_of(const RecordFilter& filter) {
   return fmt::format("-{}{}", filter.is_negative ? "negative_" : "", lists_taxa(filter) ? taxa : "seqidlist");
 }
 
-Selection select_records(World& world, const Database& database, const RecordFilter& filter,
+Selection select_records(World& world, const Database& database, const std::optional<RecordFilter>& given,
                          std::optional<std::uint64_t> host_memory, const Notify& notify) {
+  if (!given) {
+    Selection selection = select_members(world, database, notify);
+    selection.state(database.stated_totals().value_or(Totals()));
+    selection.state(database.totals_for_statistics());
+    return selection;
+  }
+  const RecordFilter& filter = *given;
   together(world, [&] {
     if (lists_taxa(filter) == lists_seq_ids(filter))
       fail(Fault::kInput, "a filter of records needs either taxa or identifiers");
@@ -126,10 +159,8 @@ Selection select_records(World& world, const Database& database, const RecordFil
   HeaderRule rule = lists_taxa(filter)
                         ? sift_taxa(world, sieve, [&] { return read_taxon_rule(database, filter, notify); })
                         : sift_seq_ids(world, sieve, filter, memory / 6);
-  std::vector<ChunkSelection> chunks;
-  for (const std::string& share : world.all_gather(pack(sieve.chunks())))
-    std::ranges::move(unpack<std::vector<ChunkSelection>>(share), std::back_inserter(chunks));
-  Selection selection(database.index(), std::move(rule), chunks);
+  Selection selection = gather(world, database, sieve, std::move(rule));
+  selection.state(database.totals_for_statistics());
   together(world, [&] {
     if (world.is_root() && selection.is_empty()) report_empty(filter, notify);
   });

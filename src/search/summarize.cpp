@@ -56,6 +56,7 @@ SearchSummary summarize_search(const Settings& settings, const Database& databas
       .inputs = std::move(inputs),
       .database = &database,
       .selection = &selection,
+      .totals = database.totals(),
       .program = program.name,
       .aligns_bases = is_blastn,
       .translates_query = program.translates_queries(),

@@ -44,6 +44,7 @@ struct Settings {
   std::optional<DustOptions> dust;
   bool soft_masking = false;
   bool lcase_masking = false;
+  bool subjects_have_masks = false;  ///< known once the database is
 
   // Seeds and their extension. For proteins, those left unset follow from the matrix:
   std::uint32_t word_size = 0;

@@ -1,5 +1,7 @@
 #include "shard/plan.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -21,7 +23,7 @@ struct Edge {
 /// With the first record that ends after the letter.
 Edge edge_at(const Database& database, std::uint64_t letter) {
   const Index& index = database.index();
-  if (letter == index.letters()) return {index.records(), letter};
+  if (letter == index.end_letter()) return {index.records(), letter};
   const Chunk& chunk = index.chunks[index.chunk_of_letter(letter)];
   if (letter == chunk.first_letter) return {chunk.first_record, letter};
   const auto offsets = std::views::iota(std::uint32_t{0}, static_cast<std::uint32_t>(chunk.records));
@@ -38,10 +40,10 @@ Edge edge_at(const Database& database, std::uint64_t letter) {
 std::array<Edge, 2> ends_around(const Database& database, Edge edge) {
   const Index& index = database.index();
   const bool starts_chunk = std::ranges::binary_search(index.chunks, edge.letter, {}, &Chunk::first_letter);
-  if (edge.letter == index.letters() || (starts_chunk && index.molecule == Molecule::kProtein))
+  if (edge.record == index.records() || (starts_chunk && index.molecule == Molecule::kProtein))
     return {edge, edge};
   const RecordSpan span = database.span_of(edge.record);
-  if (span.first_letter == edge.letter) return {edge, edge};
+  if (span.first_letter >= edge.letter) return {edge, edge};
   const Edge before{edge.record, span.first_letter};
   const Edge after{edge.record + 1, span.first_letter + span.length};
   return edge.letter - before.letter <= after.letter - edge.letter ? std::array{before, after}
@@ -115,16 +117,20 @@ std::vector<Piece> plan_shard(const Database& database, std::size_t shard, std::
   using Load = std::pair<std::uint64_t, std::size_t>;
   std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;
   for (std::size_t each = 0; each < shards; ++each) loads.emplace(0, each);
-  std::vector<Interval> own;
+  std::vector<Part> taken;
   for (const Part& part : parts) {
     const auto [work, lightest] = loads.top();
     loads.pop();
     loads.emplace(work + part.work, lightest);
-    const Chunk& chunk = chunks[part.chunk];
-    if (lightest == shard)
-      own.push_back({chunk.first_letter + chunk.letters * part.index / part.count,
-                     chunk.first_letter + chunk.letters * (part.index + 1) / part.count});
+    if (lightest == shard) taken.push_back(part);
   }
+  std::vector<Interval> own(taken.size());
+  tbb::parallel_for(std::size_t{0}, taken.size(), [&](std::size_t at) {
+    const Part& part = taken[at];
+    const std::uint64_t first = chunks[part.chunk].first_letter;
+    const std::uint64_t letters = database.letters_of(part.chunk);
+    own[at] = {first + letters * part.index / part.count, first + letters * (part.index + 1) / part.count};
+  });
   return make_pieces(database, std::move(own), total / shards / kLongRecordsPerShard);
 }
 

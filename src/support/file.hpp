@@ -28,6 +28,7 @@ class File {
   File& operator=(File&&) = delete;
   ~File();
 
+  [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] std::uint64_t size() const;
   /// Safe from many threads.
   void read_at(std::uint64_t offset, std::span<std::byte> bytes) const;

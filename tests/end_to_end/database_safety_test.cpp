@@ -130,9 +130,9 @@ TEST_F(DatabaseSafety, AnImportIsNotSearchedInPlaceOfItsChangedSource) {
   output_of("import -db DB");
   EXPECT_EQ(output_of("dbcmd -db DB -entry all -outfmt %t"), "a\n");
   ASSERT_EQ(make_source("b"), 0);
-  const Outcome outcome = run("blastp -query a.fa -db DB");
-  EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("is out of date"));
+  const Outcome outcome = run("dbcmd -db DB -entry all -outfmt %t");
+  EXPECT_EQ(outcome.out, "b\n");
+  EXPECT_THAT(outcome.err, HasSubstr("is read in its place"));
   output_of("import -db DB");
   EXPECT_EQ(output_of("dbcmd -db DB -entry all -outfmt %t"), "b\n");
 }

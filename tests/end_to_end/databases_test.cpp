@@ -1,4 +1,4 @@
-// Several databases as one, dbcmd and import. Expected texts are blastdbcmd 2.12's.
+// Several databases as one, and dbcmd. Expected texts are blastdbcmd 2.12's.
 #include "support/scoped_variable.hpp"
 #include "tests/end_to_end/program.hpp"
 
@@ -35,8 +35,6 @@ class Databases : public ProgramTest {
     EXPECT_THAT(outcome.err, HasSubstr(message));
     EXPECT_EQ(folder.contents(), before);
   }
-
-  static constexpr std::string_view kEverything = " -entry all -outfmt '%o %i %g %T %t %s'";
 };
 
 TEST_F(Databases, SeveralAreSearchedAsOne) {
@@ -57,7 +55,7 @@ TEST_F(Databases, SeveralAreSearchedAsOne) {
 TEST_F(Databases, MustBeOfOneKind) {
   use_stored_proteins();
   expect_error("dbinfo -db 'N DB'", 2, "cannot be used together");
-  expect_error("dbinfo -db 'N absent'", 2, "there is no database absent");
+  expect_error("dbinfo -db 'N absent'", 2, "No alias or index file found for nucleotide database [absent]");
 }
 
 TEST_F(Databases, AreFoundThroughBlastdb) {
@@ -100,52 +98,6 @@ TEST_F(Databases, DbcmdPrintsEntries) {
   expect_error("dbcmd -db N -entry n1 -range 15-20 -out x", 1, "past the end");
   expect_error("dbcmd -db N -entry n1 -dbtype prot", 2, "the other -dbtype");
   expect_error("dbcmd -db N -entry n1 -out N.index.h5", 1, "is an input");
-}
-
-TEST_F(Databases, ImportKeepsTitlesAndTaxa) {
-  const auto shell = [&](const std::string& command) {
-    const std::string line = fmt::format("cd '{}' && {} >log 2>&1", folder.path().string(), command);
-    return std::system(line.c_str());  // NOLINT(bugprone-command-processor)
-  };
-  if (shell("command -v makeblastdb") != 0) GTEST_SKIP() << "BLAST+ is not installed";
-  folder.write("map", "NC_000913.3 562\nU00096.3 511145\n");
-  ASSERT_EQ(shell("makeblastdb -in n.fa -dbtype nucl -out old -parse_seqids -taxid_map map -title Old"), 0);
-  expect_error("dbinfo -db old", 2, "shardblast import -db old");
-
-  const Scratch links;
-  fs::create_symlink(fs::absolute(environment_or("SHARDBLAST_PROGRAM", SHARDBLAST_PROGRAM)),
-                     links / "blastdbcmd");
-  const ScopedVariable path("PATH", links.path().string() + ":" + environment_or("PATH", ""));
-  output_of("import -db old");
-  EXPECT_EQ(output_of(fmt::format("dbcmd -db old{}", kEverything)),
-            output_of(fmt::format("dbcmd -db N{}", kEverything)));
-  EXPECT_THAT(output_of("dbinfo -db old"), HasSubstr("title: Old\ndbtype: nucl\n"));
-  expect_error("import -db absent", 2, "nothing was imported");
-}
-
-TEST_F(Databases, ImportLeavesNothingIfBlastdbcmdFails) {
-  const Scratch programs;
-  const ScopedVariable path("PATH", programs.path().string() + ":" + environment_or("PATH", ""));
-  const auto install = [&](const std::string& table_end, const std::string& fasta_end) {
-    const std::string script = fmt::format(R"(#!/bin/sh
-case "$*" in
-  -info*) printf 'Database: T\n\t1 sequences; 4 total bases\n' ;;
-  *-outfmt*) echo '0 N/A 5 5;6 lcl|a title'; {} ;;
-  *) printf '>a\nACGT\n'; {} ;;
-esac
-)",
-                                           table_end, fasta_end);
-    fs::permissions(programs.write("blastdbcmd", script), fs::perms::owner_all);
-  };
-  for (const auto& [table_end, fasta_end] :
-       {std::pair("false", "true"), {"true", "false"}, {"echo '1 N/A 5 5 lcl|b'", "true"}}) {
-    install(table_end, fasta_end);
-    expect_error("import -db old", 2, "nothing was imported");
-  }
-  install("true", "true");
-  output_of("import -db old");
-  EXPECT_EQ(output_of(fmt::format("dbcmd -db old{}", kEverything)), "0 lcl|a N/A 5 title ACGT\n");
-  EXPECT_THAT(output_of("dbinfo -db old"), HasSubstr("format: 2\n"));  // for the leaf
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ class Links : public ProgramTest {
     return outcome.out;
   }
 
-  int markers(const std::string& stem) const {
+  int blast_files(const std::string& stem) const {
     int count = 0;
     for (const char* ending : {"in", "hr", "sq"}) count += fs::exists(folder / (stem + ending)) ? 1 : 0;
     return count;
@@ -35,7 +35,7 @@ class Links : public ProgramTest {
 };
 
 TEST_F(Links, PrintBlastsVersionAndOurName) {
-  std::vector<std::string_view> names{"makeblastdb", "blastdbcmd"};
+  std::vector<std::string_view> names{"makeblastdb", "blastdbcmd", "blastdb_aliastool"};
   for (const ProgramTraits& traits : kPrograms) names.push_back(traits.name);
   for (const std::string_view name : names) {
     EXPECT_EQ(quiet_output_of(name, "-version"),
@@ -58,33 +58,25 @@ TEST_F(Links, StillReportTrouble) {
   EXPECT_THAT(run_link("blastp", "-db DB").err, HasSubstr("warning:"));
   const Outcome missing = run_link("blastn", "-query dna.fa -db absent");
   EXPECT_EQ(missing.status, 2);
-  EXPECT_THAT(missing.err, HasSubstr("error:"));
+  EXPECT_THAT(missing.err, HasSubstr("BLAST Database error: No alias or index file found"));
 }
 
-TEST_F(Links, MakeblastdbMarksTheDatabaseThatItMade) {
-  quiet_output_of("makeblastdb", "-in dna.fa -dbtype nucl");
-  EXPECT_EQ(markers("dna.fa.n"), 3);
+TEST_F(Links, MakeblastdbWritesBlastsFiles) {
+  EXPECT_THAT(quiet_output_of("makeblastdb", "-in dna.fa -dbtype nucl"), HasSubstr("added 1 sequences in"));
+  EXPECT_EQ(blast_files("dna.fa.n"), 3);
   quiet_output_of("makeblastdb", "-in subjects.fa -dbtype=prot -out=new");
-  EXPECT_EQ(markers("new.p"), 3);
+  EXPECT_EQ(blast_files("new.p"), 3);
   quiet_output_of("makeblastdb", "-dbtype nucl -out new <dna.fa");
-  EXPECT_EQ(markers("new.n"), 3);
-  EXPECT_EQ(markers("new.p"), 3);
-  EXPECT_EQ(markers("DB.p"), 0);
+  EXPECT_EQ(blast_files("new.n"), 3);
+  EXPECT_EQ(blast_files("new.p"), 3);
+  EXPECT_EQ(blast_files("DB.p"), 0);
 }
 
-TEST_F(Links, MakeblastdbLeavesNoMarkersWithoutADatabase) {
+TEST_F(Links, MakeblastdbLeavesNothingIfItFails) {
   const auto before = folder.contents();
   EXPECT_EQ(run_link("makeblastdb", "-in subjects.fa -dbtype nucl -out new").status, 1);
   EXPECT_THAT(quiet_output_of("makeblastdb", "-in subjects.fa -dbtype prot -help"), StartsWith("Usage:"));
   EXPECT_EQ(folder.contents(), before);
-}
-
-TEST_F(Links, MakeblastdbKeepsTheFilesOfABlastDatabase) {
-  for (const char* name : {"both.pin", "both.psq", "both.nin"}) folder.write(name, "BLAST+'s own");
-  quiet_output_of("makeblastdb", "-in subjects.fa -dbtype prot -out both");
-  for (const char* name : {"both.pin", "both.psq", "both.nin"})
-    EXPECT_EQ(read_file(folder / name), "BLAST+'s own");
-  EXPECT_EQ(markers("both.p"), 3);
 }
 
 }  // namespace

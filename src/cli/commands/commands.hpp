@@ -13,6 +13,8 @@ namespace shardblast::cli {
 /// Returns the exit status.
 int run_search_command(const ProgramTraits& program, World& world, Arguments arguments);
 void run_makedb(Arguments arguments);
+void run_makeblastdb(Arguments arguments);
+void run_aliastool(Arguments arguments);
 void run_import(Arguments arguments);
 void run_dbcmd(Arguments arguments);
 void run_dbinfo(Arguments arguments);
@@ -23,6 +25,7 @@ void request_stop(int signal);
 
 /// A line on standard error.
 void tell(std::string_view message);
+void tell_error(int status, std::string_view message);
 /// One that reports no trouble. The links hold these back: some pipelines fail on any standard error.
 void remark(std::string_view message);
 /// For a command without -num_threads: one through a link, as in BLAST+, and otherwise no limit.

@@ -1,8 +1,14 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
+#include "cli/commands/building.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/dbcmd.hpp"
 #include "cli/overwrite_guard.hpp"
+#include "database/names/lists.hpp"
+#include "database/search_path.hpp"
+#include "search/select_records.hpp"
 #include "sequence/word_lines.hpp"
 #include "support/choice.hpp"
 
@@ -15,11 +21,18 @@ struct Request {
   std::optional<std::filesystem::path> taxonomy;
   std::string out;
   bool info = false;
+  bool metadata = false;
+  std::filesystem::path metadata_prefix;
+  bool tax_info = false;
+  bool shows_search_path = false;
   std::optional<std::string> list;
   bool recursive = false;
+  bool only_outermost = false;
   std::string list_outfmt;
   std::optional<std::string> entry;
   std::optional<std::string> entry_batch;
+  RecordFilter taxa;
+  std::optional<std::string> mask;
   Excerpt excerpt;
   EntryStyle style;
 };
@@ -36,22 +49,28 @@ std::optional<Range> to_range(std::string_view text) {
 }
 
 FlagGroup database_flags(Request& request) {
-  const auto take_type = [&](const Value& value) {
-    request.molecule = choose<std::optional<Molecule>>(
-        value.flag, value.text,
-        {{"guess", std::nullopt}, {"prot", Molecule::kProtein}, {"nucl", Molecule::kNucleotide}});
-  };
-  return {"Database",
-          {{"db", "\"NAME...\"", "here or in BLASTDB", text_into(request.database)},
-           {"dbtype", "prot|nucl|guess", "the kind that it must be", take_type, "guess"},
-           {"out", "FILE", "- is standard output", text_into(request.out), "-"},
-           {"info", "", "describe the database", boolean_into(request.info)},
-           {"list", "DIR", "list the databases in a folder", text_into(request.list)},
-           {"recursive", "", "and in the folders below it", boolean_into(request.recursive)},
-           {"list_outfmt", "TEXT",
-            "a line for each: %f name, %p kind, %t title, %d date, %l letters, %n sequences, %U bytes, %v "
-            "version",
-            text_into(request.list_outfmt), "%f %p"}}};
+  return {
+      "Database",
+      {{"db", "\"NAME...\"", "here or in BLASTDB", text_into(request.database)},
+       {"dbtype", "prot|nucl|guess", "the kind that it must be", molecule_into(request.molecule), "guess"},
+       {"out", "FILE", "- is standard output", text_into(request.out), "-"},
+       {"info", "", "describe the database", boolean_into(request.info)},
+       {"exact_length", "", "has no effect: lengths are exact", {}},
+       {"metadata", "", "the same in JSON", boolean_into(request.metadata)},
+       {"metadata_output_prefix", "DIR", "goes before the names of its files",
+        text_into(request.metadata_prefix)},
+       {"tax_info", "", "list its taxa, with -outfmt's %T, %S, %L, %B and %K, and %n for their sequences",
+        boolean_into(request.tax_info)},
+       {"show_blastdb_search_path", "", "print where databases are looked for",
+        boolean_into(request.shows_search_path)},
+       {"list", "DIR", "list the databases in a folder", text_into(request.list)},
+       {"recursive", "", "and in the folders below it", boolean_into(request.recursive)},
+       {"remove_redundant_dbs", "", "but not those that an alias file lists",
+        boolean_into(request.only_outermost)},
+       {"list_outfmt", "TEXT",
+        "a line for each: %f name, %p kind, %t title, %d date, %l letters, %n sequences, %U bytes, %v "
+        "version",
+        text_into(request.list_outfmt), "%f %p"}}};
 }
 
 FlagGroup entry_flags(Request& request) {
@@ -62,18 +81,31 @@ FlagGroup entry_flags(Request& request) {
   const auto take_strand = [&](const Value& value) {
     request.excerpt.is_minus = choose<bool>(value.flag, value.text, {{"plus", false}, {"minus", true}});
   };
+  const auto take_taxa = [&](const Value& value) {
+    for (const std::string_view word : split(value.text, ", ")) {
+      const auto taxon = to_taxon(word);
+      if (!taxon) value.reject("taxon ids, separated by commas");
+      request.taxa.taxids.push_back(*taxon);
+    }
+  };
   EntryStyle& style = request.style;
   return {"Sequences",
           {{"entry", "ID,...|all", "print these", text_into(request.entry)},
            {"entry_batch", "FILE",
             "lines of an identifier, and perhaps a range and a strand; - is standard input",
             text_into(request.entry_batch)},
+           {"taxids", "ID,...", "print those of these taxa and their descendants", take_taxa},
+           {"taxidlist", "FILE", "the same, from a list of ids", text_into(request.taxa.taxidlist)},
+           {"no_taxid_expansion", "", "leave out descendants", boolean_into(request.taxa.no_taxid_expansion)},
+           {"mask_sequence_with", "ID", "these masks of a BLAST+ database in lower case",
+            text_into(request.mask)},
+           {"get_dups", "", "has no effect: every sequence of an identifier is printed", {}},
            {"range", "START-STOP", "only this part of each", take_range},
            {"strand", "plus|minus", "of DNA", take_strand, "plus"},
            {"outfmt", "TEXT",
             "%f for FASTA, or a line for each header: %s sequence, %a accession, %g gi, %i identifier, %o "
-            "ordinal, "
-            "%t title, %l length, %T taxon id, %X with its leaf taxa, %S scientific name",
+            "ordinal, %t title, %l length, %m masks, %T taxon id, %X with its leaf taxa, %S and %N their "
+            "scientific names, %L and %C their common ones, %B BLAST name, %K kingdom",
             text_into(style.outfmt), "%f"},
            {"line_length", "N", "the letters in a line of FASTA",
             number_into<std::uint64_t>(style.line_length, 1), "80"},
@@ -81,7 +113,8 @@ FlagGroup entry_flags(Request& request) {
             boolean_into(style.target_only)},
            {"ctrl_a", "", "join a sequence's headers with Ctrl-A", boolean_into(style.ctrl_a)},
            {"long_seqids", "", "whole identifiers in FASTA, not accessions", boolean_into(style.long_seqids)},
-           {"taxonomy", "DIR", "holds names.dmp; by default the database's folder, or BLASTDB",
+           {"taxonomy", "DIR",
+            "holds NCBI's taxdb or its taxonomy dump; by default the database's folder, or BLASTDB",
             text_into(request.taxonomy)}}};
 }
 
@@ -97,8 +130,12 @@ std::vector<Entry> entries_of(const Request& request) {
         excerpt.is_minus = word == "minus";
         continue;
       }
+      if (word.find('-') == std::string_view::npos) return false;
+      // Scripts that add flanks to a hit ask for such, and BLAST+ goes on.
       excerpt.range = to_range(word);
-      if (!excerpt.range) return false;
+      if (!excerpt.range)
+        tell(fmt::format("warning: {} is no range, so all of {} is printed", shown(word),
+                         shown(words.front())));
     }
     return true;
   };
@@ -106,27 +143,66 @@ std::vector<Entry> entries_of(const Request& request) {
   return entries;
 }
 
-std::optional<Database> open_database(const Request& request) {
-  if (request.list) return std::nullopt;
+Database open_database(const Request& request) {
   if (!request.database) fail(Fault::kInput, "dbcmd needs -db");
-  std::optional<Database> database(std::in_place, *request.database, request.molecule, tell);
-  if (request.molecule && request.molecule != database->index().molecule)
-    fail(Fault::kDatabase, "{} has the other -dbtype", database->names().front().string());
+  OpenOptions options;
+  if (request.mask) options.mask = {*request.mask, MaskEffect::kShown};
+  Database database(*request.database, request.molecule, tell, options);
+  if (request.molecule && request.molecule != database.index().molecule)
+    fail(Fault::kDatabase, "{} has the other -dbtype", database.names().front().string());
   return database;
+}
+
+bool asks_for_taxa(const Request& request) { return !request.taxa.taxids.empty() || request.taxa.taxidlist; }
+
+bool shows_names(std::string_view outfmt) {
+  bool found = false;
+  std::string unused;
+  expand_fields(outfmt, unused, [&](char letter) {
+    found = found || std::string_view("SNLCBK").find(letter) != std::string_view::npos;
+  });
+  return found;
 }
 
 /// Returns the identifiers that are not found.
 std::vector<std::string> answer(Request& request, const Database& database, const Output& out) {
-  if (request.style.outfmt.find("%S") != std::string::npos)
-    request.style.names = TaxonNames(request.taxonomy, database, tell);
+  EntryStyle& style = request.style;
+  if (request.tax_info && style.outfmt == "%f") style.outfmt = "%T\t%S\t%L\t%K\t%B";
+  if (shows_names(style.outfmt)) style.names = TaxonNames(request.taxonomy, database, tell);
   if (request.info) {
     out.write(info_text(database));
+  } else if (request.metadata) {
+    out.write(metadata_of(database, request.metadata_prefix));
+  } else if (request.tax_info) {
+    out.write(taxa_text(database, style.names, style.outfmt));
+  } else if (asks_for_taxa(request)) {
+    World alone;
+    request.taxa.taxonomy = request.taxonomy;
+    write_all_entries(database, select_records(alone, database, request.taxa, std::nullopt, tell),
+                      request.excerpt, style, out);
   } else if (request.entry == "all") {
-    write_all_entries(database, request.excerpt, request.style, out);
+    write_all_entries(database, Selection(database.index()), request.excerpt, style, out);
   } else {
-    return write_entries(database, entries_of(request), request.style, out);
+    return write_entries(database, entries_of(request), style, out);
   }
   return {};
+}
+
+void write_list(const Request& request, const ParsedFlags& flags) {
+  const std::deque<Database> listed =
+      open_listed(request.list.value(), request.recursive, request.molecule, request.only_outermost);
+  std::vector<std::filesystem::path> inputs;
+  for (const Database& each : listed) std::ranges::copy(each.files(), std::back_inserter(inputs));
+  refuse_to_overwrite(flags, {"out"}, inputs);
+  Output out(request.out);
+  out.write(list_text(listed, request.list_outfmt));
+  out.finish();
+}
+
+std::string search_path_text() {
+  std::vector<std::string> folders{std::filesystem::current_path()};
+  std::ranges::copy(blastdb_folders(), std::back_inserter(folders));
+  return fmt::format("{}:\n", fmt::join(folders, ":"));
 }
 
 }  // namespace
@@ -136,25 +212,23 @@ void run_dbcmd(Arguments arguments) {
   const ParsedFlags flags = parse_flags("dbcmd -db NAME -info|-entry IDS|-entry_batch FILE [OPTIONS]",
                                         {database_flags(request), entry_flags(request)}, arguments);
   if (flags.answer) return print(*flags.answer);
-  const std::array jobs{request.info, request.list.has_value(), request.entry.has_value(),
-                        request.entry_batch.has_value()};
+  const std::array jobs{request.info,
+                        request.metadata,
+                        request.tax_info,
+                        request.shows_search_path,
+                        request.list.has_value(),
+                        request.entry.has_value(),
+                        request.entry_batch.has_value(),
+                        asks_for_taxa(request)};
   if (std::ranges::count(jobs, true) != 1)
-    fail(Fault::kInput, "dbcmd needs one of -info, -list, -entry and -entry_batch");
-  const std::optional<Database> database = open_database(request);
-  const std::vector<ListedDatabase> listed =
-      request.list ? list_databases(*request.list, request.recursive) : std::vector<ListedDatabase>();
-  std::vector<std::filesystem::path> inputs;
-  if (database) inputs = files_with_taxonomy(request.taxonomy, *database);
-  for (const ListedDatabase& each : listed) inputs.insert(inputs.end(), each.files.begin(), each.files.end());
-  refuse_to_overwrite(flags, {"out"}, inputs);
-
+    fail(Fault::kInput,
+         "dbcmd needs one of -info, -list, -entry, -entry_batch, -taxids, -tax_info and -metadata");
+  if (request.shows_search_path) return print(search_path_text());
+  if (request.list) return write_list(request, flags);
+  const Database database = open_database(request);
+  refuse_to_overwrite(flags, {"out"}, files_with_taxonomy(request.taxonomy, database));
   Output out(request.out);
-  std::vector<std::string> missing;
-  if (database) {
-    missing = answer(request, *database, out);
-  } else {
-    out.write(list_text(listed, request.molecule, request.list_outfmt));
-  }
+  const std::vector<std::string> missing = answer(request, database, out);
   out.finish();  // as with blastdbcmd, the entries that exist are delivered
   for (const std::string& id : missing) tell("Entry not found: " + id);
   if (!missing.empty()) fail(Fault::kInput, "the database lacks {} of the entries", missing.size());

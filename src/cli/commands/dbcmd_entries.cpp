@@ -13,11 +13,15 @@
 #include "database/names/seq_id.hpp"
 #include "sequence/alphabet.hpp"
 #include "support/fail.hpp"
+#include "support/text.hpp"
 
 namespace shardblast::cli {
 namespace {
 
-bool is_called(const SeqId& id, std::string_view key) { return std::ranges::count(id.keys(), key) > 0; }
+bool is_called(const SeqId& id, std::string_view key) {
+  return std::ranges::any_of(id.keys(),
+                             [&](std::string_view own) { return upper_case(own) == upper_case(key); });
+}
 
 class EntryWriter {
  public:
@@ -57,9 +61,10 @@ class EntryWriter {
     ordinal_ = record.ordinal;
     record_ = {record.first_letter, record.length};
     is_minus_ = excerpt.is_minus && !holds_proteins();
+    masks_ = database_.masks_of(ordinal_);
     range_ = excerpt.range.value_or(Range{1, record_.length});
     range_.last = std::min(range_.last, record_.length);
-    if (range_.first > range_.last)
+    if (excerpt.range && range_.first > range_.last)
       fail(Fault::kInput, "the range starts at {}, past the end of '{}', which has {} letters", range_.first,
            identifier(record.title), record_.length);
     place_ = is_minus_ ? fmt::format(":c{}-{}", range_.last, range_.first)
@@ -99,7 +104,13 @@ class EntryWriter {
       const std::uint64_t first = is_minus_ ? range_.last - done - count : range_.first - 1 + done;
       std::vector<Letter> letters = read_letters(database_, {record_.first_letter + first, count});
       if (is_minus_) letters = reverse_complement(letters);
-      const std::string symbols = decode(letters, holds_proteins() ? kProteinSymbols : kBaseSymbols);
+      std::string symbols = decode(letters, holds_proteins() ? kProteinSymbols : kBaseSymbols);
+      for (const Interval& mask : masks_) {
+        for (std::uint64_t at = std::max(mask.begin, first); at < std::min(mask.end, first + count); ++at) {
+          char& symbol = symbols[is_minus_ ? first + count - 1 - at : at - first];
+          symbol = static_cast<char>(std::tolower(symbol));
+        }
+      }
       for (std::string_view rest = symbols; !rest.empty();) {
         if (done > 0 && done % line_length == 0) text_ += '\n';
         const std::string_view part = rest.substr(0, line_length - done % line_length);
@@ -114,6 +125,19 @@ class EntryWriter {
   void write_field(char letter, const Header& header) {
     if (letter == 's') return write_letters(record_.length);
     text_ += field(letter, header);
+  }
+
+  [[nodiscard]] std::string leaf_names(char letter, const Header& header) const {
+    std::vector<std::string> names;
+    for (const TaxonId taxon : all_taxa({&header, 1}))
+      names.push_back(name_field(letter, style_.names, taxon).value());
+    return fmt::to_string(fmt::join(names, ";"));
+  }
+
+  [[nodiscard]] std::string mask_list() const {
+    std::string text;
+    for (const Interval& mask : masks_) text += fmt::format("{}-{};", mask.begin, mask.end);
+    return text.empty() ? "none" : text;
   }
 
   [[nodiscard]] std::string field(char letter, const Header& header) const {
@@ -135,9 +159,14 @@ class EntryWriter {
         return std::to_string(header.taxon);
       case 'X':
         return fmt::to_string(fmt::join(all_taxa({&header, 1}), ";"));
-      case 'S':
-        return std::string(style_.names.of(header.taxon));
+      case 'N':
+        return leaf_names('S', header);
+      case 'C':
+        return leaf_names('L', header);
+      case 'm':
+        return mask_list();
       default:
+        if (auto name = name_field(letter, style_.names, header.taxon)) return std::move(*name);
         fail(Fault::kInput, "-outfmt has no field %{}; -help lists them", letter);
     }
   }
@@ -149,43 +178,68 @@ class EntryWriter {
   // Of the record being written:
   std::uint64_t ordinal_ = 0;
   RecordSpan record_{};
+  std::vector<Interval> masks_;
   Range range_;
   bool is_minus_ = false;
   std::string place_;
 };
 
+/// From a key to the records that have it.
 using Matches = std::map<std::string, std::set<std::uint64_t>, std::less<>>;
 
-/// One pass over the titles serves all entries.
+/// As in BLAST+, the case of letters does not matter; but records with the very key come before others.
 Matches find_entries(const Database& database, const std::vector<Entry>& entries) {
-  Matches matches;
-  for (const Entry& entry : entries) matches.try_emplace(seq_id_key(entry.id));
+  Matches exact;
+  Matches in_any_case;
+  for (const Entry& entry : entries)
+    in_any_case.try_emplace(upper_case(exact.try_emplace(seq_id_key(entry.id)).first->first));
+  std::vector<std::string_view> wanted;
+  for (const auto& each : exact) wanted.emplace_back(each.first);
+  const KeySet keys(std::move(wanted));
   std::mutex adding;
-  const auto match = [&](std::string_view word, std::uint64_t ordinal) {
-    const SeqId id = parse_seq_id(word);
-    for (const std::string_view key : id.keys()) {
-      if (const auto found = matches.find(key); found != matches.end()) {
-        const std::scoped_lock lock(adding);
-        found->second.insert(ordinal);
-      }
+  const auto match = [&](Matches& matches, std::string_view key, std::uint64_t ordinal) {
+    if (const auto found = matches.find(key); found != matches.end()) {
+      const std::scoped_lock lock(adding);
+      found->second.insert(ordinal);
     }
   };
   tbb::parallel_for(std::size_t{0}, database.index().chunks.size(), [&](std::size_t chunk) {
-    for_each_record(database, chunk, DescriptionParts::kTitle, [&](const RecordHeaders& record) {
-      for (const Header& header : record.headers) match(header.word, record.ordinal);
+    for_each_named(database, chunk, keys, [&](const RecordHeaders& record) {
+      for (const Header& header : record.headers) {
+        const SeqId id = parse_seq_id(header.word);
+        for (const std::string_view key : id.keys()) {
+          match(exact, key, record.ordinal);
+          match(in_any_case, upper_case(key), record.ordinal);
+        }
+      }
     });
   });
-  return matches;
+  for (auto& [key, ordinals] : exact) {
+    if (ordinals.empty()) ordinals = in_any_case.at(upper_case(key));
+  }
+  return exact;
 }
 
 }  // namespace
 
-void write_all_entries(const Database& database, const Excerpt& excerpt, const EntryStyle& style,
-                       const Output& out) {
+void write_all_entries(const Database& database, const Selection& selection, const Excerpt& excerpt,
+                       const EntryStyle& style, const Output& out) {
   EntryWriter writer(database, style, out);
-  for (std::size_t chunk = 0; chunk < database.index().chunks.size(); ++chunk)
-    for_each_record(database, chunk, DescriptionParts::kAll,
-                    [&](const RecordHeaders& record) { writer.write(record, excerpt); });
+  const auto write = [&](RecordHeaders record) {
+    std::vector<Header> headers(record.headers.begin(), record.headers.end());
+    if (style.target_only) selection.drop_hidden(record.ordinal, headers);
+    record.headers = headers;
+    writer.write(record, excerpt);
+  };
+  for (std::size_t chunk = 0; chunk < database.index().chunks.size(); ++chunk) {
+    const std::vector<bool> members = database.members(chunk);
+    std::vector<std::uint64_t> records;
+    for (std::uint64_t record = 0; record < members.size(); ++record) {
+      if (members[record] && selection.contains(database.index().chunks[chunk].first_record + record))
+        records.push_back(record);
+    }
+    for_each_record(database, chunk, records, DescriptionParts::kAll, write);
+  }
   writer.flush();
 }
 

@@ -29,7 +29,9 @@ Subjects subjects_of(const SearchRequest& request, const World& world) {
   return {.name = request.subject.value_or(request.database.value_or("")),
           .molecule = traits_of(request.options.program).subjects,
           .is_file = request.subject.has_value(),
-          .lcase_masking = request.options.lcase_masking};
+          .lcase_masking = request.options.lcase_masking,
+          .db_soft_mask = request.filter.db_soft_mask,
+          .db_hard_mask = request.filter.db_hard_mask};
 }
 
 /// The program's allocator keeps freed memory for later, which would count against the search's limit.

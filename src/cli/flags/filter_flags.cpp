@@ -9,7 +9,7 @@ namespace {
 RecordFilter filter_of(const Value& value) {
   RecordFilter filter{.is_negative = value.flag.starts_with("-negative")};
   if (value.flag.ends_with("list")) {
-    (value.flag.ends_with("seqidlist") ? filter.seqidlist : filter.taxidlist) = value.text;
+    (value.flag.ends_with("taxidlist") ? filter.taxidlist : filter.seqidlist) = value.text;
     return filter;
   }
   const std::vector<std::string_view> words = split(value.text, ", ");
@@ -44,9 +44,14 @@ FlagGroup filter_flags(FilterRequest& request) {
            {"seqidlist", "FILE",
             "search only these sequences: a list of identifiers, as text or in BLAST+'s binary form", take},
            {"negative_seqidlist", "FILE", "search all but these", take},
+           {"gilist", "FILE", "as -seqidlist, for gi numbers", take},
+           {"negative_gilist", "FILE", "search all but these", take},
+           {"db_soft_mask", "ID", "start no alignment in these masks of a BLAST+ database",
+            text_into(request.db_soft_mask)},
+           {"db_hard_mask", "ID", "also read their letters as N or X", text_into(request.db_hard_mask)},
            {"no_taxid_expansion", "", "leave out descendants", take_expansion},
            {"taxonomy", "DIR",
-            "holds NCBI's nodes.dmp, names.dmp and merged.dmp; by default the database's folder, or BLASTDB",
+            "holds NCBI's taxdb or its taxonomy dump; by default the database's folder, or BLASTDB",
             take_taxonomy}}};
 }
 

@@ -1,4 +1,4 @@
-// The flags that restrict a search to some taxa or sequences.
+// The flags that restrict a search to some taxa, sequences or letters.
 #pragma once
 
 #include <filesystem>
@@ -13,6 +13,8 @@ struct FilterRequest {
   /// None for the whole database.
   std::optional<RecordFilter> records;
   std::optional<std::filesystem::path> taxonomy;
+  std::optional<std::string> db_soft_mask;
+  std::optional<std::string> db_hard_mask;
 };
 
 FlagGroup filter_flags(FilterRequest& request);

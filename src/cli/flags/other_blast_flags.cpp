@@ -35,7 +35,6 @@ constexpr auto kIgnored = std::to_array<OtherFlag>({
 constexpr std::string_view kSubset = "make a database of the sequences you want";
 constexpr std::string_view kBestHits = "-culling_limit and -max_hsps also drop lesser HSPs";
 constexpr std::string_view kMaskQueries = "mask the queries in lower case and give -lcase_masking";
-constexpr std::string_view kNoMasks = "databases hold no masks";
 constexpr std::string_view kLocal = "searches are local";
 constexpr std::string_view kConfig = "-config reads options from a file";
 constexpr std::string_view kOrder = "the order is by E-value, which is 0";
@@ -46,15 +45,11 @@ constexpr auto kRefused = std::to_array<OtherFlag>({
     {"sum_stats", kBoolean, kBlastn, "each HSP has its own E-value"},
     {"in_pssm", "FILE", kTblastn, "queries are sequences"},
     {"subject_loc", "START-STOP", kAll, kSubset},
-    {"gilist", "FILE", kAll, kSubset},
-    {"negative_gilist", "FILE", kAll, kSubset},
     {"ipglist", "FILE", kProtein, kSubset},
     {"negative_ipglist", "FILE", kProtein, kSubset},
     {"best_hit_overhang", kReal, kAll, kBestHits},
     {"best_hit_score_edge", kReal, kAll, kBestHits},
     {"subject_besthit", kSwitch, kAll, kBestHits},
-    {"db_soft_mask", "ID", kAll, kNoMasks},
-    {"db_hard_mask", "ID", kAll, kNoMasks},
     {"filtering_db", "NAME", kBlastn, kMaskQueries},
     {"window_masker_db", "FILE", kBlastn, kMaskQueries},
     {"window_masker_taxid", "ID", kBlastn, kMaskQueries},

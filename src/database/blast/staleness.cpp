@@ -4,20 +4,17 @@
 #include <fstream>
 #include <optional>
 
+#include "database/hdf5/stored_index.hpp"
 #include "support/checksum.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
-namespace shardblast {
+namespace shardblast::blast {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr std::size_t kStampDigits = 16;
-
-fs::path blast_file(const fs::path& name, Molecule molecule, std::string_view kind) {
-  return fmt::format("{}.{}{}", name.string(), molecule == Molecule::kProtein ? 'p' : 'n', kind);
-}
 
 /// An index or an alias file starts with its date and counts. Nothing for a file that cannot be read.
 std::optional<std::string> start_of(const fs::path& path) {
@@ -37,28 +34,18 @@ std::optional<std::string> stamp_of(const fs::path& path) {
   return fmt::format("{:016x}", checksum(std::as_bytes(std::span(text))));
 }
 
-void warn_of_newer_files(const Copy& copy, const Notify& notify) {
-  for (const std::string_view kind : {"al", "in"}) {
-    const fs::path path = blast_file(copy.name, copy.molecule, kind);
-    std::error_code error;
-    const auto written = fs::last_write_time(path, error);
-    if (error || written <= fs::last_write_time(copy.index_file, error)) continue;
-    // The link's markers are text, and an index starts with a big-endian version number.
-    if (kind == "in" && !start_of(path).value_or("").starts_with('\0')) continue;
-    return notify(fmt::format(
-        "warning: BLAST+'s {} is newer than {}, which is what shardblast reads; if the sequences have "
-        "changed, run 'shardblast import -db {}'",
-        path.string(), copy.index_file.string(), copy.name.string()));
+/// The first file that differs from its stamp. A source may be deleted.
+std::optional<std::string> changed_file(const fs::path& copy, std::string_view stamps) {
+  for (const std::string_view line : split(stamps, "\n")) {
+    const std::string_view stamp = line.substr(0, kStampDigits);
+    const std::string place(line.substr(std::min(line.size(), kStampDigits + 1)));
+    const std::string path = place.starts_with('.') ? copy.string() + place : place;
+    if (stamp_of(path).value_or(std::string(stamp)) != stamp) return path;
   }
+  return std::nullopt;
 }
 
 }  // namespace
-
-bool has_blast_files(const fs::path& name, Molecule molecule) {
-  std::error_code error;
-  return fs::exists(blast_file(name, molecule, "in"), error) ||
-         fs::exists(blast_file(name, molecule, "al"), error);
-}
 
 std::string stamp_source(const std::vector<fs::path>& sources, Molecule molecule, const fs::path& copy) {
   constexpr std::size_t kMostSources = 8;  // each costs every search a few reads
@@ -75,7 +62,7 @@ std::string stamp_source(const std::vector<fs::path>& sources, Molecule molecule
   std::string stamps;
   for (const std::string& name : names) {
     for (const std::string_view kind : {"al", "in", "sq", "hr"}) {
-      const std::string path = blast_file(name, molecule, kind);
+      const std::string path = Name{name, molecule}.file(kind);
       // A file that is absent now may come with an update: one volume can become several.
       stamps += fmt::format("{} {}\n", stamp_of(path).value_or(std::string(kStampDigits, '0')),
                             path.substr(path.starts_with(own + ".") ? own.size() : 0));
@@ -84,26 +71,21 @@ std::string stamp_source(const std::vector<fs::path>& sources, Molecule molecule
   return stamps;
 }
 
-void check_staleness(const Copy& copy, const Notify& notify) {
-  if (copy.source_stamps.empty()) return warn_of_newer_files(copy, notify);
-  for (const std::string_view line : split(copy.source_stamps, "\n")) {
-    const std::string_view stamp = line.substr(0, kStampDigits);
-    const std::string place(line.substr(std::min(line.size(), kStampDigits + 1)));
-    const bool is_hidden = place.starts_with('.');
-    const std::string path = is_hidden ? copy.name.string() + place : place;
-    if (stamp_of(path).value_or(std::string(stamp)) == stamp) continue;  // a source may be deleted
-    if (is_hidden) {
-      fail(Fault::kDatabase,
-           "{0} is out of date: BLAST+'s {1} has changed since it was imported; run 'shardblast import -db "
-           "{0}' again, or rename its .h5 files to keep the old copy",
-           copy.name.string(), path);
-    }
-    return notify(fmt::format("warning: {} is out of date: BLAST+'s {} has changed since it was imported",
-                              copy.name.string(), path));
-  }
-  if (std::ranges::none_of(split(copy.source_stamps, "\n"),
-                           [](std::string_view line) { return line.find(" .") == kStampDigits; }))
-    warn_of_newer_files(copy, notify);
+bool is_current_copy(const Name& name, const StoredName& stored) {
+  const std::string stamps = read_index(stored).source_stamps;
+  if (std::ranges::any_of(split(stamps, "\n"),
+                          [](std::string_view line) { return line.find(" .") == kStampDigits; }))
+    return !changed_file(name.path, stamps);
+  std::error_code error;
+  const auto written = fs::last_write_time(index_path(stored), error);
+  return fs::last_write_time(name.file("al"), error) <= written &&
+         (!name.has_index() || fs::last_write_time(name.file("in"), error) <= written);
 }
 
-}  // namespace shardblast
+void check_source(const fs::path& copy, const std::string& stamps, const Notify& notify) {
+  if (const auto path = changed_file(copy, stamps))
+    notify(fmt::format("warning: {} is out of date: BLAST+'s {} has changed since it was imported",
+                       copy.string(), *path));
+}
+
+}  // namespace shardblast::blast

@@ -5,27 +5,20 @@
 #include <string>
 #include <vector>
 
-#include "shardblast/options.hpp"
+#include "database/blast/file_names.hpp"
+#include "database/hdf5/file_names.hpp"
 
-namespace shardblast {
-
-/// Whether BLAST+ has a database of this name and molecule, or the makeblastdb link has marked one.
-bool has_blast_files(const std::filesystem::path& name, Molecule molecule);
+namespace shardblast::blast {
 
 /// A line for each file of these BLAST+ databases and volumes: a checksum of its size and its start, and its
 /// path. A path that starts with the copy's own name lacks that part, so the two can be moved together.
 std::string stamp_source(const std::vector<std::filesystem::path>& sources, Molecule molecule,
                          const std::filesystem::path& copy);
 
-struct Copy {
-  std::filesystem::path name;
-  Molecule molecule;
-  std::filesystem::path index_file;
-  std::string source_stamps;  ///< empty unless it is known to be an import
-};
+/// Where one name has both: whether ours is an import of BLAST+'s as that now is, or else was written later.
+bool is_current_copy(const Name& name, const StoredName& stored);
 
-/// An import that hides its changed source is an error. It is a warning if the source has another name, or if
-/// any other database hides a newer one of BLAST+.
-void check_staleness(const Copy& copy, const Notify& notify);
+/// Warns if the source of an import has changed.
+void check_source(const std::filesystem::path& copy, const std::string& stamps, const Notify& notify);
 
-}  // namespace shardblast
+}  // namespace shardblast::blast

@@ -9,8 +9,8 @@
 
 #include "database/hdf5/data_file.hpp"
 #include "database/hdf5/format.hpp"
-#include "database/hdf5/lazy.hpp"
 #include "database/hdf5/stored_index.hpp"
+#include "support/lazy.hpp"
 
 namespace shardblast {
 
@@ -32,10 +32,6 @@ class ChunkArrays {
     return found;
   }
 
-  struct ByteRange {
-    std::uint64_t begin;
-    std::uint64_t end;
-  };
   /// Calls `take(number, bytes)` for each of the ranges, which ascend. Neighbours are read together.
   void read_each(std::size_t chunk, ChunkArray array, std::span<const ByteRange> ranges,
                  const std::function<void(std::size_t, std::span<const std::byte>)>& take) const;

@@ -1,12 +1,10 @@
 #include "database/hdf5/chunk_builder.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "support/fail.hpp"
+#include "database/hdf5/key_index.hpp"
 
 namespace shardblast {
 namespace {
@@ -27,7 +25,7 @@ std::vector<StoredRun> take_lower_case(std::vector<Letter>& letters) {
 std::span<const std::byte> ChunkData::bytes(ChunkArray array) const {
   const auto all = [](const auto&... each) { return std::array{std::as_bytes(std::span(each))...}; };
   return all(letters, record_bounds, titles, title_bounds, ambiguities, taxa, taxon_bounds, leaves,
-             leaf_bounds, masks)
+             leaf_bounds, masks, keys)
       .at(static_cast<std::size_t>(array));
 }
 
@@ -40,6 +38,8 @@ void ChunkData::seal(const BuildOptions& options) {
   if (!taxa.empty()) entry.features |= kHasTaxa;
   if (!leaves.empty()) entry.features |= kHasTaxa | kHasLeafTaxa;
   if (!masks.empty()) entry.features |= kHasMasks;
+  keys = make_key_index(titles, title_bounds);
+  entry.features |= kHasKeys;
   std::vector<std::uint64_t> all;
   for (const ChunkArray array : arrays_of(molecule, entry.features)) {
     const auto& sums = checksums.at(static_cast<std::size_t>(array)) = page_checksums(bytes(array));
@@ -51,30 +51,13 @@ void ChunkData::seal(const BuildOptions& options) {
 ChunkBuilder::ChunkBuilder(const BuildOptions& options, const Index& before)
     : options_(options),
       parses_seqids_(options.parse_seqids || before.has(kParsedSeqIds)),
-      letters_before_input_(before.letters()),
+      records_(options.source != nullptr
+                   ? records_of(*options.source)
+                   : records_of({options.inputs, options.molecule,
+                                 options.masks_lower_case ? LetterCase::kKeep : LetterCase::kDrop,
+                                 options.notify, options.describe})),
       letters_(before.letters()),
-      record_start_(before.letters()) {
-  // Now, rather than after hours spent on the files before it.
-  for (const std::filesystem::path& input : options_.inputs) {
-    if (input != "-" && ::access(input.c_str(), R_OK) != 0)
-      fail(Fault::kInput, "cannot open {}: {}", input.string(), system_reason());
-  }
-}
-
-bool ChunkBuilder::next_record() {
-  for (; input_ < options_.inputs.size(); ++input_) {
-    if (!reader_)
-      reader_ =
-          std::make_unique<SequenceReader>(options_.inputs[input_], options_.molecule,
-                                           options_.masks_lower_case ? LetterCase::kKeep : LetterCase::kDrop);
-    if (reader_->next_record()) return true;
-    if (letters_ == letters_before_input_)
-      fail(Fault::kInput, "{} is empty: it holds no sequences", options_.inputs[input_].string());
-    letters_before_input_ = letters_;
-    reader_.reset();
-  }
-  return false;
-}
+      record_start_(before.letters()) {}
 
 /// The input's size is not known in advance, so chunks grow as it goes on: 10^7 letters make about 30 chunks,
 /// 10^9 about 250, and from 2 * 10^10 on each has the full size.
@@ -85,33 +68,22 @@ std::uint64_t ChunkBuilder::target_letters() const {
   return options_.chunk_letters.value_or(std::clamp(grown, kSmallest, kFullChunkLetters));
 }
 
-void ChunkBuilder::warn_of_empty_record() {
-  constexpr std::uint64_t kMostWarnings = 10;
-  if (++empty_records_ > kMostWarnings) return;
-  options_.notify(fmt::format(
-      "warning: {}: skipped the empty record '{}'{}", reader_->place(), identifier(reader_->title()),
-      empty_records_ == kMostWarnings ? "; further ones are skipped without a warning" : ""));
-}
-
 /// A protein goes whole into its chunk. DNA is cut where the chunk is full, and a record is entered in the
 /// chunk where it ends.
 void ChunkBuilder::read_into(ChunkData& chunk, std::uint64_t target) {
   const std::uint64_t room = target - chunk.letters.size();
   const bool is_protein = options_.molecule == Molecule::kProtein;
-  const std::uint64_t count = is_protein ? reader_->read_record(chunk.letters, kLongestProtein)
-                                         : reader_->read_letters(chunk.letters, room);
+  const std::uint64_t count =
+      is_protein ? records_->read_protein(chunk.letters) : records_->read_letters(chunk.letters, room);
   letters_ += count;
   in_record_ = !is_protein && count == room;
   if (!in_record_) end_record(chunk);
 }
 
 void ChunkBuilder::end_record(ChunkData& chunk) {
-  auto& [title, taxa, leaves] = description_;
-  title = reader_->title();
-  taxa.clear();
-  leaves.clear();
-  options_.describe(description_);
-  if (letters_ == record_start_) return warn_of_empty_record();
+  records_->describe(description_);
+  const auto& [title, taxa, leaves] = description_;
+  if (letters_ == record_start_) return records_->warn_of_empty(description_, options_.notify);
   longest_ = std::max(longest_, letters_ - record_start_);
   record_start_ = letters_;
   chunk.record_bounds.push_back(letters_);
@@ -132,7 +104,7 @@ std::unique_ptr<ChunkData> ChunkBuilder::next() {
   chunk->entry.features = parses_seqids_ ? kParsedSeqIds : 0;
   chunk->record_bounds.push_back(record_start_);
   while (chunk->letters.size() < target && chunk->titles.size() < kMostTitleBytes &&
-         chunk->record_bounds.size() <= kMostChunkRecords && (in_record_ || next_record())) {
+         chunk->record_bounds.size() <= kMostChunkRecords && (in_record_ || records_->next())) {
     read_into(*chunk, target);
   }
   return chunk->letters.empty() && chunk->record_bounds.size() == 1 ? nullptr : std::move(chunk);

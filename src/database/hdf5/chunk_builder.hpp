@@ -13,7 +13,7 @@
 #include "database/base_packing.hpp"
 #include "database/hdf5/format.hpp"
 #include "database/hdf5/writer.hpp"
-#include "sequence/sequence_reader.hpp"
+#include "database/records.hpp"
 
 namespace shardblast {
 
@@ -34,6 +34,7 @@ struct ChunkData {
   std::vector<std::uint64_t> taxon_bounds{0};
   std::vector<LeafTaxon> leaves;
   std::vector<std::uint64_t> leaf_bounds{0};
+  std::vector<std::uint64_t> keys;
   std::array<std::vector<std::uint64_t>, kChunkArrays.size()> checksums;
 
   [[nodiscard]] std::span<const std::byte> bytes(ChunkArray array) const;
@@ -52,22 +53,17 @@ class ChunkBuilder {
 
  private:
   [[nodiscard]] std::uint64_t target_letters() const;
-  bool next_record();
   void read_into(ChunkData& chunk, std::uint64_t target);
   void end_record(ChunkData& chunk);
-  void warn_of_empty_record();
 
   const BuildOptions& options_;
   bool parses_seqids_;
-  std::size_t input_ = 0;
-  std::uint64_t letters_before_input_;
-  std::unique_ptr<SequenceReader> reader_;
+  std::unique_ptr<Records> records_;
   std::uint64_t letters_;
   std::uint64_t record_start_;
   bool in_record_ = false;
   Description description_;
   std::uint64_t longest_ = 0;
-  std::uint64_t empty_records_ = 0;
 };
 
 }  // namespace shardblast

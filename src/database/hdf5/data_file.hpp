@@ -6,13 +6,12 @@
 #include <span>
 
 #include "database/hdf5/hdf5.hpp"
-#include "support/file.hpp"
+#include "support/held_file.hpp"
 
 namespace shardblast {
 
-/// A file of chunks, which stays readable when a rebuild removes its name. Each -append adds one, so there
-/// may be thousands: only the large ones and a process's first few keep HDF5's handle, which costs half a
-/// megabyte and a descriptor. Past the first hundred or so, a mapping holds the file in place of ours.
+/// A file of chunks. Each -append adds one, so there may be thousands: only the large ones and a process's
+/// first few keep HDF5's handle, which costs half a megabyte and a descriptor.
 class DataFile {
  public:
   DataFile(std::filesystem::path path, std::uint64_t id, std::size_t chunks);
@@ -27,16 +26,13 @@ class DataFile {
   void close_hdf5() { hdf5_.reset(); }
 
   /// Safe from many threads, and takes no lock.
-  void read_at(std::uint64_t offset, std::span<std::byte> bytes) const;
+  void read_at(std::uint64_t offset, std::span<std::byte> bytes) const { file_.read_at(offset, bytes); }
 
  private:
-  void map();
-
   std::filesystem::path path_;
   std::optional<Hdf5File> hdf5_;
   bool may_keep_hdf5_ = false;
-  std::optional<File> file_;
-  std::span<std::byte> mapping_;
+  HeldFile file_;
 };
 
 }  // namespace shardblast

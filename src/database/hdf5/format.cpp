@@ -16,6 +16,7 @@ std::vector<ChunkArray> arrays_of(Molecule molecule, std::uint64_t features) {
   if ((features & kHasTaxa) != 0) arrays.insert(arrays.end(), {kTaxa, kTaxonBounds});
   if ((features & kHasLeafTaxa) != 0) arrays.insert(arrays.end(), {kLeaves, kLeafBounds});
   if ((features & kHasMasks) != 0) arrays.push_back(kMasks);
+  if ((features & kHasKeys) != 0) arrays.push_back(kKeys);
   return arrays;
 }
 
@@ -37,7 +38,9 @@ std::vector<std::uint64_t> page_checksums(std::span<const std::byte> bytes) {
 }
 
 void write_version(Hdf5File& file, std::span<const Chunk> chunks) {
-  const auto is_newer = [](const Chunk& chunk) { return (chunk.features & (kHasLeafTaxa | kHasMasks)) != 0; };
+  const auto is_newer = [](const Chunk& chunk) {
+    return (chunk.features & (kHasLeafTaxa | kHasMasks | kHasKeys)) != 0;
+  };
   file.set_number("shardblast_format", std::ranges::any_of(chunks, is_newer) ? 2 : 1);
 }
 

@@ -30,7 +30,8 @@ enum class ChunkArray {
   kTaxonBounds,
   kLeaves,
   kLeafBounds,
-  kMasks
+  kMasks,
+  kKeys
 };
 
 struct ArrayFormat {
@@ -38,7 +39,7 @@ struct ArrayFormat {
   std::size_t width;
 };
 
-inline constexpr std::array<ArrayFormat, 10> kChunkArrays{{{"letters", 1},
+inline constexpr std::array<ArrayFormat, 11> kChunkArrays{{{"letters", 1},
                                                            {"record_bounds", 8},
                                                            {"titles", 1},
                                                            {"title_bounds", 8},
@@ -47,7 +48,8 @@ inline constexpr std::array<ArrayFormat, 10> kChunkArrays{{{"letters", 1},
                                                            {"taxon_bounds", 8},
                                                            {"leaves", 4},
                                                            {"leaf_bounds", 8},
-                                                           {"masks", 4}}};
+                                                           {"masks", 4},
+                                                           {"keys", 8}}};
 
 /// Those that a chunk has, in the order of its checksum.
 std::vector<ChunkArray> arrays_of(Molecule molecule, std::uint64_t features);

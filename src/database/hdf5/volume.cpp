@@ -1,13 +1,11 @@
 #include "database/hdf5/volume.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cstring>
-#include <tuple>
 #include <utility>
 
 #include "database/blast/staleness.hpp"
+#include "database/hdf5/key_index.hpp"
 #include "database/hdf5/stored_bases.hpp"
 
 namespace shardblast {
@@ -15,7 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using enum ChunkArray;
-using ByteRange = ChunkArrays::ByteRange;
 using Records = std::span<const std::uint64_t>;
 
 class Hdf5Volume final : public Volume {
@@ -51,10 +48,16 @@ class Hdf5Volume final : public Volume {
                           if (!bytes.empty()) std::memcpy(list.data(), bytes.data(), bytes.size());
                         });
     };
-    if (parts != DescriptionParts::kTaxa) read(kTitles, kTitleBounds, &Description::title);
+    if (parts == DescriptionParts::kTitle || parts == DescriptionParts::kAll)
+      read(kTitles, kTitleBounds, &Description::title);
     if (parts == DescriptionParts::kTitle) return;
     if (has(chunk, kHasTaxa)) read(kTaxa, kTaxonBounds, &Description::taxa);
     if (has(chunk, kHasLeafTaxa)) read(kLeaves, kLeafBounds, &Description::leaves);
+  }
+
+  [[nodiscard]] KeySet::Found find(std::size_t chunk, const KeySet& keys) const override {
+    if (!has(chunk, kHasKeys)) return std::nullopt;
+    return find_in_key_index(arrays_, chunk, index_.chunks[chunk].records, keys);
   }
 
   void read_letters(std::size_t chunk, std::uint64_t first, std::span<Letter> letters) const override {
@@ -110,28 +113,12 @@ class Hdf5Volume final : public Volume {
   RunTable masks_;
 };
 
-/// Differs for each file that has had the name.
-auto generation_of(const fs::path& path) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) status = {};
-  return std::tuple(status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
-
 }  // namespace
 
-std::unique_ptr<Volume> open_hdf5_volume(const fs::path& name, Molecule molecule, const Notify& notify) {
-  const StoredName stored = find_stored(name, molecule).value_or(StoredName{name});
-  while (true) {
-    const auto generation = generation_of(index_path(stored));
-    try {
-      auto volume = std::make_unique<Hdf5Volume>(stored);
-      check_staleness({name, molecule, index_path(stored), volume->index().source_stamps}, notify);
-      return volume;
-    } catch (const Error&) {
-      // A rebuild removes the old data files once the new index is in place.
-      if (generation_of(index_path(stored)) == generation) throw;
-    }
-  }
+std::unique_ptr<Volume> open_hdf5_volume(const StoredName& name, const Notify& notify) {
+  auto volume = std::make_unique<Hdf5Volume>(name);
+  blast::check_source(name.name, volume->index().source_stamps, notify);
+  return volume;
 }
 
 }  // namespace shardblast

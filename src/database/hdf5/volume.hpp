@@ -1,15 +1,13 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 
+#include "database/hdf5/file_names.hpp"
 #include "database/volume.hpp"
 
 namespace shardblast {
 
-/// The database that makedb or import wrote under this name, as one volume. While another process replaces
-/// it, this is the old one or the new one.
-std::unique_ptr<Volume> open_hdf5_volume(const std::filesystem::path& name, Molecule molecule,
-                                         const Notify& notify);
+/// A database in our own format. Warns if it is an import whose source has changed.
+std::unique_ptr<Volume> open_hdf5_volume(const StoredName& name, const Notify& notify);
 
 }  // namespace shardblast

@@ -1,10 +1,8 @@
 #include "database/hdf5/writer.hpp"
 
-#include <fmt/chrono.h>
 #include <tbb/parallel_pipeline.h>
 
 #include <algorithm>
-#include <ctime>
 #include <deque>
 
 #include "database/hdf5/build_lock.hpp"
@@ -117,7 +115,7 @@ StoredIndex starting_index(const BuildOptions& options, const StoredName& name) 
     index = read_index(name);
   }
   if (!options.title.empty()) index.title = options.title;
-  index.created = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  index.created = time_now();
   return index;
 }
 
@@ -151,7 +149,6 @@ StoredIndex build_database(const BuildOptions& options) {
                          tbb::make_filter<void, Data>(tbb::filter_mode::serial_in_order, read) &
                              tbb::make_filter<Data, Data>(tbb::filter_mode::parallel, seal) &
                              tbb::make_filter<Data, void>(tbb::filter_mode::serial_in_order, write));
-  options.check_input();
   index.longest = std::max(index.longest, builder.longest());
   // Some file systems keep their locks within one host.
   if (options.append && read_index(name).checksum() != appended_to) {

@@ -13,6 +13,8 @@
 
 namespace shardblast {
 
+class Database;
+
 struct BuildOptions {
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path database;
@@ -30,10 +32,10 @@ struct BuildOptions {
   bool masks_lower_case = false;
   /// See StoredIndex.
   std::string source_stamps;
-  /// Called for each record in turn, empty ones too, with its title. It may change that, and add taxa.
+  /// If not null, it takes the place of `inputs`.
+  const Database* source = nullptr;
+  /// Called for each record in turn, empty ones too, with its title. It may add taxa.
   std::function<void(Description&)> describe = [](Description&) {};
-  /// Called when the input has ended. If it throws, no database appears.
-  std::function<void()> check_input = [] {};
 };
 
 /// A database of the same name and molecule stays whole until the new one is complete, and is then replaced.

@@ -84,7 +84,7 @@ std::string_view nucleotide_archive(std::string_view text) {
   const auto [letters, digits] = count_parts(text);
   const std::string_view first = text.substr(0, 1);
   if (letters == 1 && digits == 5) return kOneLetter.of(first);
-  if (letters == 2 && digits == 6) return kTwoLetters.of(text.substr(0, 2));
+  if (letters == 2 && (digits == 6 || digits == 8)) return kTwoLetters.of(text.substr(0, 2));
   if (letters == 4 && digits >= 8 && digits <= 10) return kGenomes.of(first);
   return letters == 6 && digits >= 9 && digits <= 11 ? kNewerGenomes.of(first) : "";
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string>
 
+#include "database/blast/bytes.hpp"
 #include "sequence/word_lines.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -72,10 +73,26 @@ class BinaryList {
   std::uint64_t taken_ = 0;
 };
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  return lower;
+/// A mark, a count, and big-endian numbers: BLAST+'s binary list of gi numbers or of taxa. False for any
+/// other file.
+bool read_binary_numbers(TextInput& input, const std::function<void(std::uint64_t)>& add) {
+  const std::string_view mark = input.ahead(4).substr(0, 4);
+  if (mark != "\xFF\xFF\xFF\xFF" && mark != "\xFF\xFF\xFF\xFC") return false;
+  const std::size_t size = mark.back() == '\xFF' ? 4 : 8;
+  const auto require = [&](bool holds) {
+    if (!holds)
+      fail(Fault::kInput, "{} is a binary list of numbers that is truncated or damaged", input.name());
+  };
+  const auto number = [&](std::size_t bytes) {
+    require(input.ahead(bytes).size() >= bytes);
+    const std::uint64_t value = blast::big_endian(input.ahead().substr(0, bytes));
+    input.skip(bytes);
+    return value;
+  };
+  input.skip(4);
+  for (std::uint64_t left = number(4); left > 0; --left) add(number(size));
+  require(input.ahead().empty());
+  return true;
 }
 
 }  // namespace
@@ -97,6 +114,7 @@ bool names_taxa(std::string_view heading) {
 void read_seq_id_list(const std::filesystem::path& path, const std::function<void(std::string_view)>& add) {
   TextInput input(path);
   if (BinaryList::starts(input.ahead(9))) return BinaryList(input).read(add);
+  if (read_binary_numbers(input, [&](std::uint64_t gi) { add(std::to_string(gi)); })) return;
   std::uint64_t header_line = 0;
   for_each_word(input, [&](std::string_view word, std::uint64_t line) {
     if (word.starts_with('>')) {
@@ -117,6 +135,8 @@ void read_seq_id_list(const std::filesystem::path& path, const std::function<voi
 std::vector<TaxonId> read_taxon_list(const std::filesystem::path& path) {
   TextInput input(path);
   std::vector<TaxonId> taxa;
+  if (read_binary_numbers(input, [&](std::uint64_t taxon) { taxa.push_back(static_cast<TaxonId>(taxon)); }))
+    return taxa;
   std::string heading;
   std::uint64_t first_line = 0;
   const auto reject = [&](std::uint64_t line, std::string_view text) {

@@ -11,7 +11,7 @@
 
 namespace shardblast {
 
-/// Text, or the binary form that blastdb_aliastool writes.
+/// Text, or a binary form that blastdb_aliastool writes.
 void read_seq_id_list(const std::filesystem::path& path, const std::function<void(std::string_view)>& add);
 
 std::vector<TaxonId> read_taxon_list(const std::filesystem::path& path);

@@ -1,18 +1,20 @@
-// NCBI's taxonomy dump: nodes.dmp, names.dmp and merged.dmp.
+// NCBI's taxonomy: the dump's nodes.dmp, names.dmp and merged.dmp, or the files that come with its databases.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "database/blast/taxdb.hpp"
 #include "database/database.hpp"
 
 namespace shardblast {
 
-/// In `folder` if that is given; else beside the database, or in BLASTDB.
+/// In `folder` if that is given; else beside the database, here, or in BLASTDB. Nothing if it is not there.
 std::optional<std::filesystem::path> find_taxonomy_file(std::string_view name,
                                                         const std::optional<std::filesystem::path>& folder,
                                                         const Database& database);
@@ -43,20 +45,22 @@ class MergedTaxa {
   std::vector<TaxonLink> merges_;
 };
 
-/// Sorted. A taxon that the file lacks is an error.
-std::vector<TaxonId> with_descendants(const std::vector<TaxonId>& taxa, const std::filesystem::path& nodes);
+/// Sorted; nothing if there is no tree to ask. A taxon that nodes.dmp lacks is an error.
+std::optional<std::vector<TaxonId>> with_descendants(const std::vector<TaxonId>& taxa,
+                                                     const std::optional<std::filesystem::path>& folder,
+                                                     const Database& database);
 
-/// The scientific names of names.dmp.
+/// Those of taxdb, or else the scientific names of names.dmp. Safe from many threads.
 class TaxonNames {
  public:
   /// Knows none.
   TaxonNames() = default;
-  /// Warns and knows none if there is no names.dmp.
+  /// Warns and knows none if there is neither file.
   TaxonNames(const std::optional<std::filesystem::path>& folder, const Database& database,
              const Notify& notify);
 
-  /// "N/A" for an unknown one.
-  [[nodiscard]] std::string_view of(TaxonId taxon) const;
+  /// "N/A" for what is unknown.
+  [[nodiscard]] TaxonName of(TaxonId taxon) const;
   [[nodiscard]] std::uint64_t checksum() const;
 
  private:
@@ -68,6 +72,7 @@ class TaxonNames {
 
   void read(const std::filesystem::path& names);
 
+  std::shared_ptr<const blast::Taxdb> taxdb_;
   MergedTaxa merged_;
   std::vector<Entry> entries_;
   std::string text_;

@@ -1,0 +1,30 @@
+// What a BLAST+ database's files are called.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "shardblast/options.hpp"
+
+namespace shardblast::blast {
+
+/// A volume, or an alias.
+struct Name {
+  std::filesystem::path path;
+  Molecule molecule;
+
+  /// Such as NAME.pin for "in".
+  [[nodiscard]] std::filesystem::path file(std::string_view kind) const;
+  [[nodiscard]] bool has(std::string_view kind) const;
+  /// False for the line of text that the makeblastdb link once left under an index's name.
+  [[nodiscard]] bool has_index() const;
+  /// The files of this very name that are there.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
+};
+
+/// The name whose index or alias file this would be.
+std::optional<Name> name_of_file(const std::filesystem::path& file);
+
+}  // namespace shardblast::blast
