@@ -11,6 +11,7 @@ dependencies:
   - pkg-config
   - fmt>=9
   - hdf5>=1.10.7
+  - libarchive>=3.3.3
   - libboost-devel>=1.74
   - libhwy>=1.0.3
   - libsqlite

@@ -1,6 +1,6 @@
 # Links under the names of BLAST+'s commands: in links/ of the build, and as the install component "links".
 block()
-  set(names blastp blastn blastx tblastn tblastx makeblastdb blastdbcmd blastdb_aliastool)
+  set(names blastp blastn blastx tblastn tblastx blast_formatter makeblastdb blastdbcmd blastdb_aliastool)
   set(destination ${CMAKE_INSTALL_LIBEXECDIR}/shardblast)
   file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_LIBEXECDIR}/shardblast ${CMAKE_INSTALL_FULL_BINDIR}/shardblast)
   set(built ${PROJECT_BINARY_DIR}/links)

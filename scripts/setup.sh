@@ -9,6 +9,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
   build_packages=(
     cmake
     g++
+    libarchive-dev
     libboost-program-options-dev
     libfmt-dev
     libhdf5-dev

@@ -10,6 +10,7 @@ target_link_libraries(
   shardblast_core
   PUBLIC shardblast_kernels fmt::fmt Threads::Threads
   PRIVATE Boost::headers HDF5::HDF5 MPI::MPI_CXX ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(shardblast_core PRIVATE PkgConfig::ARCHIVE)
 target_include_directories(shardblast_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 target_link_libraries(shardblast_core PRIVATE PkgConfig::LMDB SQLite::SQLite3)
 set_property(SOURCE search/library.cpp PROPERTY COMPILE_DEFINITIONS SHARDBLAST_VERSION="${PROJECT_VERSION}")

@@ -123,6 +123,11 @@ struct SearchOptions {
 
   /// Unset for the whole database.
   std::optional<RecordFilter> filter;
+
+  bool subject_besthit = false;
+  /// Either turns the filter on, and the other is then 0.1.
+  std::optional<double> best_hit_overhang;
+  std::optional<double> best_hit_score_edge;
 };
 
 enum class Device { kAuto, kGpu, kCpu };

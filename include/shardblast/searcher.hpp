@@ -33,6 +33,8 @@ struct Subjects {
   std::optional<std::string> db_soft_mask;
   /// Likewise, and their letters read as N or X.
   std::optional<std::string> db_hard_mask;
+  /// Only this part of each of that file's sequences is searched.
+  std::optional<Range> subject_loc;
 };
 
 struct Queries {

@@ -13,13 +13,19 @@ namespace shardblast {
 /// Members are named for BLAST+'s flags.
 struct FormatOptions {
   std::string outfmt = "0";  ///< such as "6 qseqid sseqid evalue"
-  /// Format 0 shows this many of the SearchOptions::max_target_seqs hits.
+  /// Formats 0 to 4 show this many of the SearchOptions::max_target_seqs hits.
   std::uint32_t num_descriptions = 500;
   std::uint32_t num_alignments = 250;
   std::uint32_t line_length = 60;
   /// Holds the names of taxa; by default the database's folder, or BLASTDB.
   std::optional<std::filesystem::path> taxonomy;
+  bool html = false;  ///< for formats 0 to 4
+  bool show_gis = false;
+  bool parse_deflines = false;
 };
+
+/// In formats 13 and 14 each query's text is a document of its own, and this byte follows it.
+inline constexpr char kEndOfDocument = '\0';
 
 /// What a Writer is told first. The rest is for one that guards its inputs, or resumes an earlier search.
 struct ResultStart {

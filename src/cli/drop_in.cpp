@@ -11,6 +11,7 @@ namespace {
 
 /// cmake/Links.cmake makes a link for each of these and of kPrograms.
 constexpr auto kTools = std::to_array<Link>({
+    {.name = "blast_formatter", .command = "format"},
     {.name = "makeblastdb", .command = "makeblastdb"},
     {.name = "blastdbcmd", .command = "dbcmd"},
     {.name = "blastdb_aliastool", .command = "aliastool"},

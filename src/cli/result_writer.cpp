@@ -57,6 +57,12 @@ std::uint64_t ResultWriter::start(const ResultStart& start) {
   refuse_to_overwrite(
       flags_, {"out", "report"}, start.inputs,
       request_.checkpoint ? Checkpoint::files_in(*request_.checkpoint) : std::vector<fs::path>());
+  if (const FormatKind kind = format_kind(request_.format.outfmt, request_.options.program);
+      has_file_for_each_query(kind)) {
+    documents_.emplace(request_.out, kind, [this](const fs::path& document) {
+      refuse_to_overwrite(flags_, {"out", "report"}, {}, {document});
+    });
+  }
   if (request_.checkpoint) {
     open_checkpoint(*request_.checkpoint, start);
   } else {
@@ -87,6 +93,11 @@ void ResultWriter::open_checkpoint(const fs::path& folder, const ResultStart& st
 void ResultWriter::write(std::string_view text) {
   if (checkpoint_) return checkpoint_->append(text);
   progress_.clear();
+  put(text);
+}
+
+void ResultWriter::put(std::string_view text) {
+  if (documents_) return documents_->write(text);
   out_.value().write(text);
 }
 
@@ -98,8 +109,9 @@ void ResultWriter::finish(std::string_view footer) {
   progress_.clear();
   if (checkpoint_) {
     out_.emplace(request_.out).write(header_);
-    checkpoint_.value().copy_to(out_.value());
+    checkpoint_.value().read([&](std::string_view text) { put(text); });
   }
+  if (documents_) documents_->write_list(out_.value());
   out_.value().write(footer);
   out_.value().finish();
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "cli/document_files.hpp"
 #include "cli/flags/search_flags.hpp"
 #include "cli/progress.hpp"
 #include "cluster/world.hpp"
@@ -31,6 +32,7 @@ class ResultWriter final : public Writer {
 
  private:
   void open_checkpoint(const std::filesystem::path& folder, const ResultStart& start);
+  void put(std::string_view text);
 
   const SearchRequest& request_;
   const ParsedFlags& flags_;
@@ -39,6 +41,7 @@ class ResultWriter final : public Writer {
   std::optional<Checkpoint> checkpoint_;
   std::string header_;  ///< which a checkpoint does not hold
   std::optional<Output> out_;
+  std::optional<DocumentFiles> documents_;  ///< which `out_` then only lists
   std::optional<Output> report_;
 };
 

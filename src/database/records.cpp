@@ -26,6 +26,7 @@ class FileRecords final : public Records {
       if (!reader_)
         reader_ = std::make_unique<SequenceReader>(files_.paths[file_], files_.molecule, files_.letter_case);
       if (reader_->next_record()) return true;
+      if (const auto warning = reader_->take_warning()) files_.notify(*warning);
       if (!std::exchange(has_letters_, false))
         fail(Fault::kInput, "{} is empty: it holds no sequences", files_.paths[file_].string());
       reader_.reset();

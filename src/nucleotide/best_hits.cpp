@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "search/hsp_limits.hpp"
+
 namespace shardblast {
 namespace {
 
@@ -14,6 +16,7 @@ constexpr std::size_t kMostRivals = 1024;
 
 BestHits::BestHits(const Settings& settings, Shortlist& shortlist)
     : shortlist_(shortlist),
+      settings_(settings),
       culling_limit_(settings.culling_limit),
       // A few more than are wanted, since some fall short of their bounds.
       usual_count_(culling_limit_ > 0 ? kUsualWithCulling
@@ -37,6 +40,9 @@ BestHits::Verdict BestHits::judge(const kernels::SeededPair& pair, std::uint64_t
 }
 
 void BestHits::add(std::uint32_t query, std::span<Hit> hits) {
+  if (settings_.subject_best_hsps) {
+    for (Hit& hit : hits) limit_hsps(hit.hsps, settings_);
+  }
   if (culling_limit_ > 0) drop_culled(query, hits);
   for (Hit& hit : hits) {
     if (!hit.hsps.empty()) shortlist_.add(query, to_candidate(hit));

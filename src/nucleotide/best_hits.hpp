@@ -49,6 +49,7 @@ class BestHits {
   void drop_culled(std::uint32_t query, std::span<Hit> hits);
 
   Shortlist& shortlist_;
+  const Settings& settings_;
   std::uint32_t culling_limit_;
   std::uint32_t usual_count_;
   std::vector<std::vector<Cover>> rivals_;  ///< for each query, some of the HSPs that it has kept

@@ -164,8 +164,8 @@ void Checkpoint::commit(std::uint64_t next_query) {
   save();
 }
 
-void Checkpoint::copy_to(const Output& out) const {
-  text_.read_in_pieces(bytes_, [&](std::string_view piece) { out.write(piece); });
+void Checkpoint::read(const std::function<void(std::string_view)>& take) const {
+  text_.read_in_pieces(bytes_, take);
 }
 
 }  // namespace shardblast

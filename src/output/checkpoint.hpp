@@ -36,7 +36,8 @@ class Checkpoint {
   /// Any piece of text. It counts from the next commit().
   void append(std::string_view text);
   void commit(std::uint64_t next_query);
-  void copy_to(const Output& out) const;
+  /// All the committed text, in pieces.
+  void read(const std::function<void(std::string_view)>& take) const;
 
  private:
   void resume(const TextOrigin& origin);

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "output/tabular_columns.hpp"
-#include "output/titles.hpp"
 #include "sequence/sequence_reader.hpp"
 #include "support/text.hpp"
 

@@ -1,5 +1,7 @@
 #include "output/formats.hpp"
 
+#include <algorithm>
+
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -10,12 +12,11 @@ namespace {
 std::vector<std::string_view> words_of(std::string_view outfmt) { return split(outfmt, " \t\r\n"); }
 
 FormatKind kind_of(std::string_view outfmt) {
-  using enum FormatKind;
   const std::vector<std::string_view> words = words_of(outfmt);
-  for (const FormatKind kind : {kPairwise, kXml, kTable, kCommentedTable, kCsv, kJson, kSam, kHeadedCsv}) {
-    if (!words.empty() && to_number<int>(words.front()) == static_cast<int>(kind)) return kind;
-  }
-  fail(Fault::kInput, "-outfmt '{}' is not supported; these are: 0 5 6 7 10 15 17 20", outfmt);
+  const int number = words.empty() ? -1 : to_number<int>(words.front()).value_or(-1);
+  if (number < 0 || number == 9 || number == 19 || number > 20)
+    fail(Fault::kInput, "-outfmt '{}' is not supported; these are: 0 to 8, 10 to 18, and 20", outfmt);
+  return static_cast<FormatKind>(number);
 }
 
 }  // namespace
@@ -25,6 +26,22 @@ FormatKind format_kind(std::string_view outfmt, Program program) {
   if (kind == FormatKind::kSam && program != Program::kBlastn)
     fail(Fault::kInput, "-outfmt 17 (SAM) is only for blastn");
   return kind;
+}
+
+bool lists_queries(std::string_view outfmt) {
+  return kind_of(outfmt) == FormatKind::kSam && std::ranges::count(words_of(outfmt), "SR") == 0;
+}
+
+std::shared_ptr<const TaxonNames> load_taxon_names(const FormatOptions& options, const Database& database,
+                                                   const Notify& notify) {
+  const FormatKind kind = kind_of(options.outfmt);
+  const auto has = [&](std::string_view word) { return options.outfmt.find(word) != std::string::npos; };
+  if (kind == FormatKind::kOrganisms || has("name") || has("kingdom"))
+    return std::make_shared<TaxonNames>(options.taxonomy, database, notify);
+  // These show names if there are any, and lack nothing without them.
+  if (kind < FormatKind::kJsonFiles || kind > FormatKind::kXml2 || !database.index().has(kHasTaxa))
+    return nullptr;
+  return std::make_shared<TaxonNames>(options.taxonomy, database, [](std::string_view) {});
 }
 
 std::unique_ptr<Format> make_format(const FormatOptions& options, Program program,
@@ -38,9 +55,12 @@ std::unique_ptr<Format> make_format(const FormatOptions& options, Program progra
   if (kind == kTable || kind == kCommentedTable || kind == kCsv || kind == kHeadedCsv)
     return make_tabular_format(search, kind, rest, notify);
   if (kind == kSam) return make_sam_format(search, rest, notify);
+  if (kind == kArchive) return make_archive_format(search);  // it holds every column
   if (!rest.empty()) notify(fmt::format("warning: -outfmt {} has no columns to choose", words.front()));
-  if (kind == kPairwise) return make_pairwise_format(search, options);
-  return kind == kXml ? make_xml_format(search) : make_json_format(search);
+  if (is_report(kind)) return make_pairwise_format(search, kind, options);
+  if (kind == kSeqAnnot || kind == kJsonSeqAnnot) return make_seq_annot_format(search, kind);
+  if (kind == kOrganisms) return make_organism_format(search);
+  return kind == kXml ? make_xml_format(search) : make_output2_format(search, kind);
 }
 
 }  // namespace shardblast

@@ -1,13 +1,16 @@
-// -outfmt 15: BLAST JSON, in one file.
+// -outfmt 13 to 16: BLAST JSON, and XML2, which holds the same.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "output/formats.hpp"
+#include "output/markup.hpp"
 #include "output/numbers.hpp"
+#include "output/query_names.hpp"
 #include "output/subject_names.hpp"
 #include "output/titles.hpp"
+#include "output/xml2.hpp"
 #include "support/text.hpp"
 
 namespace shardblast {
@@ -30,14 +33,25 @@ Json describe_masks(const QueryReport& result) {
   return json;
 }
 
-class JsonFormat final : public Format {
+std::string xml_start(std::string_view root) {
+  return fmt::format("<?xml version=\"1.0\"?>\n<{}\n    {}\n    {}\n    {}\n>\n", root, kXml2Namespace,
+                     kXml2Instance, kXml2Schema);
+}
+
+class Output2Format final : public Format {
  public:
-  explicit JsonFormat(SearchSummary search) : search_(std::move(search)) {}
+  Output2Format(SearchSummary search, FormatKind kind)
+      : search_(std::move(search)),
+        is_xml_(kind == FormatKind::kXml2 || kind == FormatKind::kXml2Files),
+        has_files_(has_file_for_each_query(kind)) {}
 
   [[nodiscard]] bool needs_aligned_rows() const override { return true; }
   [[nodiscard]] bool shows_masks() const override { return true; }
 
-  [[nodiscard]] std::string header() const override { return "{\n\"BlastOutput2\": [\n"; }
+  [[nodiscard]] std::string header() const override {
+    if (has_files_) return "";
+    return is_xml_ ? xml_start("BlastXML2") : "{\n\"BlastOutput2\": [\n";
+  }
 
   void format(const QueryReport& result, std::string& text) const override {
     Json report{{"program", search_.program},
@@ -50,25 +64,28 @@ class JsonFormat final : public Format {
     } else {
       report["results"]["search"] = describe_query(result);
     }
-    if (result.ordinal > 0) text += ",\n";
-    // The hits are put in one by one, as all of them may not fit in memory.
-    constexpr std::string_view kHits = R"("hits": [)";
-    const std::string whole = dump({{"report", std::move(report)}});
-    const std::size_t start = whole.rfind(kHits);
-    const std::string new_line = whole.substr(whole.rfind('\n', start), start - whole.rfind('\n', start));
-    text.append(whole, 0, start + kHits.size());
-    for (std::size_t at = 0; at < result.hits.size(); ++at) {
-      const std::string hit = dump(describe_hit(result, result.hits[at], at + 1));
-      if (at > 0) text += ',';
-      for (const std::string_view line : split(hit, "\n")) text.append(new_line).append("  ").append(line);
-    }
-    if (!result.hits.empty()) text += new_line;
-    text.append(whole, start + kHits.size()).push_back('\n');
+    if (result.ordinal > 0 && !has_files_) text += is_xml_ ? "\n" : ",\n";
+    add_document(text, print_document(std::move(report)), is_xml_ ? "" : ",", result.hits.size(),
+                 [&](std::size_t at) {
+                   const Json hit = describe_hit(result, result.hits[at], at + 1);
+                   return is_xml_ ? to_xml2("Hit", hit) : dump(hit);
+                 });
+    if (has_files_) text += kEndOfDocument;
   }
 
-  [[nodiscard]] std::string footer(std::uint64_t /*queries*/) const override { return "]\n}\n"; }
+  [[nodiscard]] std::string footer(std::uint64_t /*queries*/) const override {
+    if (has_files_) return "";
+    return is_xml_ ? "</BlastXML2>\n" : "]\n}\n";
+  }
 
  private:
+  [[nodiscard]] std::string print_document(Json report) const {
+    const Json output{{"report", std::move(report)}};
+    if (!is_xml_) return dump(has_files_ ? Json{{"BlastOutput2", output}} : output) + "\n";
+    std::string text = to_xml2("BlastOutput2", output);
+    return has_files_ ? xml_start("BlastOutput2") + text.substr(text.find('\n') + 1) : text;
+  }
+
   [[nodiscard]] Json target() const {
     if (!search_.inputs.subjects_are_a_file) return {{"db", search_.inputs.subjects}};
     Json subjects;
@@ -97,11 +114,14 @@ class JsonFormat final : public Format {
   }
 
   [[nodiscard]] Json describe_query(const QueryReport& result) const {
-    Json json{{"query_id", numbered_query(result.ordinal)}};
-    if (!result.title.empty()) json["query_title"] = query_title(result);
+    const QueryNames names = name_query(search_, result);
+    Json json{{"query_id", names.id}};
+    if (!names.title.empty()) json["query_title"] = names.title;
     json["query_len"] = search_.searched_length(result);
-    if (!result.masks.empty()) json["query_masking"] = describe_masks(result);
+    if (Json masks = describe_masks(result); is_xml_ ? !masks.empty() : !result.masks.empty())
+      json["query_masking"] = std::move(masks);
     json["hits"] = Json::array();
+    if (!result.hits.empty()) json["hits"].push_back(nullptr);  // prints as kHole
     const EffectiveSpace space = search_.effective_space(result);
     constexpr double kLargestInteger = 1.8e19;
     json["stat"] = {{"db_num", search_.totals.records},
@@ -115,12 +135,25 @@ class JsonFormat final : public Format {
     return json;
   }
 
+  [[nodiscard]] Json describe_header(const Hit& hit, const HeaderNames& header) const {
+    const SubjectNames names = header.id ? SubjectNames() : name_subject(search_, hit);
+    Json json{{"id", header.id ? header.id->text : names.hit_id}};
+    if (header.id || !search_.inputs.subjects_are_a_file)
+      json["accession"] = header.id ? hit_accession(*header.id) : names.hit_accession;
+    json["title"] = header.title;
+    if (header.taxon == 0) return json;
+    json["taxid"] = header.taxon;
+    const std::string name =
+        search_.inputs.taxon_names ? search_.inputs.taxon_names->of(header.taxon).scientific : "N/A";
+    if (name != "N/A") json["sciname"] = one_line(name);
+    return json;
+  }
+
   [[nodiscard]] Json describe_hit(const QueryReport& result, const Hit& hit, std::size_t number) const {
-    const SubjectNames names = name_subject(search_, hit);
-    Json description{{"id", names.hit_id}};
-    if (!search_.inputs.subjects_are_a_file) description["accession"] = names.hit_accession;
-    description["title"] = names.hit_def;
-    Json json{{"num", number}, {"description", Json::array({description})}, {"len", hit.length}};
+    Json json{{"num", number}};
+    for (const HeaderNames& header : name_headers(search_, hit))
+      json["description"].push_back(describe_header(hit, header));
+    json["len"] = hit.length;
     Json& hsps = json["hsps"];
     for (const Hsp& hsp : hit.hsps) hsps.push_back(describe_hsp(result, hsp, hsps.size() + 1));
     return json;
@@ -151,12 +184,14 @@ class JsonFormat final : public Format {
   }
 
   SearchSummary search_;
+  bool is_xml_;
+  bool has_files_;
 };
 
 }  // namespace
 
-std::unique_ptr<Format> make_json_format(const SearchSummary& search) {
-  return std::make_unique<JsonFormat>(search);
+std::unique_ptr<Format> make_output2_format(const SearchSummary& search, FormatKind kind) {
+  return std::make_unique<Output2Format>(search, kind);
 }
 
 }  // namespace shardblast

@@ -1,72 +1,37 @@
-// -outfmt 0: the report for people. Parsers depend on its every blank line.
+// -outfmt 0 to 4: the reports for people. Parsers depend on their every blank line.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "output/formats.hpp"
+#include "output/html.hpp"
+#include "output/markup.hpp"
 #include "output/numbers.hpp"
+#include "output/query_anchored.hpp"
+#include "output/query_names.hpp"
+#include "output/report_text.hpp"
 #include "output/subject_names.hpp"
 #include "output/titles.hpp"
 
 namespace shardblast {
 namespace {
 
-constexpr std::size_t kTextWidth = 68;
-
 constexpr std::string_view kCompositionReference =
-    "Reference for composition-based statistics: Alejandro A. Schaffer,\n"
+    "Alejandro A. Schaffer,\n"
     "L. Aravind, Thomas L. Madden, Sergei Shavirin, John L. Spouge, Yuri\n"
     "I. Wolf, Eugene V. Koonin, and Stephen F. Altschul (2001),\n"
     "\"Improving the accuracy of PSI-BLAST protein database searches with\n"
     "composition-based statistics and other refinements\", Nucleic Acids\n"
     "Res. 29:2994-3005.\n\n\n";
 
-/// Never inside a word, so that an identifier stays whole.
-std::string wrap_query_title(std::string_view title) {
-  std::string text;
-  while (title.size() > kTextWidth) {
-    std::size_t blank = title.rfind(' ', kTextWidth);
-    if (blank == std::string_view::npos) blank = title.find(' ');
-    const std::size_t next = title.find_first_not_of(' ', blank);
-    if (next == std::string_view::npos) break;
-    text.append(title.substr(0, blank)).push_back('\n');
-    title.remove_prefix(next);
-  }
-  return text.append(title);
-}
-
-/// After the first blank past each multiple of 60.
-std::string wrap_subject_title(std::string_view title) {
-  constexpr std::size_t kWidth = 60;
-  std::string text;
-  bool is_due = false;
-  for (std::size_t at = 0; at < title.size(); ++at) {
-    is_due = is_due || (at > 0 && at % kWidth == 0);
-    text += title[at];
-    if (is_due && title[at] == ' ' && title.find_first_not_of(' ', at) == at + 1) {
-      text += '\n';
-      is_due = false;
-    }
-  }
-  return text;
-}
-
-/// In bytes, as BLAST+ counts, but never through a UTF-8 character.
-std::string fit_title(std::string_view whole) {
-  std::string title(whole);
-  if (title.size() > kTextWidth) {
-    std::size_t end = kTextWidth - 3;
-    while (end > 0 && (static_cast<unsigned char>(title[end]) & 0xC0U) == 0x80U) --end;
-    title = fmt::format("{}...", whole.substr(0, end));
-  }
-  return title + std::string(kTextWidth - title.size(), ' ');
-}
-
 /// Rounded, but 100% only if exact.
 std::string share(std::uint64_t part, std::uint64_t whole) {
   const auto rounded = std::lround(percent(part, whole));
   return fmt::format("{}/{} ({}%)", part, whole, part == whole ? rounded : std::min(rounded, 99L));
 }
+
+/// With sum statistics it need not be the first.
+const Hsp& top_hsp(const Hit& hit) { return *std::ranges::max_element(hit.hsps, {}, &Hsp::bit_score); }
 
 std::string_view method(Adjustment adjustment) {
   if (adjustment == Adjustment::kNone) return "";
@@ -100,28 +65,33 @@ class RowPrinter {
 
 class PairwiseFormat final : public Format {
  public:
-  PairwiseFormat(SearchSummary search, FormatOptions layout)
-      : search_(std::move(search)), layout_(std::move(layout)) {}
+  PairwiseFormat(SearchSummary search, FormatKind kind, FormatOptions layout)
+      : search_(std::move(search)), kind_(kind), layout_(std::move(layout)) {}
 
   [[nodiscard]] bool needs_aligned_rows() const override { return layout_.num_alignments > 0; }
   [[nodiscard]] bool shows_masks() const override { return needs_aligned_rows(); }
 
   [[nodiscard]] std::string header() const override {
-    return fmt::format(
-        "{}\n\n\nReference: {}\n\n\n{}\nDatabase: {}\n           {} sequences; {} total letters\n\n",
-        search_.version_line(), search_.reference(), search_.program == "blastp" ? kCompositionReference : "",
-        database_title(), with_commas(search_.totals.records), with_commas(search_.totals.letters));
+    std::string text = fmt::format(
+        "{}{}\n\n\n{}{}\n\n\n", layout_.html ? kPageStart : "", bold(search_.version_line()),
+        citation("Reference", search_.is_megablast ? "10890397" : "9254694"), search_.reference());
+    if (search_.program == "blastp")
+      text.append(citation("Reference for composition-based statistics", "11452024"))
+          .append(kCompositionReference);
+    return text + fmt::format("\nDatabase: {}\n           {} sequences; {} total letters\n\n",
+                              database_title(), with_commas(search_.totals.records),
+                              with_commas(search_.totals.letters));
   }
 
   void format(const QueryReport& result, std::string& text) const override {
-    text += fmt::format("\n\nQuery= {}\n\nLength={}\n", wrap_query_title(query_title(result)), result.length);
+    text += fmt::format("\n\n{} {}\n\nLength={}\n", bold("Query="),
+                        as_text(wrap_query_title(name_query(search_, result).defline)), result.length);
     if (result.hits.empty()) {
       text += "\n\n***** No hits found *****\n\n\n";
     } else {
       add_descriptions(text, result.hits);
       text += "\n\n";
-      for (std::size_t at = 0; at < std::min<std::size_t>(layout_.num_alignments, result.hits.size()); ++at)
-        text += alignments(result, result.hits[at]);
+      add_alignments(text, result);
     }
     text += statistics(result);
   }
@@ -141,14 +111,26 @@ class PairwiseFormat final : public Format {
     }
     if (search_.threshold > 0) text += fmt::format("Neighboring words threshold: {}\n", search_.threshold);
     if (search_.window > 0) text += fmt::format("Window for multiple hits: {}\n", search_.window);
-    return text;
+    return text.append(layout_.html ? kPageEnd : "");
   }
 
  private:
+  [[nodiscard]] std::string as_text(const std::string& text) const {
+    return layout_.html ? html_escaped(text) : text;
+  }
+
+  [[nodiscard]] std::string bold(const std::string& text) const {
+    return layout_.html ? fmt::format("<b>{}</b>", text) : text;
+  }
+
+  [[nodiscard]] std::string citation(std::string_view heading, std::string_view pubmed_id) const {
+    return layout_.html ? citation_link(heading, pubmed_id) : fmt::format("{}: ", heading);
+  }
+
   [[nodiscard]] std::string database_title() const {
-    return one_line(search_.inputs.subjects_are_a_file
-                        ? "User specified sequence set (Input: " + search_.inputs.subjects + ")."
-                        : search_.database->index().title);
+    return as_text(one_line(search_.inputs.subjects_are_a_file
+                                ? "User specified sequence set (Input: " + search_.inputs.subjects + ")."
+                                : search_.database->index().title));
   }
 
   void add_descriptions(std::string& text, const HitList& hits) const {
@@ -158,27 +140,55 @@ class PairwiseFormat final : public Format {
     std::size_t evalue_width = std::string_view("Value").size();
     for (std::size_t at = 0; at < count; ++at) {
       const Hit& hit = hits[at];
-      bits_width = std::max(bits_width, format_bit_score(hit.hsps.front().bit_score).size());
-      evalue_width = std::max(evalue_width, format_short_evalue(hit.hsps.front().evalue).size());
+      bits_width = std::max(bits_width, format_bit_score(top_hsp(hit).bit_score).size());
+      evalue_width = std::max(evalue_width, format_short_evalue(top_hsp(hit).evalue).size());
     }
     text += fmt::format("{:{}}  {:{}}    E\n{:{}} {:{}}  Value{}\n\n", "", kTextWidth, "Score", bits_width,
                         "Sequences producing significant alignments:", kTextWidth, "(Bits)", bits_width,
                         search_.counts_linked ? fmt::format("{:>{}}", "N", evalue_width - 2) : "");
     for (std::size_t at = 0; at < count; ++at) {
       const Hit& hit = hits[at];
-      text += fmt::format("{}  {:{}}  {:{}}{}\n", fit_title(name_subject(search_, hit).defline),
-                          format_bit_score(hit.hsps.front().bit_score), bits_width,
-                          format_short_evalue(hit.hsps.front().evalue), evalue_width,
+      std::string title = name_subject(search_, hit).defline;
+      if (search_.inputs.shows_gis && title.starts_with("gi|"))
+        title.insert(std::min(title.find(' '), title.size()), 1, ' ');
+      title = fit_title(title);
+      std::string bits = fmt::format("{:{}}", format_bit_score(top_hsp(hit).bit_score), bits_width);
+      if (layout_.html) {
+        const HitLinks links(search_, hit);
+        title = links.title(title);
+        bits = links.score(bits);
+      }
+      text += fmt::format("{}  {}  {:{}}{}\n", title, bits, format_short_evalue(top_hsp(hit).evalue),
+                          evalue_width,
                           search_.counts_linked ? fmt::format("  {}", hit.hsps.front().linked) : "");
     }
   }
 
+  void add_alignments(std::string& text, const QueryReport& result) const {
+    if (kind_ != FormatKind::kPairwise) {
+      const std::string stacked = as_text(anchored_alignments(search_, kind_, layout_, result));
+      text += stacked;
+      return;
+    }
+    for (std::size_t at = 0; at < std::min<std::size_t>(layout_.num_alignments, result.hits.size()); ++at)
+      text += alignments(result, result.hits[at]);
+  }
+
   [[nodiscard]] std::string alignments(const QueryReport& result, const Hit& hit) const {
     const SubjectNames names = name_subject(search_, hit);
-    std::string titles = wrap_subject_title(names.defline);
-    for (const std::string& defline : names.more_deflines) titles += "\n " + wrap_subject_title(defline);
-    std::string text = fmt::format(">{}{}\nLength={}\n\n", search_.inputs.subjects_are_a_file ? " " : "",
-                                   titles, hit.length);
+    // A parsed identifier does not count towards the width.
+    const auto wrapped = [is_parsed = names.defline != names.hit_def](const std::string& defline) {
+      const std::size_t rest = is_parsed ? defline.find(' ') + 1 : 0;
+      return defline.substr(0, rest) + wrap_subject_title(defline.substr(rest));
+    };
+    std::string titles = wrapped(names.defline);
+    for (const std::string& defline : names.more_deflines) titles.append("\n ").append(wrapped(defline));
+    if (layout_.html) {
+      titles = HitLinks(search_, hit).heading(titles);
+    } else if (search_.inputs.subjects_are_a_file && !search_.inputs.parses_deflines) {
+      titles.insert(0, 1, ' ');
+    }
+    std::string text = fmt::format(">{}\nLength={}\n\n", titles, hit.length);
     for (const Hsp& hsp : hit.hsps) text += scores(hsp) + "\n" + rows(result, hsp) + "\n";
     return text;
   }
@@ -239,13 +249,15 @@ class PairwiseFormat final : public Format {
   }
 
   SearchSummary search_;
+  FormatKind kind_;
   FormatOptions layout_;
 };
 
 }  // namespace
 
-std::unique_ptr<Format> make_pairwise_format(const SearchSummary& search, const FormatOptions& layout) {
-  return std::make_unique<PairwiseFormat>(search, layout);
+std::unique_ptr<Format> make_pairwise_format(const SearchSummary& search, FormatKind kind,
+                                             const FormatOptions& layout) {
+  return std::make_unique<PairwiseFormat>(search, kind, layout);
 }
 
 }  // namespace shardblast

@@ -3,10 +3,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "kernels/alphabet.hpp"
+#include "scoring/length_adjustment.hpp"
 #include "shardblast/results.hpp"
 
 namespace shardblast {
@@ -58,6 +61,9 @@ struct QueryReport {
   std::string title;
   HitList hits;
   std::vector<FrameMasks> masks;
+  Letters letters;                      ///< those that were searched, perhaps with kLowerCase
+  std::uint64_t skipped = 0;            ///< the letters before them
+  std::optional<EffectiveSpace> space;  ///< if an archive states it
 };
 
 }  // namespace shardblast

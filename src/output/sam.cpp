@@ -2,14 +2,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "output/formats.hpp"
 #include "output/numbers.hpp"
+#include "output/query_names.hpp"
 #include "output/subject_names.hpp"
-#include "output/titles.hpp"
 #include "sequence/alphabet.hpp"
-#include "sequence/sequence_reader.hpp"
 #include "shardblast/shardblast.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -46,15 +44,13 @@ std::string cigar(const Side& read, const Side& reference, bool is_minus) {
 }
 
 /// For lines of @SQ. A record could not say which of two references it means.
-void refuse_equal_names(std::string_view lines) {
+void refuse_equal_names(std::string_view lines, std::string_view kind, std::string_view remedy) {
   std::vector<std::string_view> names = split(lines, "\n");
   for (std::string_view& name : names) name = name.substr(0, name.rfind('\t'));
   std::ranges::sort(names);
   if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
-    fail(Fault::kInput,
-         "-outfmt '17 SR' needs a name of its own for each subject, and two are called {}; make the database "
-         "without -parse_seqids, or rename one",
-         twice->substr(twice->find(':') + 1));
+    fail(Fault::kInput, "SAM needs a name of its own for each {}, and two are called {}; {}, or rename one",
+         kind, twice->substr(twice->find(':') + 1), remedy);
   }
 }
 
@@ -82,13 +78,13 @@ class SamFormat final : public Format {
 
   void format(const QueryReport& result, std::string& text) const override {
     std::vector<std::pair<std::uint64_t, std::string>> records;
+    const std::string own_name = query_name(result);
     for (const Hit& hit : result.hits) {
       const std::string name =
           sam_name(search_, hit, refers_to_subjects_ ? SamRole::kReference : SamRole::kRead);
       for (const Hsp& hsp : hit.hsps) {
         const auto [first, last] = std::minmax(hsp.subject_start, hsp.subject_end);
-        Side query{numbered_query(result.ordinal), result.length, hsp.query_start, hsp.query_end,
-                   hsp.query_row};
+        Side query{own_name, result.length, hsp.query_start, hsp.query_end, hsp.query_row};
         Side subject{name, hit.length, first, last, hsp.subject_row};
         if (refers_to_subjects_ && hsp.subject_frame < 0) {
           reverse_complement(query.row);
@@ -108,30 +104,29 @@ class SamFormat final : public Format {
     return length == 0 ? "" : fmt::format("@SQ\tSN:{}\tLN:{}\n", name, length);
   }
 
+  [[nodiscard]] std::string query_name(const QueryReport& query) const {
+    std::string name = name_query(search_, query).id;
+    const SamRole role = refers_to_subjects_ ? SamRole::kRead : SamRole::kReference;
+    return suits_sam(name, role) ? name : numbered_query(query.ordinal);
+  }
+
   [[nodiscard]] std::string list_queries() const {
-    const std::filesystem::path path = search_.inputs.queries;
-    std::error_code missing;
-    if (path == "-" || std::filesystem::is_other(path, missing)) {
-      fail(Fault::kInput,
-           "-outfmt 17 reads the queries twice, so they cannot come from a pipe; give -query a file, or use "
-           "'17 SR'");
-    }
-    SequenceReader reader(path, Molecule::kNucleotide, LetterCase::kDrop);
     std::string text;
-    for (std::uint64_t ordinal = 0; reader.next_record(); ++ordinal) {
-      if (ordinal == kMostReferences)
+    search_.inputs.for_each_query([&](const QueryReport& query) {
+      if (query.ordinal == kMostReferences)
         fail(Fault::kInput, "-outfmt 17 takes at most {} queries; use '17 SR'", kMostReferences);
-      std::vector<Letter> bases;
-      text += reference_line(numbered_query(ordinal), reader.read_record(bases, kLongestNucleotideQuery));
-    }
+      text += reference_line(query_name(query), query.length);
+    });
+    if (search_.inputs.parses_deflines) refuse_equal_names(text, "query", "leave out -parse_deflines");
     return text;
   }
 
   [[nodiscard]] std::string list_subjects() const {
-    const Database& database = *search_.database;
+    const Database& database = search_.subjects_in_full();
     if (database.index().records() > kMostReferences)
       fail(Fault::kInput, "-outfmt '17 SR' takes at most {} subjects; leave out SR", kMostReferences);
-    const bool has_own_names = database.index().has(kParsedSeqIds);
+    const bool has_own_names = search_.inputs.subjects_are_a_file ? search_.inputs.parses_deflines
+                                                                  : database.index().has(kParsedSeqIds);
     std::string text;
     for (std::size_t chunk = 0; chunk < database.index().chunks.size(); ++chunk) {
       for_each_record(database, chunk, has_own_names ? DescriptionParts::kAll : DescriptionParts::kTaxa,
@@ -141,7 +136,7 @@ class SamFormat final : public Format {
                             record.length);
                       });
     }
-    if (has_own_names) refuse_equal_names(text);
+    if (has_own_names) refuse_equal_names(text, "subject", "do without parsed identifiers");
     return text;
   }
 

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "align/describe.hpp"
+#include "sequence/alphabet.hpp"
 #include "shardblast/shardblast.hpp"
 
 namespace shardblast {
@@ -39,9 +40,19 @@ std::uint64_t SearchSummary::searched_length(const QueryReport& query) const {
 }
 
 EffectiveSpace SearchSummary::effective_space(const QueryReport& query) const {
+  if (query.space) return *query.space;
   SearchSpace aligned = space;
   if (translates_subject) aligned.letters = std::floor(space.letters / 3);
   return adjust_lengths(gapped, aligned, searched_length(query) / (translates_query ? 3 : 1));
+}
+
+std::vector<Letter> SearchSummary::letters_in(const QueryReport& query, Interval range) const {
+  std::vector<Letter> letters(range.end - range.begin,
+                              query_molecule() == Molecule::kProtein ? residue('X') : kAnyBase);
+  const std::uint64_t end = std::min(range.end, query.skipped + query.letters.size());
+  for (std::uint64_t at = std::max(range.begin, query.skipped); at < end; ++at)
+    letters[at - range.begin] = static_cast<Letter>(query.letters[at - query.skipped] & ~kLowerCase);
+  return letters;
 }
 
 std::string SearchSummary::masked_row(const QueryReport& query, const Hsp& hsp, MaskedAs style) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,10 +20,14 @@ inline constexpr std::string_view kBlastVersion = "2.17.0+";
 
 /// As the user named them.
 struct SearchInputs {
-  std::string queries;
+  /// Visits the ordinal, title and length of every query. Only SAM's header asks for it.
+  std::function<void(const std::function<void(const QueryReport&)>&)> for_each_query;
   std::string subjects;
   bool subjects_are_a_file = false;               ///< -subject, not -db
   std::shared_ptr<const TaxonNames> taxon_names;  ///< null if no column needs them
+  bool parses_deflines = false;                   ///< those of the queries, and of a file of subjects
+  bool shows_gis = false;
+  const Database* whole_subjects = nullptr;  ///< if -subject_loc leaves only a part of each
 };
 
 enum class MaskedAs { kLower, kX };
@@ -37,6 +42,7 @@ struct SearchSummary {
   bool translates_query = false;
   bool translates_subject = false;
   double evalue = 0;
+  std::uint32_t most_hits = 0;
   std::optional<Range> query_loc;
   SearchSpace space;
   ScoreScale ungapped;
@@ -63,6 +69,12 @@ struct SearchSummary {
   int reward = 0;
   int penalty = 0;
 
+  [[nodiscard]] const Database& subjects_in_full() const {
+    return inputs.whole_subjects != nullptr ? *inputs.whole_subjects : *database;
+  }
+  [[nodiscard]] Molecule query_molecule() const {
+    return aligns_bases || translates_query ? Molecule::kNucleotide : Molecule::kProtein;
+  }
   /// The program and BLAST+'s version, as parsers expect them, and then ours.
   [[nodiscard]] std::string version_line() const;
   /// The paper that BLAST+ cites for this search, in the lines of the pairwise report.
@@ -72,6 +84,8 @@ struct SearchSummary {
   /// The letters that -query_loc leaves.
   [[nodiscard]] std::uint64_t searched_length(const QueryReport& query) const;
   [[nodiscard]] EffectiveSpace effective_space(const QueryReport& query) const;
+  /// Some of the query's letters; N or X outside -query_loc.
+  [[nodiscard]] std::vector<Letter> letters_in(const QueryReport& query, Interval range) const;
   /// The HSP's row of this query, with its masks shown.
   [[nodiscard]] std::string masked_row(const QueryReport& query, const Hsp& hsp, MaskedAs style) const;
   /// The line between an alignment's rows.

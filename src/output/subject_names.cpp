@@ -29,34 +29,36 @@ SubjectNames plain_names(const SearchSummary& search, const Hit& hit) {
   return names;
 }
 
-std::string defline_of(const SeqId& id, const Header& header) {
-  return fmt::format("{} {}", id.versioned, one_line(header.rest));
+std::string defline_of(const SearchSummary& search, const SeqId& id, const Header& header) {
+  const bool is_whole = !id.gi.empty() && (search.inputs.shows_gis || id.versioned == id.gi);
+  return fmt::format("{} {}", is_whole ? id.text : id.versioned, one_line(header.rest));
 }
 
-void add_header(SubjectNames& names, const SeqId& id, const Header& header) {
+void add_header(const SearchSummary& search, SubjectNames& names, const SeqId& id, const Header& header) {
   names.allseqid += ";" + id.text;
   names.allacc += ";" + id.accession;
   names.allgi += ";" + (id.gi.empty() ? "0" : id.gi);
   names.alltitles += "<>" + one_line(header.rest);
   names.hit_def += fmt::format(" >{} {}", id.text, one_line(header.rest));
-  names.more_deflines.push_back(defline_of(id, header));
+  names.more_deflines.push_back(defline_of(search, id, header));
 }
 
-SubjectNames parsed_names(std::span<const Header> headers, Molecule molecule) {
+SubjectNames parsed_names(const SearchSummary& search, std::span<const Header> headers) {
+  const Molecule molecule = search.database->index().molecule;
   const Header& first = headers.front();
   const SeqId id = parse_seq_id(one_line(first.word), molecule);
   SubjectNames names;
   names.seqid = names.allseqid = names.hit_id = id.text;
   names.acc = names.allacc = id.accession;
   names.accver = id.versioned;
-  names.hit_accession = id.text.starts_with("gnl|") ? id.name : id.accession;
+  names.hit_accession = hit_accession(id);
   if (!id.gi.empty()) names.gi = names.allgi = id.gi;
   names.hit_def = "No definition line";
   if (!first.rest.empty()) names.title = names.alltitles = names.hit_def = one_line(first.rest);
-  names.defline = defline_of(id, first);
+  names.defline = defline_of(search, id, first);
   if (first.rest.empty() && molecule == Molecule::kProtein) names.defline += "unnamed protein product";
   for (const Header& header : headers.subspan(1))
-    add_header(names, parse_seq_id(one_line(header.word), molecule), header);
+    add_header(search, names, parse_seq_id(one_line(header.word), molecule), header);
   return names;
 }
 
@@ -94,20 +96,22 @@ void add_taxa(SubjectNames& names, std::span<const Header> headers, const TaxonN
   names.skingdom = list_groups(own, &TaxonName::kingdom);
 }
 
-/// By the SAM specification's patterns for QNAME and RNAME.
-bool suits_sam(std::string_view name, SamRole role) {
-  constexpr std::size_t kLongestName = 254;
-  const auto prints = [](char byte) { return byte > ' ' && byte <= '~'; };
-  if (name.empty() || name.size() > kLongestName || name == "*" || !std::ranges::all_of(name, prints))
-    return false;
-  if (role == SamRole::kRead) return name.find('@') == std::string_view::npos;
-  return name.find_first_of("\\,\"'`()[]{}<>") == std::string_view::npos && name.find_first_of("*=") != 0;
+bool has_parsed_ids(const SearchSummary& search, std::uint64_t ordinal) {
+  if (search.inputs.subjects_are_a_file) return search.inputs.parses_deflines;
+  return (search.database->features_of(ordinal) & kParsedSeqIds) != 0;
+}
+
+SubjectNames names_in_file(const SearchSummary& search, const Hit& hit) {
+  if (!search.inputs.parses_deflines || identifier(hit.title).empty()) return plain_names(search, hit);
+  SubjectNames names = parsed_names(search, split_headers(hit.title));
+  names.title = names.alltitles = "N/A";
+  return names;
 }
 
 }  // namespace
 
 SubjectNames name_subject(const SearchSummary& search, const Hit& hit) {
-  if (search.inputs.subjects_are_a_file) return plain_names(search, hit);
+  if (search.inputs.subjects_are_a_file) return names_in_file(search, hit);
   const Database& database = *search.database;
   const std::uint64_t features = database.features_of(hit.ordinal);
   if ((features & (kParsedSeqIds | kHasTaxa)) == 0) {
@@ -120,23 +124,48 @@ SubjectNames name_subject(const SearchSummary& search, const Hit& hit) {
   std::vector<Header> headers = split_headers(hit.title, taxa);
   search.selection->drop_hidden(hit.ordinal, headers);
   const bool is_parsed = (features & kParsedSeqIds) != 0 && !headers.at(0).word.empty();
-  SubjectNames names =
-      is_parsed ? parsed_names(headers, database.index().molecule) : plain_names(search, hit);
+  SubjectNames names = is_parsed ? parsed_names(search, headers) : plain_names(search, hit);
   add_taxa(names, headers, search.inputs.taxon_names.get());
   return names;
 }
 
+std::vector<HeaderNames> name_headers(const SearchSummary& search, const Hit& hit) {
+  const Database& database = *search.database;
+  const Description taxa = (database.features_of(hit.ordinal) & kHasTaxa) != 0
+                               ? database.description(hit.ordinal, DescriptionParts::kTaxa)
+                               : Description();
+  std::vector<Header> headers = split_headers(hit.title, taxa);
+  search.selection->drop_hidden(hit.ordinal, headers);
+  if (!has_parsed_ids(search, hit.ordinal) || headers.at(0).word.empty())
+    return {{.title = plain_names(search, hit).defline, .taxon = headers.at(0).taxon}};
+  std::vector<HeaderNames> names;
+  names.reserve(headers.size());
+  for (const Header& header : headers) {
+    names.push_back({parse_seq_id(one_line(header.word), database.index().molecule), one_line(header.rest),
+                     header.taxon});
+  }
+  return names;
+}
+
+bool suits_sam(std::string_view name, SamRole role) {
+  constexpr std::size_t kLongestName = 254;
+  const auto prints = [](char byte) { return byte > ' ' && byte <= '~'; };
+  if (name.empty() || name.size() > kLongestName || name == "*" || !std::ranges::all_of(name, prints))
+    return false;
+  if (role == SamRole::kRead) return name.find('@') == std::string_view::npos;
+  return name.find_first_of("\\,\"'`()[]{}<>") == std::string_view::npos && name.find_first_of("*=") != 0;
+}
+
 std::string sam_name(const SearchSummary& search, std::uint64_t ordinal, std::span<const Header> headers,
                      SamRole role) {
-  if (search.inputs.subjects_are_a_file) return numbered_subject(ordinal);
   const Database& database = *search.database;
-  if ((database.features_of(ordinal) & kParsedSeqIds) != 0) {
+  if (has_parsed_ids(search, ordinal)) {
     std::vector<Header> shown(headers.begin(), headers.end());
     search.selection->drop_hidden(ordinal, shown);
     std::string name = parse_seq_id(shown.at(0).word, database.index().molecule).versioned;
     if (suits_sam(name, role)) return name;
   }
-  return fmt::format("BL_ORD_ID:{}", ordinal);
+  return search.inputs.subjects_are_a_file ? numbered_subject(ordinal) : fmt::format("BL_ORD_ID:{}", ordinal);
 }
 
 std::string sam_name(const SearchSummary& search, const Hit& hit, SamRole role) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "database/names/headers.hpp"
+#include "database/names/seq_id.hpp"
 #include "output/search_summary.hpp"
 
 namespace shardblast {
@@ -44,12 +46,28 @@ struct SubjectNames {
 /// Needs only the hit's ordinal and title. Safe from many threads.
 SubjectNames name_subject(const SearchSummary& search, const Hit& hit);
 
+/// As XML and JSON give it.
+inline std::string hit_accession(const SeqId& id) {
+  return id.text.starts_with("gnl|") ? id.name : id.accession;
+}
+
+struct HeaderNames {
+  std::optional<SeqId> id;  ///< if identifiers are parsed; else `title` is the whole header
+  std::string title;
+  TaxonId taxon = 0;
+};
+
+/// Those of the record's headers that the search shows; one at least.
+std::vector<HeaderNames> name_headers(const SearchSummary& search, const Hit& hit);
+
 enum class SamRole { kRead, kReference };
 
 /// Its parsed identifier if SAM allows that in this role, and otherwise a name made of its ordinal.
 std::string sam_name(const SearchSummary& search, std::uint64_t ordinal, std::span<const Header> headers,
                      SamRole role);
 std::string sam_name(const SearchSummary& search, const Hit& hit, SamRole role);
+/// By the SAM specification's patterns for QNAME and RNAME.
+bool suits_sam(std::string_view name, SamRole role);
 
 /// BLAST+'s own name for a sequence of a -subject file: Subject_1, Subject_2 and so on.
 std::string numbered_subject(std::uint64_t ordinal);

@@ -39,8 +39,10 @@ class TabularFormat final : public Format {
 
   void format(const QueryReport& result, std::string& text) const override {
     if (has_comments_) text += comments(result);
+    if (result.hits.empty()) return;
+    const QueryNames query_names = name_query(search_, result);
     for (const Hit& hit : result.hits) {
-      HitFacts facts{.search = search_, .query = result, .hit = hit, .names = name_subject(search_, hit)};
+      HitFacts facts{search_, result, query_names, hit, name_subject(search_, hit)};
       for (const Hsp& hsp : hit.hsps) {
         for (const Column* column : columns_) {
           if (column != columns_.front()) text += delimiter_;
@@ -70,7 +72,7 @@ class TabularFormat final : public Format {
   [[nodiscard]] std::string comments(const QueryReport& result) const {
     const std::string name = one_line(search_.inputs.subjects);
     std::string text = fmt::format(
-        "# {}\n# Query: {}\n# Database: {}\n", search_.version_line(), query_title(result),
+        "# {}\n# Query: {}\n# Database: {}\n", search_.version_line(), name_query(search_, result).defline,
         search_.inputs.subjects_are_a_file ? "User specified sequence set (Input: " + name + ")" : name);
     std::size_t lines = 0;
     for (const Hit& hit : result.hits) lines += hit.hsps.size();

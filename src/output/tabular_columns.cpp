@@ -8,7 +8,6 @@
 
 #include "output/coverage.hpp"
 #include "output/numbers.hpp"
-#include "output/titles.hpp"
 #include "support/text.hpp"
 
 namespace shardblast {
@@ -24,7 +23,10 @@ std::string subject(HitFacts& facts, const Hsp& /*hsp*/) {
   return facts.names.*Member;
 }
 
-std::string query(HitFacts& facts, const Hsp& /*hsp*/) { return query_id(facts.query); }
+template <auto Member>
+std::string query(HitFacts& facts, const Hsp& /*hsp*/) {
+  return facts.query_names.*Member;
+}
 
 /// BLAST+ takes the whole of -query_loc, even past the query's end.
 std::uint64_t query_length(const HitFacts& facts) {
@@ -79,10 +81,10 @@ constexpr std::string_view kStandard =
     "qaccver saccver pident length mismatch gapopen qstart qend sstart send evalue bitscore";
 
 constexpr auto kColumns = std::to_array<Column>({
-    {"qseqid", "query id", query},
-    {"qgi", "query gi", [](HitFacts&, const Hsp&) { return std::string("0"); }},
-    {"qacc", "query acc.", query},
-    {"qaccver", "query acc.ver", query},
+    {"qseqid", "query id", query<&QueryNames::seqid>},
+    {"qgi", "query gi", query<&QueryNames::gi>},
+    {"qacc", "query acc.", query<&QueryNames::acc>},
+    {"qaccver", "query acc.ver", query<&QueryNames::accver>},
     {"qlen", "query length", [](HitFacts& facts, const Hsp&) { return std::to_string(query_length(facts)); }},
     {"sseqid", "subject id", subject<&SubjectNames::seqid>},
     {"sallseqid", "subject ids", subject<&SubjectNames::allseqid>},

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "output/query_names.hpp"
 #include "output/subject_names.hpp"
 
 namespace shardblast {
@@ -14,6 +15,7 @@ namespace shardblast {
 struct HitFacts {
   const SearchSummary& search;
   const QueryReport& query;
+  const QueryNames& query_names;
   const Hit& hit;
   SubjectNames names;
   /// Kept from their first use, since they depend on all the HSPs.

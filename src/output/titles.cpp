@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sequence/alphabet.hpp"
-
 namespace shardblast {
 
 std::string one_line(std::string_view text) {
@@ -17,21 +15,13 @@ std::string one_line(std::string_view text) {
   return line;
 }
 
+std::string json_string(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 std::string valid_utf8(const std::string& text) {
-  using nlohmann::json;
   if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return text;
-  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
-}
-
-std::string numbered_query(std::uint64_t ordinal) { return "Query_" + std::to_string(ordinal + 1); }
-
-std::string query_title(const QueryReport& query) {
-  return one_line(std::string_view(query.title).substr(0, query.title.find_first_of("\t\1")));
-}
-
-std::string query_id(const QueryReport& query) {
-  const std::string_view id = identifier(query.title);
-  return id.empty() ? numbered_query(query.ordinal) : one_line(id);
+  return nlohmann::json::parse(json_string(text)).get<std::string>();
 }
 
 }  // namespace shardblast

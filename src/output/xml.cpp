@@ -2,38 +2,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 
 #include "output/formats.hpp"
+#include "output/markup.hpp"
 #include "output/numbers.hpp"
+#include "output/query_names.hpp"
 #include "output/subject_names.hpp"
-#include "output/titles.hpp"
 
 namespace shardblast {
 namespace {
-
-std::string escaped(std::string_view raw) {
-  // The last two are valid UTF-8, but not XML.
-  constexpr auto kEscapes =
-      std::to_array<std::pair<std::string_view, std::string_view>>({{"&", "&amp;"},
-                                                                    {"<", "&lt;"},
-                                                                    {">", "&gt;"},
-                                                                    {"\"", "&quot;"},
-                                                                    {"'", "&apos;"},
-                                                                    {"\uFFFE", "\uFFFD"},
-                                                                    {"\uFFFF", "\uFFFD"}});
-  const std::string valid = valid_utf8(one_line(raw));
-  std::string text;
-  for (std::string_view rest = valid; !rest.empty();) {
-    const auto* escape =
-        std::ranges::find_if(kEscapes, [&](const auto& pair) { return rest.starts_with(pair.first); });
-    const bool is_plain = escape == kEscapes.end();
-    text += is_plain ? rest.substr(0, 1) : escape->second;
-    rest.remove_prefix(is_plain ? 1 : escape->first.size());
-  }
-  return text;
-}
 
 /// Writes a parent's simple children, whose names start with its own. Values must be escaped already.
 struct Children {
@@ -47,10 +25,6 @@ struct Children {
   }
   void operator()(std::string_view name, double value) const { (*this)(name, fmt::format("{:g}", value)); }
 };
-
-std::string query_definition(const QueryReport& query) {
-  return query.title.empty() ? "No definition line" : escaped(query_title(query));
-}
 
 class XmlFormat final : public Format {
  public:
@@ -87,8 +61,8 @@ class XmlFormat final : public Format {
     const Children add{text, "BlastOutput", 2};
     add("program", search_.program);
     add("version", search_.version_line());
-    add("reference", escaped(search_.reference()));
-    add("db", search_.inputs.subjects_are_a_file ? "" : escaped(search_.inputs.subjects));
+    add("reference", xml_escaped(search_.reference()));
+    add("db", search_.inputs.subjects_are_a_file ? "" : xml_escaped(search_.inputs.subjects));
     add_query(add, first);
     text += "  <BlastOutput_param>\n    <Parameters>\n";
     const Children parameter{text, "Parameters", 6};
@@ -105,8 +79,9 @@ class XmlFormat final : public Format {
   }
 
   void add_query(const Children& add, const QueryReport& query) const {
-    add("query-ID", numbered_query(query.ordinal));
-    add("query-def", query_definition(query));
+    const QueryNames names = name_query(search_, query);
+    add("query-ID", xml_escaped(names.id));
+    add("query-def", names.title.empty() ? "No definition line" : xml_escaped(names.title));
     add("query-len", search_.searched_length(query));
   }
 
@@ -115,9 +90,9 @@ class XmlFormat final : public Format {
     text += "<Hit>\n";
     const Children add{text, "Hit", 2};
     add("num", number);
-    add("id", escaped(names.hit_id));
-    add("def", escaped(names.hit_def));
-    add("accession", escaped(names.hit_accession));
+    add("id", xml_escaped(names.hit_id));
+    add("def", xml_escaped(names.hit_def));
+    add("accession", xml_escaped(names.hit_accession));
     add("len", hit.length);
     text += "  <Hit_hsps>\n";
     for (std::size_t at = 0; at < hit.hsps.size(); ++at) add_hsp(text, result, hit.hsps[at], at + 1);

@@ -99,13 +99,24 @@ QueryBatch QueryReader::next(std::uint64_t most_letters, std::uint64_t most_quer
   QueryBatch batch;
   std::uint64_t letters = 0;
   std::size_t title_bytes = 0;
-  while (letters < most_letters && batch.size() < most_queries && title_bytes < most_title_bytes) {
+  // The dearer a batch is, the longer it pays to wait for a fuller one.
+  using std::chrono::milliseconds;
+  const auto now = std::chrono::steady_clock::now();
+  const auto patience =
+      std::clamp(std::chrono::duration_cast<milliseconds>(now - last_batch_.value_or(now)) / 2,
+                 milliseconds(100), milliseconds(60'000));
+  is_quiet_ = false;
+  while (!is_quiet_ && letters < most_letters && batch.size() < most_queries &&
+         title_bytes < most_title_bytes) {
     std::optional<Query> query = next_query();
     if (!query) break;
     letters += query->letters.size();
     title_bytes += query->title.size();
     batch.push_back(std::move(*query));
+    is_quiet_ = !reader_.next_record_arrives(patience);
   }
+  last_batch_ = std::chrono::steady_clock::now();
+  if (auto warning = reader_.take_warning()) warnings_.push_back(std::move(*warning));
   if (count_ == 0 && !part_)
     warnings_.push_back(fmt::format("warning: {} is empty: there are no queries", name_));
   return batch;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -30,8 +31,10 @@ class QueryReader {
 
   /// A longer query is an error that asks for more memory.
   void limit_length(std::uint64_t letters) { longest_in_memory_ = letters; }
-  /// Ends with the query that reaches a limit. Empty at the end.
+  /// Ends with the query that reaches a limit, or after which a pipe goes quiet. Empty at the end.
   QueryBatch next(std::uint64_t most_letters, std::uint64_t most_queries);
+  /// Whether the sender may be waiting for the answers to that batch.
+  [[nodiscard]] bool is_quiet() const { return is_quiet_; }
 
   /// Those since the last call.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
@@ -62,6 +65,8 @@ class QueryReader {
   std::optional<WeightRange> part_;
   std::uint64_t count_ = 0;
   std::uint64_t weight_ = 0;
+  bool is_quiet_ = false;
+  std::optional<std::chrono::steady_clock::time_point> last_batch_;
 };
 
 }  // namespace shardblast

@@ -21,6 +21,7 @@ struct Batch {
   QueryBatch queries;
   ReadMark before;
   ReadMark after;
+  bool is_awaited = false;  ///< the pipe went quiet, so no later batch is waited for
 
   std::size_t prepared_queries = 0;
   std::unique_ptr<PreparedBatch> prepared;

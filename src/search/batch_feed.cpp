@@ -1,6 +1,7 @@
 #include "search/batch_feed.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "search/first_cut.hpp"
@@ -47,6 +48,7 @@ void BatchFeed::start_reading() {
                           round.after = {reader_->share_read(), before + letters_of(round.queries)};
                           round.bytes_left = reader_->bytes_left().value_or(0);
                           round.warnings = reader_->take_warnings();
+                          round.is_awaited = reader_->is_quiet();
                           return round;
                         });
 }
@@ -54,14 +56,16 @@ void BatchFeed::start_reading() {
 void BatchFeed::share_round() {
   Round round = reader_ != nullptr ? reading_.get() : Round();
   for (const std::string& warning : round.warnings) notify_(warning);
-  auto queries = static_cast<std::uint32_t>(round.queries.size());
-  world_.sum({&queries, 1});
+  std::array shared{static_cast<std::uint32_t>(round.queries.size()), round.is_awaited ? 1U : 0U};
+  world_.sum(shared);
+  const auto [queries, is_awaited] = shared;
   has_ended_ = queries == 0;
   if (has_ended_) return;
 
   auto batch = std::make_unique<Batch>();
   batch->before = std::exchange(mark_, round.after);
   batch->after = mark_;
+  batch->is_awaited = is_awaited != 0;
   expected_letters_ = mark_.letters + round.bytes_left;
   if (reader_ != nullptr) start_reading();
   batch->queries = groups_.share_out(std::move(round.queries));

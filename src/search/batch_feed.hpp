@@ -41,6 +41,7 @@ class BatchFeed {
     ReadMark after;
     std::uint64_t bytes_left = 0;
     std::vector<std::string> warnings;
+    bool is_awaited = false;
   };
   struct Shared {
     std::unique_ptr<Batch> batch;

@@ -22,14 +22,24 @@ std::uint64_t text_bytes(const QueryHits& result) {
   return bytes;
 }
 
-/// Frames have counted from the ends of -query_loc so far; reports count them from the query's own.
-int frame_in_query(int frame, std::uint64_t codon_start, const Query& query) {
+/// Frames have counted from the ends of the searched part so far; reports count them from the sequence's own.
+int frame_in_whole(int frame, std::uint64_t codon_start, std::uint64_t length) {
   return frame > 0 ? 1 + static_cast<int>((codon_start - 1) % 3)
-                   : -1 - static_cast<int>((query.length - codon_start) % 3);
+                   : -1 - static_cast<int>((length - codon_start) % 3);
 }
 
-QueryReport report_of(QueryResult result, HitList hits) {
-  return {result.ordinal, result.length, std::move(result.title), std::move(hits), std::move(result.masks)};
+void place_subject(Hit& hit, std::uint64_t skipped, std::uint64_t length, bool is_translated) {
+  hit.length = length;
+  for (Hsp& hsp : hit.hsps) {
+    hsp.subject_start += skipped;
+    hsp.subject_end += skipped;
+    if (is_translated) hsp.subject_frame = frame_in_whole(hsp.subject_frame, hsp.subject_start, length);
+  }
+}
+
+QueryReport report_of(const Query& query, QueryResult result, HitList hits) {
+  return {result.ordinal, result.length, std::move(result.title), std::move(hits), std::move(result.masks),
+          query.letters,  query.skipped};
 }
 
 }  // namespace
@@ -60,7 +70,8 @@ QueryResult Delivery::without_hits(const QueryHits& query) const {
   if (settings_.query_masks && !query.hits.empty()) result.masks = list_masks(query.query, settings_, code_);
   for (auto& [frame, ranges] : result.masks) {
     if (frame != 0)
-      frame = frame_in_query(frame, frame > 0 ? ranges.front().first : ranges.front().last, query.query);
+      frame =
+          frame_in_whole(frame, frame > 0 ? ranges.front().first : ranges.front().last, query.query.length);
   }
   return result;
 }
@@ -73,8 +84,11 @@ std::vector<Hit> Delivery::unpack_hits(std::span<const Candidate> packed, const 
       hsp.query_start += query.skipped;
       hsp.query_end += query.skipped;
       if (settings_.traits().translates_queries())
-        hsp.query_frame = frame_in_query(hsp.query_frame, hsp.query_start, query);
+        hsp.query_frame = frame_in_whole(hsp.query_frame, hsp.query_start, query.length);
     }
+    if (whole_subjects_ == nullptr) continue;
+    place_subject(hits.back(), subject_skipped_, whole_subjects_->span_of(hit.ordinal()).length,
+                  settings_.traits().translates_subjects());
   }
   return hits;
 }
@@ -124,7 +138,7 @@ void Delivery::stream(const QueryHits& query, const Format& format,
     titles_.fill(pointers);
     return hits;
   };
-  format.format(report_of(without_hits(query), HitList(query.hits.size(), read)), text);
+  format.format(report_of(query.query, without_hits(query), HitList(query.hits.size(), read)), text);
   write(text);
 }
 
@@ -138,9 +152,9 @@ void Delivery::write(std::span<const QueryHits> queries, const Format& format,
   };
   const auto format_run = [&](Run run) {
     if (run.is_streamed) return run;
-    for (QueryResult& result : unpack(run.queries)) {
+    for (auto query = run.queries.begin(); QueryResult& result : unpack(run.queries)) {
       HitList hits(std::move(result.hits));
-      format.format(report_of(std::move(result), std::move(hits)), run.text);
+      format.format(report_of(query++->query, std::move(result), std::move(hits)), run.text);
     }
     return run;
   };

@@ -17,6 +17,13 @@ class Delivery {
   /// `room` bounds the titles, the unpacked hits and the text that are held at once.
   Delivery(const Settings& settings, const Database& database, std::uint64_t room, std::uint32_t threads);
 
+  /// For -subject_loc: positions and lengths are to be those of these records, of which `skipped` letters
+  /// come before the searched part.
+  void place_in(const Database& whole_subjects, std::uint64_t skipped) {
+    whole_subjects_ = &whole_subjects;
+    subject_skipped_ = skipped;
+  }
+
   /// In order, on this thread.
   void hand_over(std::span<const QueryHits> queries, const std::function<void(const QueryResult&)>& take);
   /// Formats in parallel. `write` gets the text in order, from one thread at a time.
@@ -39,6 +46,8 @@ class Delivery {
               const std::function<void(std::string_view)>& write) const;
 
   const Settings& settings_;
+  const Database* whole_subjects_ = nullptr;
+  std::uint64_t subject_skipped_ = 0;
   TitleCache titles_;
   GeneticCode code_;
   std::size_t runs_at_once_;

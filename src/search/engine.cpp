@@ -37,7 +37,8 @@ void require_suitable(const Settings& settings, const Database& database) {
 std::unique_ptr<Engine> make_engine(const Settings& settings, const Database& database,
                                     const Selection& selection, const Shard& shard,
                                     const MemoryPlan& memory) {
-  if (settings.program == Program::kBlastp)
+  // Only the translated searches have the statistics of HSPs without gaps.
+  if (settings.program == Program::kBlastp && !settings.ungapped)
     return make_protein_engine(settings, database, selection, shard, memory);
   if (settings.program == Program::kBlastn) return make_nucleotide_engine(settings, database, selection);
   return make_translated_engine(settings, database, selection, shard, memory);

@@ -54,15 +54,16 @@ void gather(Lists lists, World& world) {
   }
 }
 
-void cull(std::vector<Candidate>& packed, std::uint32_t limit) {
+void cull(std::vector<Candidate>& packed, const Settings& settings) {
   std::vector<Hit> hits;
   for (const Candidate& hit : std::exchange(packed, {})) hits.push_back(to_hit(hit));
-  cull(hits, limit);
+  if (settings.best_hit) keep_best_hits(hits, *settings.best_hit, settings.traits());
+  if (settings.culling_limit > 0) cull(hits, settings.culling_limit);
   for (const Hit& hit : hits) packed.push_back(to_candidate(hit));
 }
 
 void limit_hits(QueryHits& result, const Settings& settings) {
-  if (settings.culling_limit > 0) cull(result.hits, settings.culling_limit);
+  if (settings.culling_limit > 0 || settings.best_hit) cull(result.hits, settings);
   keep_best(result.hits, settings.max_target_seqs);
   if (settings.qcov_hsp_perc == 0) return;
   for (Candidate& packed : result.hits) {

@@ -83,6 +83,7 @@ bool scans_twice(const Settings& settings) {
 }
 
 std::size_t hits_before_culling(const Settings& settings) {
+  if (settings.best_hit) return wide_cut(settings.max_target_seqs);
   if (settings.culling_limit == 0) return settings.max_target_seqs;
   // blastn's scan drops what is sure to be culled, and so can keep all the rest.
   return settings.program == Program::kBlastn ? kMostTargetSeqs : wide_cut(settings.max_target_seqs);
@@ -90,11 +91,11 @@ std::size_t hits_before_culling(const Settings& settings) {
 
 std::size_t first_cut_size(const Settings& settings) {
   const std::size_t k = settings.max_target_seqs;
-  if (settings.program == Program::kBlastn) return hits_before_culling(settings);
+  if (settings.program == Program::kBlastn || settings.best_hit) return hits_before_culling(settings);
   // With culling or soft masks, the scan's order says little of the final one.
   if (settings.culling_limit > 0 || scans_twice(settings) || settings.subjects_have_masks) return wide_cut(k);
-  const bool keys_are_exact =
-      settings.program == Program::kBlastp && settings.comp_based_stats == CompositionMode::kOff;
+  const bool keys_are_exact = settings.program == Program::kBlastp && !settings.ungapped &&
+                              settings.comp_based_stats == CompositionMode::kOff;
   if (keys_are_exact) return k;
   const bool is_fast = settings.task == Task::kFast && settings.sensitivity != Sensitivity::kExhaustive;
   return is_fast ? k + std::clamp<std::size_t>(k / 4, 8, 50) : wide_cut(k);

@@ -9,7 +9,7 @@
 
 namespace shardblast {
 
-/// -perc_identity and then -max_hsps, on one subject's HSPs.
+/// -perc_identity, -subject_besthit and then -max_hsps, on one subject's HSPs.
 void limit_hsps(std::vector<Hsp>& hsps, const Settings& settings);
 
 /// -qcov_hsp_perc. BLAST+ applies it after the cut to k, and pipelines that ask for one hit rely on that.
@@ -17,5 +17,9 @@ void limit_by_cover(std::vector<Hsp>& hsps, std::uint64_t query_length, const Se
 
 /// -culling_limit: drops each HSP that `limit` others dominate, and the hits that are left without any.
 void cull(std::vector<Hit>& hits, std::uint32_t limit);
+
+/// -best_hit_overhang: drops each HSP that lies about within one that is as significant, and scores more for
+/// each letter; and the hits that are left without any.
+void keep_best_hits(std::vector<Hit>& hits, const BestHitRule& rule, const ProgramTraits& program);
 
 }  // namespace shardblast

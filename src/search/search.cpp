@@ -48,7 +48,9 @@ class Search {
     while (Batch* batch = next_batch()) {
       scan_and_cut(*batch);
       start_aligning(*batch);
-      if (batches_.size() > batches_behind_) cut_and_write_oldest();
+      const bool is_awaited = batch->is_awaited;
+      while (batches_.size() > (is_awaited ? 0 : batches_behind_)) cut_and_write_oldest();
+      if (is_awaited) finish_task(writing_);
     }
     while (!batches_.empty()) cut_and_write_oldest();
     finish_task(writing_);

@@ -11,11 +11,13 @@
 #include "database/subject_file.hpp"
 #include "kernels/common/stopwatch.hpp"
 #include "output/formats.hpp"
+#include "query/spool.hpp"
 #include "search/delivery.hpp"
 #include "search/first_cut.hpp"
 #include "search/search.hpp"
 #include "search/select_records.hpp"
 #include "search/small_search.hpp"
+#include "search/subject_part.hpp"
 #include "search/summarize.hpp"
 #include "support/fail.hpp"
 
@@ -33,10 +35,6 @@ std::unique_ptr<Database> open_database(const Subjects& subjects, const Notify& 
     fail(Fault::kInput, "-db_soft_mask and -db_hard_mask need -db; for -subject, there is -lcase_masking");
   if (!subjects.molecule) fail(Fault::kInput, "a file of subjects needs Subjects::molecule");
   return open_subject_file(subjects.name, *subjects.molecule, notify, subjects.lcase_masking);
-}
-
-bool shows_taxon_names(std::string_view outfmt) {
-  return outfmt.find("name") != std::string_view::npos || outfmt.find("kingdom") != std::string_view::npos;
 }
 
 /// Hosts may have copies of their own, or makedb may have run while the ranks started.
@@ -74,6 +72,15 @@ Pace agree_on_pace(const Equipment& with, const RunOptions& run, const Engine& e
                      .longest_query = least(with.memory.longest_query(engine.needs()))},
           .has_helpers = overlaps || least(placement.threads) > 1,
           .overlaps = overlaps};
+}
+
+void for_each_query(const Queries& queries, const std::function<void(const QueryReport&)>& visit) {
+  SequenceReader reader({queries.file, queries.text}, Molecule::kNucleotide, LetterCase::kDrop);
+  for (std::uint64_t ordinal = 0; reader.next_record(); ++ordinal) {
+    std::vector<Letter> bases;
+    const std::uint64_t length = reader.read_record(bases, kLongestNucleotideQuery);
+    visit({ordinal, length, reader.title()});
+  }
 }
 
 /// Not getrusage(), whose peak includes that of the program that started this one.
@@ -114,7 +121,10 @@ class Searcher::State {
     if (!suits_cpu(world, run, 0)) gpu.emplace(world, run);
     together(world, [&] {
       Threads(run.num_threads.value_or(INT_MAX)).run([&] {
+        if (subjects.subject_loc && !subjects.is_file) fail(Fault::kInput, "-subject_loc needs -subject");
         database = open_database(subjects, root_notify());
+        if (subjects.subject_loc)
+          whole_subjects = std::exchange(database, open_subject_parts(*database, *subjects.subject_loc));
       });
     });
     require_one_database(world, *database);
@@ -152,6 +162,7 @@ class Searcher::State {
       const Pace pace = agree_on_pace(*equipment, run, *plan.engine);
       if (reader) reader->limit_length(pace.limits.longest_query);
       Delivery delivery(plan.settings, *database, equipment->memory.text_bytes, equipment->placement.threads);
+      if (subjects.subject_loc) delivery.place_in(*whole_subjects, subjects.subject_loc->first - 1);
       RankRecord record = start_record(watch.seconds());
       result = run_search(*equipment,
                           {.settings = plan.settings,
@@ -177,6 +188,7 @@ class Searcher::State {
   const Subjects subjects;
   const RunOptions run;
   std::unique_ptr<Database> database;
+  std::unique_ptr<Database> whole_subjects;  ///< if `database` holds only -subject_loc
   std::unique_ptr<Equipment> equipment;
 
  private:
@@ -245,12 +257,17 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
   const Database& database = *state_->database;
   const bool is_root = state_->world.is_root();
   std::unique_ptr<Format> formatter;
+  std::optional<TemporaryFolder> spool_folder;
+  Queries source = queries;
   const auto open_output = [&](State::Plan& plan) {
-    SearchInputs inputs{.queries = queries.file,
+    if (is_root && lists_queries(format.outfmt)) source = spool(queries, spool_folder);
+    SearchInputs inputs{.for_each_query = [&](const auto& visit) { for_each_query(source, visit); },
                         .subjects = state_->subjects.name,
-                        .subjects_are_a_file = state_->subjects.is_file};
-    if (is_root && shows_taxon_names(format.outfmt))
-      inputs.taxon_names = std::make_shared<TaxonNames>(format.taxonomy, database, state_->run.notify);
+                        .subjects_are_a_file = state_->subjects.is_file,
+                        .parses_deflines = format.parse_deflines,
+                        .shows_gis = format.show_gis,
+                        .whole_subjects = state_->whole_subjects.get()};
+    if (is_root) inputs.taxon_names = load_taxon_names(format, database, state_->run.notify);
     formatter =
         make_format(format, plan.settings.program,
                     summarize_search(plan.settings, database, plan.selection, inputs), state_->root_notify());
@@ -266,13 +283,15 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
     const std::string header = queries.part == 1 ? formatter->header() : "";
     ResultStart start{header, files_with_taxonomy(format.taxonomy, database)};
     start.filter_checksum = plan.selection.checksum();
-    if (inputs.taxon_names) start.taxon_names_checksum = inputs.taxon_names->checksum();
+    // Earlier checkpoints of format 15 have no such checksum.
+    if (inputs.taxon_names && format_kind(format.outfmt, options.program) != FormatKind::kJson)
+      start.taxon_names_checksum = inputs.taxon_names->checksum();
     plan.first_query = writer.start(start);
     plan.finish = [&](const RunRecord& record) {
       writer.finish(queries.part == queries.parts ? formatter->footer(record.queries_in_file) : "");
     };
   };
-  return state_->search(queries, options, control, open_output);
+  return state_->search(source, options, control, open_output);
 }
 
 }  // namespace shardblast

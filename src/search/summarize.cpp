@@ -62,13 +62,14 @@ SearchSummary summarize_search(const Settings& settings, const Database& databas
       .translates_query = program.translates_queries(),
       .translates_subject = program.translates_subjects(),
       .evalue = settings.evalue,
+      .most_hits = settings.max_target_seqs,
       .query_loc = settings.query_loc,
       .space = {.letters = static_cast<double>(settings.dbsize.value_or(selection.letters())),
                 .sequences = static_cast<double>(selection.records())}};
   if (settings.searchsp) summary.space.fixed = static_cast<double>(*settings.searchsp);
   if (is_blastn) {
     add_nucleotide_scoring(summary, settings);
-  } else if (settings.program == Program::kBlastp) {
+  } else if (settings.program == Program::kBlastp && !settings.ungapped) {
     add_protein_scoring(summary, settings, make_protein_scoring(settings, selection.letters()));
   } else {
     add_translated_scoring(summary, settings);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "support/fail.hpp"
 
@@ -44,6 +45,11 @@ std::array<Letter, 256> make_codes(Molecule molecule, LetterCase letter_case) {
   return codes;
 }
 
+std::string shown_byte(char byte) {
+  const auto value = static_cast<unsigned char>(byte);
+  return std::isgraph(value) != 0 ? fmt::format("'{}'", byte) : fmt::format("byte 0x{:02X}", value);
+}
+
 }  // namespace
 
 SequenceReader::SequenceReader(const TextSource& source, Molecule molecule, LetterCase letter_case)
@@ -57,7 +63,7 @@ std::string SequenceReader::place() const { return fmt::format("{}, line {}", in
 /// From the start of a line, passes blanks and comments, and returns the byte after them: '\n' at the end.
 char SequenceReader::skip_to_content() {
   while (true) {
-    const std::string_view bytes = input_.ahead(kByteOrderMark.size());
+    const std::string_view bytes = input_.ahead();
     if (bytes.empty()) return '\n';
     const char first = bytes.front();
     if (codes_[static_cast<unsigned char>(first)] < kSpecial) return first;
@@ -65,9 +71,11 @@ char SequenceReader::skip_to_content() {
       input_.skip_line_end();
     } else if (kBlanks.find(first) != std::string_view::npos) {
       input_.skip(1);
-    } else if (bytes.starts_with(kByteOrderMark)) {  // on any line, as files get concatenated
+    } else if (first == kByteOrderMark.front() &&
+               input_.ahead(kByteOrderMark.size()).starts_with(kByteOrderMark)) {
+      // On any line, as files get concatenated.
       input_.skip(kByteOrderMark.size());
-    } else if (first == ';' || first == '#') {
+    } else if (first == ';' || first == '#' || first == '!') {
       input_.take_line(nullptr, kLongestHeader);
     } else {
       return first;
@@ -86,6 +94,7 @@ void SequenceReader::read_header() {
 bool SequenceReader::next_record() {
   const char first = skip_to_content();
   if (first == '\n') {
+    check_strays();
     check_alphabet();
     return false;
   }
@@ -148,22 +157,63 @@ std::size_t SequenceReader::read_run(Letter* letters, std::size_t most) {
   for (; count < bytes.size() && code(count) < kSpecial; ++count) letters[count] = code(count);
   input_.skip(count);
   record_bytes_ += count;
+  letters_read_ += count;
   return count;
 }
 
-void SequenceReader::reject_byte(char byte) const {
-  if (byte == '>')
-    input_.reject(input_.line(), "'>' within a sequence line; a header must start its own line");
-  const auto value = static_cast<unsigned char>(byte);
-  if (std::isalpha(value) != 0 || byte == '*') {
-    input_.reject(input_.line(),
+void SequenceReader::reject_byte(char byte, std::uint64_t line) const {
+  if (byte == '>') input_.reject(line, "'>' within a sequence line; a header must start its own line");
+  if (std::isalpha(static_cast<unsigned char>(byte)) != 0 || byte == '*') {
+    input_.reject(line,
                   fmt::format("'{}' is not a nucleotide code; proteins need blastp, or -dbtype prot", byte));
   }
-  const std::string shown =
-      std::isgraph(value) != 0 ? fmt::format("'{}'", byte) : fmt::format("byte 0x{:02X}", value);
-  input_.reject(input_.line(), shown +
-                                   " is not a sequence letter; the file must be FASTA or FASTQ, in ASCII or "
-                                   "UTF-8, plain or gzipped");
+  input_.reject(line,
+                shown_byte(byte) +
+                    " is not a sequence letter; the file must be FASTA or FASTQ, in ASCII or UTF-8, plain "
+                    "or compressed by gzip, bzip2, xz, zstd or zip");
+}
+
+/// Text without a header must be only letters, as nothing else shows that it is a sequence.
+void SequenceReader::drop_stray(char byte) {
+  constexpr std::uint64_t kEnoughToJudge = 1000;
+  if (byte == '>' || format_ == Format::kBare || std::iscntrl(static_cast<unsigned char>(byte)) != 0)
+    reject_byte(byte, input_.line());
+  strays_.add(byte, input_.line());
+  untold_strays_.add(byte, input_.line());
+  if (strays_.count >= kEnoughToJudge) check_strays();
+  ++record_bytes_;
+  input_.skip(1);
+}
+
+/// A third of a protein's letters are no bases.
+void SequenceReader::check_strays() const {
+  if (strays_.count > 1 && 6 * strays_.count > letters_read_) reject_byte(strays_.first, strays_.first_line);
+}
+
+std::optional<std::string> SequenceReader::take_warning() {
+  const Strays strays = std::exchange(untold_strays_, {});
+  if (strays.count == 0) return std::nullopt;
+  return fmt::format(
+      "warning: {}: dropped {} invalid character{} from the sequences, starting with {} on line {}",
+      input_.name(), strays.count, strays.count == 1 ? "" : "s", shown_byte(strays.first), strays.first_line);
+}
+
+/// Only the next header shows that a FASTA record has ended. One of FASTQ has four lines as a rule.
+bool SequenceReader::next_record_arrives(std::chrono::milliseconds patience) {
+  constexpr std::size_t kMostHeld = std::size_t{16} << 20;
+  if (!input_.is_pipe()) return true;
+  const bool is_fastq = format_ == Format::kFastq;
+  int missing = is_fastq ? 4 : 1;
+  for (std::size_t seen = 1; seen < kMostHeld;) {
+    const std::string_view bytes = input_.at_hand();
+    for (; (seen = bytes.find(is_fastq ? '\n' : '>', seen)) != std::string_view::npos; ++seen) {
+      if (TextInput::ends_line(bytes[seen - 1]) != is_fastq && --missing == 0) return true;
+    }
+    seen = std::max<std::size_t>(bytes.size(), 1);
+    const TextInput::Arrival arrival = input_.await_more(patience);
+    if (arrival != TextInput::Arrival::kMore) return arrival == TextInput::Arrival::kEnd;
+  }
+  return true;
 }
 
 std::size_t SequenceReader::read_letters(std::vector<Letter>& letters, std::size_t most) {
@@ -180,7 +230,7 @@ std::size_t SequenceReader::read_letters(std::vector<Letter>& letters, std::size
 
     const std::string_view bytes = input_.ahead();
     const Letter code = bytes.empty() ? kLineEnd : codes_[static_cast<unsigned char>(bytes.front())];
-    if (code == kInvalid) reject_byte(bytes.front());
+    if (code == kInvalid) drop_stray(bytes.front());
     if (code == kIgnored || code == kGapSign) input_.skip(1);
     if (code == kGapSign) ++record_bytes_;
     at_line_start_ = code == kLineEnd;

@@ -21,7 +21,7 @@ inline constexpr std::size_t kLongestNucleotideQuery = 500'000'000;
 enum class LetterCase { kDrop, kKeep };
 
 /// Reads FASTA, FASTQ or one bare sequence. Blanks, digits, '-' and '.' among the letters are dropped, and
-/// lines that start with ';' or '#' are comments.
+/// lines that start with ';', '#' or '!' are comments. A few stray characters are dropped too, and counted.
 class SequenceReader {
  public:
   SequenceReader(const TextSource& source, Molecule molecule, LetterCase letter_case);
@@ -34,6 +34,11 @@ class SequenceReader {
   /// Appends the whole record, which may not be longer than `limit`.
   std::size_t read_record(std::vector<Letter>& letters, std::size_t limit);
 
+  /// Between records: false if a pipe stays quiet for this long before the next one is whole.
+  bool next_record_arrives(std::chrono::milliseconds patience);
+  /// Tells of the stray characters that were dropped since the last call, if there were any.
+  std::optional<std::string> take_warning();
+
   /// "FILE, line N" of the record's header.
   [[nodiscard]] std::string place() const;
   [[nodiscard]] std::optional<TextInput::Extent> extent() const { return input_.extent(); }
@@ -41,12 +46,26 @@ class SequenceReader {
  private:
   enum class Format { kUnknown, kFasta, kFastq, kBare };
 
+  struct Strays {
+    std::uint64_t count = 0;
+    char first = 0;
+    std::uint64_t first_line = 0;
+
+    void add(char byte, std::uint64_t line) {
+      if (count++ > 0) return;
+      first = byte;
+      first_line = line;
+    }
+  };
+
   char skip_to_content();
   void read_header();
   bool record_goes_on();
   std::size_t read_run(Letter* letters, std::size_t most);
   void skip_qualities();
-  [[noreturn]] void reject_byte(char byte) const;
+  void drop_stray(char byte);
+  [[noreturn]] void reject_byte(char byte, std::uint64_t line) const;
+  void check_strays() const;
   void sample(Letters letters);
   void check_alphabet();
 
@@ -61,6 +80,9 @@ class SequenceReader {
   bool at_line_start_ = true;
   std::array<std::uint64_t, kMatrixSize> sampled_{};
   std::uint64_t sample_size_ = 0;
+  std::uint64_t letters_read_ = 0;
+  Strays strays_;
+  Strays untold_strays_;
   std::vector<Letter> piece_;
 };
 

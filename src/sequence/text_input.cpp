@@ -1,15 +1,11 @@
 #include "sequence/text_input.hpp"
 
-#include <unistd.h>
-#include <zlib.h>
-
 #include <algorithm>
 
+#include "sequence/decompressor.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast {
-
-void TextInput::Closer::operator()(gzFile_s* file) const { gzclose_r(file); }
 
 TextInput::TextInput(const TextSource& source)
     : name_(source.path == "-" ? "standard input" : source.path.string()) {
@@ -18,34 +14,32 @@ TextInput::TextInput(const TextSource& source)
     filled_ = rest_.size();
     return;
   }
-  const std::filesystem::path& path = source.path;
-  buffer_.resize(std::size_t{1} << 18);
-  file_.reset(path == "-" ? gzdopen(::dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"));
-  if (!file_) fail(Fault::kInput, "cannot open {}: {}", name_, system_reason());
-  if (gzbuffer(file_.get(), 1U << 16) != 0) fail(Fault::kMemory, "cannot buffer {}", name_);
-  if (std::error_code error; path != "-" && std::filesystem::is_regular_file(path, error))
-    file_bytes_ = std::filesystem::file_size(path);
+  source_ = std::make_unique<Decompressor>(source.path, name_);
 }
 
+TextInput::TextInput(TextInput&& other) noexcept = default;
+TextInput& TextInput::operator=(TextInput&& other) noexcept = default;
+TextInput::~TextInput() = default;
+
+bool TextInput::is_pipe() const { return source_ && !source_->size(); }
+
 void TextInput::refill(std::size_t wanted) {
-  if (!file_) return;
-  std::size_t size = rest_.size();
-  std::ranges::copy(std::string(rest_), buffer_.begin());
-  while (size < wanted) {
-    const int count =
-        gzread(file_.get(), buffer_.data() + size, static_cast<unsigned>(buffer_.size() - size));
-    if (count > 0) {
-      size += static_cast<std::size_t>(count);
-      filled_ += static_cast<std::size_t>(count);
-      continue;
-    }
-    int status = Z_OK;
-    gzerror(file_.get(), &status);
-    if (status == Z_OK) break;
-    if (status == Z_ERRNO) fail(Fault::kInput, "cannot read {}: {}", name_, system_reason());
-    reject(line_, status == Z_BUF_ERROR ? "the gzip file is truncated" : "the gzip file is corrupt");
+  if (!source_ || has_ended_) return;
+  buffer_.erase(buffer_.begin(), buffer_.end() - std::ssize(rest_));
+  while (buffer_.size() < wanted && !has_ended_) {
+    const std::string_view text = source_->read();
+    has_ended_ = text.empty();
+    buffer_.insert(buffer_.end(), text.begin(), text.end());
+    filled_ += text.size();
   }
-  rest_ = {buffer_.data(), size};
+  rest_ = {buffer_.data(), buffer_.size()};
+}
+
+TextInput::Arrival TextInput::await_more(std::chrono::milliseconds patience) {
+  if (!source_ || has_ended_) return Arrival::kEnd;
+  if (!source_->is_ready(patience)) return Arrival::kNone;
+  refill(rest_.size() + 1);
+  return has_ended_ ? Arrival::kEnd : Arrival::kMore;
 }
 
 void TextInput::take_line(std::string* text, std::size_t limit) {
@@ -64,11 +58,12 @@ void TextInput::take_line(std::string* text, std::size_t limit) {
 }
 
 std::optional<TextInput::Extent> TextInput::extent() const {
-  if (!file_) return Extent{filled_ - rest_.size(), rest_.size()};
-  if (!file_bytes_) return std::nullopt;
-  const auto consumed = static_cast<double>(gzoffset(file_.get()));
+  if (!source_) return Extent{filled_ - rest_.size(), rest_.size()};
+  const std::optional<std::uint64_t> file_bytes = source_->size();
+  if (!file_bytes) return std::nullopt;
+  const auto consumed = static_cast<double>(source_->position());
   const double expansion = filled_ > 0 && consumed > 0 ? static_cast<double>(filled_) / consumed : 1;
-  const double unread = std::max(0.0, static_cast<double>(*file_bytes_) - consumed) * expansion;
+  const double unread = std::max(0.0, static_cast<double>(*file_bytes) - consumed) * expansion;
   return Extent{filled_ - rest_.size(), rest_.size() + static_cast<std::uint64_t>(unread)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -9,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-struct gzFile_s;
-
 namespace shardblast {
+
+class Decompressor;
 
 /// A file, or text in memory that outlives its readers. Messages call either by the path.
 struct TextSource {
@@ -27,10 +28,13 @@ struct TextSource {
   std::optional<std::string_view> text;
 };
 
-/// A plain or gzipped text file, read in order, that knows which line it is on. "-" is standard input.
+/// A plain or compressed text file, read in order, that knows which line it is on. "-" is standard input.
 class TextInput {
  public:
   explicit TextInput(const TextSource& source);
+  TextInput(TextInput&& other) noexcept;
+  TextInput& operator=(TextInput&& other) noexcept;
+  ~TextInput();
 
   /// The bytes that come next: at least `wanted` of them unless the file ends sooner.
   std::string_view ahead(std::size_t wanted = 1) {
@@ -39,16 +43,23 @@ class TextInput {
   }
   void skip(std::size_t bytes) { rest_.remove_prefix(bytes); }
 
+  /// The bytes that come next, without waiting for any.
+  [[nodiscard]] std::string_view at_hand() const { return rest_; }
+  [[nodiscard]] bool is_pipe() const;
+  enum class Arrival { kMore, kNone, kEnd };
+  /// Adds to those at hand what a pipe sends within this time.
+  Arrival await_more(std::chrono::milliseconds patience);
+
   static bool ends_line(char byte) { return byte == '\n' || byte == '\r'; }
   /// Passes the LF, CR or CR LF that comes next.
   void skip_line_end() {
-    skip(ahead(2).starts_with("\r\n") ? 2 : 1);
+    skip(ahead().starts_with('\r') && ahead(2).starts_with("\r\n") ? 2 : 1);
     ++line_;
   }
   /// Passes the rest of the line, and appends it to `text` if given. Stops with an error past `limit` bytes.
   void take_line(std::string* text, std::size_t limit);
 
-  /// In bytes of text, estimated for a gzipped file. Nothing for a pipe.
+  /// In bytes of text, estimated for a compressed file. Nothing for a pipe.
   struct Extent {
     std::uint64_t read;
     std::uint64_t left;
@@ -60,14 +71,11 @@ class TextInput {
   [[noreturn]] void reject(std::uint64_t line, std::string_view cause) const;
 
  private:
-  struct Closer {
-    void operator()(gzFile_s* file) const;
-  };
   void refill(std::size_t wanted);
 
   std::string name_;
-  std::unique_ptr<gzFile_s, Closer> file_;
-  std::optional<std::uint64_t> file_bytes_;
+  std::unique_ptr<Decompressor> source_;
+  bool has_ended_ = false;
   std::uint64_t filled_ = 0;
   std::vector<char> buffer_;
   std::string_view rest_;

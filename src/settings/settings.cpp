@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 #include "support/choice.hpp"
 
@@ -65,6 +66,21 @@ void resolve_reporting(const SearchOptions& options, Settings& settings) {
   settings.query_masks = options.query_masks;
 }
 
+void resolve_best_hits(const SearchOptions& options, Settings& settings) {
+  if (options.subject_besthit)
+    settings.subject_best_hsps = std::exchange(settings.max_hsps, std::nullopt).value_or(UINT32_MAX);
+  if (!options.best_hit_overhang && !options.best_hit_score_edge) return;
+  if (options.culling_limit > 0)
+    fail(Fault::kInput, "-culling_limit cannot go with -best_hit_overhang or -best_hit_score_edge");
+  const auto share = [](std::string_view flag, std::optional<double> given) {
+    const double value = given.value_or(0.1);
+    if (value > 0 && value < 0.5) return value;
+    fail(Fault::kInput, "{} cannot be '{}'; it takes a number above 0 and below 0.5", flag, value);
+  };
+  settings.best_hit = {share("-best_hit_overhang", options.best_hit_overhang),
+                       share("-best_hit_score_edge", options.best_hit_score_edge)};
+}
+
 void resolve_query(const SearchOptions& options, Settings& settings) {
   if (const auto& range = options.query_loc; range && (range->first == 0 || range->last < range->first)) {
     fail(Fault::kInput, "-query_loc cannot be '{}-{}'; it takes START-STOP, counted from 1", range->first,
@@ -111,8 +127,6 @@ void resolve_proteins(const SearchOptions& options, Settings& settings) {
       options.comp_based_stats.value_or(is_tblastx ? CompositionMode::kOff : CompositionMode::kConditional);
   settings.sensitivity = options.sensitivity;
   settings.use_sw_tback = options.use_sw_tback;
-  if (options.program == Program::kBlastp && options.ungapped)
-    fail(Fault::kInput, "-ungapped is not supported; protein alignments may always have gaps");
   if (settings.ungapped && settings.comp_based_stats != CompositionMode::kOff)
     fail(Fault::kInput, "composition statistics need gaps; add -comp_based_stats 0 to -ungapped");
 }
@@ -175,6 +189,7 @@ void resolve_nucleotides(const SearchOptions& options, Settings& settings) {
 Settings resolve(const SearchOptions& options) {
   Settings settings{.program = options.program, .task = task_of(options)};
   resolve_reporting(options, settings);
+  resolve_best_hits(options, settings);
   resolve_query(options, settings);
   if (options.program == Program::kBlastn) {
     resolve_nucleotides(options, settings);

@@ -20,6 +20,12 @@ struct WordTemplate {
   std::uint32_t length = 0;  ///< 16, 18 or 21
 };
 
+/// -best_hit_overhang and -best_hit_score_edge.
+struct BestHitRule {
+  double overhang = 0;
+  double score_edge = 0;
+};
+
 /// Members have the names and meanings of SearchOptions'. One that the program does not take is 0 or unset.
 struct Settings {
   Program program = Program::kBlastp;
@@ -32,6 +38,9 @@ struct Settings {
   double qcov_hsp_perc = 0;
   double perc_identity = 0;
   std::uint32_t culling_limit = 0;
+  std::optional<BestHitRule> best_hit;
+  /// Set by -subject_besthit: how many of the HSPs that it leaves are kept. `max_hsps` is then unset.
+  std::optional<std::uint32_t> subject_best_hsps;
   std::optional<std::uint64_t> dbsize;
   std::optional<std::uint64_t> searchsp;
   bool aligned_rows = false;

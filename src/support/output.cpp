@@ -7,6 +7,7 @@
 
 #include "support/fail.hpp"
 #include "support/leftovers.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace shardblast {
 namespace {
@@ -23,9 +24,7 @@ File open_draft(const fs::path& destination) {
   try {
     return File::nameless(follow_links(destination).parent_path(), destination.string());
   } catch (const Error&) {
-    std::error_code error;
-    const fs::path temporary = fs::temp_directory_path(error);
-    if (error) throw;
+    const fs::path temporary = temporary_directory();
     return File::nameless(temporary,
                           fmt::format("the text of {} in {}", destination.string(), temporary.string()));
   }

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 #include <string>
 
@@ -31,8 +32,7 @@ bool is_abandoned(const fs::path& folder) {
 
 fs::path make_folder() {
   std::error_code error;
-  const fs::path parent = fs::temp_directory_path(error);
-  if (error) fail(Fault::kOutput, "there is no temporary folder; check TMPDIR: {}", error.message());
+  const fs::path parent = temporary_directory();
   // On a shared file system, another host's locks may not show.
   utsname system{};
   const std::string prefix = fmt::format("shardblast-{}.", ::uname(&system) == 0 ? system.nodename : "");
@@ -46,6 +46,16 @@ fs::path make_folder() {
 }
 
 }  // namespace
+
+fs::path temporary_directory() {
+  std::error_code error;
+  // In a container, TMPDIR often names a folder of the host.
+  for (const fs::path& folder :
+       std::array<fs::path, 4>{fs::temp_directory_path(error), "/tmp", "/var/tmp", "."}) {
+    if (fs::is_directory(folder, error) && ::access(folder.c_str(), W_OK | X_OK) == 0) return folder;
+  }
+  fail(Fault::kOutput, "there is no temporary folder that can be written to; set TMPDIR");
+}
 
 TemporaryFolder::TemporaryFolder()
     : folder_(make_folder()), lock_(path() / "new", O_RDWR | O_CREAT | O_EXCL, Fault::kOutput) {

@@ -7,7 +7,10 @@
 
 namespace shardblast {
 
-/// A private folder in TMPDIR, for files only. That of a killed process goes when this host's next is made.
+/// TMPDIR, or else the first of the usual places that can be written to.
+std::filesystem::path temporary_directory();
+
+/// A private folder there, for files only. That of a killed process goes when this host's next is made.
 class TemporaryFolder {
  public:
   TemporaryFolder();

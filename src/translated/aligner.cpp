@@ -166,6 +166,7 @@ class Group {
         ends_of({query.frame, alignment.begin.query, alignment.end.query}, strands.query->length);
     std::tie(hsp.subject_start, hsp.subject_end) = ends_of(on_subject, subject.length());
     std::tie(hsp.query_frame, hsp.subject_frame) = alignment.frames();
+    if (hsp.query_frame == 0 && hsp.subject_frame == 0) hsp.query_frame = hsp.subject_frame = 1;  // blastp's
     alignment.copy_scores(hsp);
     alignment.score = hsp.score;
     strands.hsps.push_back(

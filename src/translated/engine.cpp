@@ -1,4 +1,5 @@
 // blastx, tblastn and tblastx: scan tiles of the frames as proteins, and align around those that score.
+// blastp -ungapped is the case of one frame on each side.
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_for_each.h>
 

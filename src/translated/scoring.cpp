@@ -25,7 +25,7 @@ int gapped_trigger(const TranslatedScoring& scoring, std::uint64_t residues, int
 
 int ungapped_trigger(const TranslatedScoring& scoring, const MeasuredFrame& frame, int trigger) {
   trigger = std::min(trigger, score_for(frame.scale, scoring.protein.evalue, frame.space.cells));
-  if (scoring.translates_subject && frame.letters->frame != 0) return trigger;
+  if (scoring.translates_subject == (frame.letters->frame != 0)) return trigger;
   // blastx and tblastn also keep what is expected once in a subject of the mean length.
   const double subject =
       std::floor(scoring.space.letters / scoring.space.sequences) * (scoring.translates_subject ? 3 : 1);

@@ -63,6 +63,11 @@ def reports(folder: Path) -> str:
     return re.sub(r"(Posted date:  ).*", r"\1Unknown", text)
 
 
+def archive(folder: Path) -> str:
+    """Of three queries, against the database that reports() made."""
+    return run("blastn -query planted_queries.fa -db N -outfmt 11", folder)
+
+
 def statistics(folder: Path) -> str:
     """A weak HSP, for which the finite-size correction matters, with each matrix and gap cost."""
     text = "# matrix gapopen gapextend score qlen slen letters evalue bitscore\n"
@@ -165,7 +170,7 @@ def main() -> None:
         run("makeblastdb -in genes.fa -dbtype nucl -out GENES", folder)
         run("makeblastdb -in gene_products.fa -dbtype prot -out PRODUCTS", folder)
         for make in (
-            *(searches, reports, statistics, numbers, seg),
+            *(searches, reports, archive, statistics, numbers, seg),
             *(dna_searches, dna_statistics, dust),
             *(translated_searches, genetic_codes, chains),
         ):

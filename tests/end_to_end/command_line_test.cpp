@@ -41,8 +41,8 @@ class CommandLine : public ProgramTest {
   /// Its fault comes after batches that have hits. Returns the place that a message must name.
   std::string write_bad_queries() const {
     const std::string good = read_file(folder / "queries.fa");
-    folder.write("bad.fa", good + ">bad\nMKV?\n");
-    return fmt::format("bad.fa, line {}: '?'", lines_of(good).size() + 2);
+    folder.write("bad.fa", good + ">bad\nMKV>\n");
+    return fmt::format("bad.fa, line {}: '>'", lines_of(good).size() + 2);
   }
 
   /// Damages one chunk, so that only one rank meets it. Returns the file's name.
@@ -198,7 +198,10 @@ TEST_F(CommandLine, BadFlagsExitWith1AndSayWhatWorks) {
       {"-max_target_seqs 5 -num_descriptions 5", "cannot go with -num_descriptions"},
       {"-outfmt 6 -num_alignments 0", "nothing to report"},
       {"-threshold high", "-threshold cannot be 'high'"},
-      {"-ungapped", "-ungapped is not supported"},
+      {"-ungapped", "add -comp_based_stats 0"},
+      {"-best_hit_overhang 0.5", "below 0.5"},
+      {"-best_hit_score_edge 0.1 -culling_limit 1", "cannot go with -best_hit"},
+      {"-subject_loc 1-9", "needs -subject"},
       {"-sorthits 2", "-sorthits is not supported"},
       {"-no_greedy", "unknown option"},
       {"-subject subjects.fa", "either -db or -subject"},

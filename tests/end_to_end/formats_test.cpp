@@ -72,6 +72,11 @@ std::string comparable(std::string text) {
     const bool has_no_hits = line == "@SQ\tSN:Query_2\tLN:50" || line == "@SQ\tSN:BL_ORD_ID:2\tLN:100";
     if (has_ungapped_constants || names_schaffer || has_no_hits || line.starts_with("@PG")) continue;
     if (line.ends_with(".0,")) line.erase(line.size() - 3, 2);  // 10.0 and 10 are the same in JSON
+    // A Seq-align's reals have 15 digits, of which the last can differ.
+    for (const std::string_view real : {"value real {", "\"real\":"}) {
+      if (const std::size_t at = line.find(real); at != std::string::npos)
+        line.resize(std::min(line.size(), at + real.size() + 10));
+    }
     kept.append(line).push_back('\n');
   }
   return kept;
@@ -91,7 +96,7 @@ INSTANTIATE_TEST_SUITE_P(Stored, BlastReports, ::testing::ValuesIn(stored_report
 
 TEST_F(Formats, RanksAndBatchesChangeNoByte) {
   output_of("makedb -in titled_subjects.fa -dbtype prot -out P -chunk_letters 1");
-  for (const std::string format : {"0", "5", "15"}) {
+  for (const std::string format : {"0", "1", "5", "11", "15"}) {
     const std::string search = "blastp -query titled_queries.fa -db P -outfmt " + format;
     EXPECT_EQ(output_of(search + " -batch_letters 1", 3), output_of(search));
   }
@@ -143,18 +148,130 @@ TEST_F(Formats, TitlesAddNoColumns) {
 
 TEST_F(Formats, TitlesOfAnyBytesGiveValidXmlAndJson) {
   const std::string title = "é <a> & \"b\\\x1B\xFF\uFFFF";
+  EXPECT_THAT(self_hit(title, "16"), HasSubstr("<title>é &lt;a&gt; &amp; &quot;b\\ \uFFFD\uFFFD</title>"));
   EXPECT_THAT(self_hit(title, "5"), HasSubstr("<Hit_def>é &lt;a&gt; &amp; &quot;b\\ \uFFFD\uFFFD</Hit_def>"));
   const auto json = nlohmann::json::parse(self_hit(title, "15"));
   EXPECT_EQ(json.at("/BlastOutput2/0/report/results/search/query_title"_json_pointer),
             "é <a> & \"b\\ \uFFFD\uFFFF");
 }
 
-TEST_F(Formats, SamTakesPipedQueriesOnlyWithSubjectsAsReferences) {
-  const Outcome piped = run("blastn -db N -outfmt 17 < planted_queries.fa");
-  EXPECT_EQ(piped.status, 1);
-  EXPECT_THAT(piped.err, HasSubstr("use '17 SR'"));
+TEST_F(Formats, SamTakesPipedQueries) {
+  EXPECT_EQ(output_of("blastn -db N -outfmt 17 < planted_queries.fa", 2),
+            output_of("blastn -db N -outfmt 17 -query planted_queries.fa"));
   EXPECT_THAT(lines_of(output_of("blastn -db N -outfmt '17 SR' < planted_queries.fa")),
               Contains(StartsWith("Query_3\t0\tBL_ORD_ID:0\t119\t")));
+}
+
+TEST_F(Formats, AnswersComeWhileThePipeIsOpen) {
+  folder.write("feed.sh", R"sh(: >hits
+{ cat planted_queries.fa; for _ in $(seq 600); do [ -s hits ] && break; sleep 0.1; done; cut -f1 hits | uniq >early; } |
+  "$1" blastn -db N -outfmt 6 >>hits)sh");
+  EXPECT_EQ(run_file("/bin/sh", fmt::format("feed.sh '{}'", program_path().string())).status, 0);
+  EXPECT_EQ(read_file(folder / "early"), "read1\n");
+  EXPECT_EQ(read_file(folder / "hits"), output_of("blastn -query planted_queries.fa -db N -outfmt 6"));
+}
+
+TEST_F(Formats, SubjectsNeedNoTmpdir) {
+  const std::string search = "blastn -query planted_queries.fa -subject planted_subjects.fa -outfmt 6";
+  EXPECT_THAT(
+      run_file("/usr/bin/env", fmt::format("TMPDIR=/absent '{}' {}", program_path().string(), search)).out,
+      StartsWith("read1\tplus\t"));
+}
+
+TEST_F(Formats, ArchivesGiveTheBytesOfTheSearch) {
+  output_of("makedb -in planted_subjects.fa -dbtype nucl -parse_seqids -out parsed");
+  for (const std::string search :
+       {"blastn -query planted_queries.fa -db parsed -parse_deflines -query_loc 3-150",
+        "blastn -query planted_queries.fa -subject planted_subjects.fa -ungapped -subject_loc 5-1100",
+        "blastp -query titled_queries.fa -db P -matrix PAM70 -dbsize 100000",
+        "blastx -query masked_dna.fa -db P -lcase_masking",
+        "tblastx -query frameshift.fa -subject frameshift.fa"}) {
+    output_of(search + " -outfmt '11 qcovs' -out archive");
+    for (const std::string format : {" -outfmt 0", " -outfmt 16", " -outfmt '7 std qlen qcovs gaps btop'"})
+      EXPECT_EQ(output_of("format -archive archive" + format), output_of(search + format))
+          << search << format;
+  }
+}
+
+TEST_F(Formats, BlastsArchiveIsRead) {
+  folder.write("archive", read_file(data_file("archive.txt")));
+  for (const std::string format : {"1", "5", "17"}) {
+    EXPECT_EQ(output_of("format -archive - <archive -outfmt " + format),
+              output_of("blastn -query planted_queries.fa -db N -outfmt " + format));
+  }
+  EXPECT_EQ(output_of("format -archive archive -max_target_seqs 1 -outfmt '10 qseqid sseqid'"),
+            "read1,plus\nread3,plus\n");
+}
+
+TEST_F(Formats, BadArchivesAreNamed) {
+  const std::string good = output_of("blastn -query planted_queries.fa -db N -outfmt 11");
+  const auto edited = [&](std::string_view from, std::string_view to) {
+    return std::string(good).replace(good.find(from), from.size(), to);
+  };
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {">a\nACGT\n", "does not start with 'Blast4-archive"},
+      {good.substr(0, good.size() / 2), "truncated"},
+      {std::string("Blast4-archive ::= ").append(100'000, '{'), "too deeply"},
+      {edited("program", "programme"), "'program' is missing"},
+      {edited("lens {", "lens { 9999,"), "cannot be used"},
+      {edited("tag id 0", "tag id 9"), "not in the database"},
+      {edited("searched: ", "searched: 1"), "has changed"}};
+  for (const auto& [text, cause] : cases) {
+    folder.write("bad", text);
+    const Outcome outcome = run("format -archive bad -out result");
+    EXPECT_THAT(outcome.status, ::testing::AnyOf(1, 2));
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+    EXPECT_FALSE(fs::exists(folder / "result"));
+  }
+}
+
+TEST_F(Formats, EachQueryGetsAFile) {
+  const std::string search = "blastn -query planted_queries.fa -db N -outfmt ";
+  output_of(search + "13 -out 'a\"b.json' -checkpoint saved");
+  const auto list = nlohmann::json::parse(read_file(folder / "a\"b.json")).at("BlastJSON");
+  const auto whole = nlohmann::json::parse(output_of(search + "15")).at("BlastOutput2");
+  ASSERT_EQ(list.size(), 3);
+  for (std::size_t at = 0; at < list.size(); ++at) {
+    const std::string name = list.at(at).at("File");
+    EXPECT_EQ(nlohmann::json::parse(read_file(folder / name)).at("BlastOutput2"), whole.at(at));
+  }
+  output_of(search + "14 -out 'a&b'");
+  EXPECT_THAT(read_file(folder / "a&b"), HasSubstr("<xi:include href=\"a%26b_3.xml\"/>\n</BlastXML2>"));
+  EXPECT_THAT(read_file(folder / "a&b_2.xml"), AllOf(StartsWith("<?xml"), HasSubstr("<query-title>read2<")));
+  EXPECT_THAT(run(search + "14").err, HasSubstr("needs -out"));
+}
+
+TEST_F(Formats, TaxaAreShown) {
+  folder.write("names.dmp", "562\t|\tEscherichia coli\t|\t\t|\tscientific name\t|\n");
+  output_of("makedb -in planted_subjects.fa -dbtype nucl -parse_seqids -taxid 562 -out taxa");
+  const std::string search = "blastn -query planted_queries.fa -db taxa -outfmt ";
+  EXPECT_THAT(output_of(search + "16"), ContainsRegex("<taxid>562</taxid>\n +<sciname>Escherichia coli<"));
+  EXPECT_THAT(output_of(search + "18"),
+              ContainsRegex(" Escherichia coli +\n plus +with two gaps +303 +9e-87 +\n both "));
+}
+
+TEST_F(Formats, DeflinesAreParsedIfAsked) {
+  folder.write(
+      "gi.fa",
+      to_fasta({{"gi|12|gb|KX900002.1| a title", read_fasta(folder / "planted_queries.fa").back().letters}}));
+  const std::string search = "blastn -query gi.fa -subject gi.fa -parse_deflines ";
+  EXPECT_EQ(output_of(search + "-outfmt '10 qseqid qgi qacc qaccver sacc sgi'"),
+            "gi|12|gb|KX900002.1|,12,KX900002,KX900002.1,KX900002,12\n");
+  EXPECT_THAT(output_of(search + "-outfmt 5"), ContainsRegex("query-ID>KX900002.1<.*\n.*query-def>a title<"));
+  EXPECT_THAT(output_of(search),
+              AllOf(HasSubstr("Query= KX900002.1 a title\n"), HasSubstr("\n>KX900002.1 a title\n")));
+  EXPECT_THAT(output_of(search + "-show_gis"), HasSubstr("\n>gi|12|gb|KX900002.1| a title\n"));
+}
+
+TEST_F(Formats, TitlesStayTextInWebPages) {
+  folder.write("<i>.fa",
+               to_fasta({{"<i>\" <i>&", read_fasta(folder / "planted_queries.fa").back().letters}}));
+  const std::string search = "blastn -query '<i>.fa' -subject '<i>.fa' -parse_deflines -html -outfmt ";
+  const std::string page = output_of(search + "0");
+  EXPECT_THAT(
+      page, AllOf(StartsWith("<HTML>"), HasSubstr("<a href=#%3Ci%3E%22>130</a>"),
+                  HasSubstr(">&lt;i&gt;\"<a name=%3Ci%3E%22></a> &lt;i&gt;&amp;\n"), EndsWith("</HTML>\n")));
+  EXPECT_THAT(page + output_of(search + "1"), ::testing::Not(HasSubstr("<i>")));
 }
 
 TEST_F(Formats, HeadedCsvNamesItsColumnsOnce) {

@@ -35,12 +35,18 @@ class Links : public ProgramTest {
 };
 
 TEST_F(Links, PrintBlastsVersionAndOurName) {
-  std::vector<std::string_view> names{"makeblastdb", "blastdbcmd", "blastdb_aliastool"};
+  std::vector<std::string_view> names{"makeblastdb", "blastdbcmd", "blastdb_aliastool", "blast_formatter"};
   for (const ProgramTraits& traits : kPrograms) names.push_back(traits.name);
   for (const std::string_view name : names) {
     EXPECT_EQ(quiet_output_of(name, "-version"),
               fmt::format("{}: 2.17.0+\n Package: {}", name, output_of("-version")));
   }
+}
+
+TEST_F(Links, DescribeThemselvesAsBlastDoes) {
+  const std::string usage = quiet_output_of("blastp", "-h");
+  EXPECT_THAT(usage, StartsWith("USAGE\n  blastp [-h] [-help] [-query FILE]"));
+  EXPECT_THAT(usage, HasSubstr("\nDESCRIPTION\n   Protein-Protein BLAST 2.17.0+\n"));
 }
 
 TEST_F(Links, SearchAsTheCommandDoesButQuietly) {
@@ -75,7 +81,7 @@ TEST_F(Links, MakeblastdbWritesBlastsFiles) {
 TEST_F(Links, MakeblastdbLeavesNothingIfItFails) {
   const auto before = folder.contents();
   EXPECT_EQ(run_link("makeblastdb", "-in subjects.fa -dbtype nucl -out new").status, 1);
-  EXPECT_THAT(quiet_output_of("makeblastdb", "-in subjects.fa -dbtype prot -help"), StartsWith("Usage:"));
+  EXPECT_THAT(quiet_output_of("makeblastdb", "-in subjects.fa -dbtype prot -help"), StartsWith("USAGE"));
   EXPECT_EQ(folder.contents(), before);
 }
 

@@ -50,8 +50,8 @@ std::optional<Reading> read_text(std::string_view text, Molecule molecule, std::
 void check(std::string_view text, Molecule molecule) {
   const std::optional<Reading> reading = read_text(text, molecule, kBuffer);
   require(reading == read_text(text, molecule, 1 + (text.size() % 11)), "the size of pieces changes nothing");
-  // Slow, so only now and then. A gzip file cannot be padded.
-  if (std::hash<std::string_view>()(text) % 64 == 0 && !text.starts_with("\x1f\x8b")) {
+  // Slow, so only now and then. A compressed file cannot be padded.
+  if (std::hash<std::string_view>()(text) % 64 == 0 && text.find_first_of(">@") == 0) {
     const std::string comment =
         "#" + std::string(kBuffer - 2 - (std::min(text.size(), kBuffer) / 2), ' ') + "\n";
     require(reading == read_text(comment + std::string(text), molecule, kBuffer),

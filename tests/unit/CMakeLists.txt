@@ -1,3 +1,2 @@
 add_test_program(unit)
-target_link_libraries(unit_tests PRIVATE ZLIB::ZLIB)
-target_link_libraries(unit_tests PRIVATE SQLite::SQLite3)
+target_link_libraries(unit_tests PRIVATE PkgConfig::ARCHIVE SQLite::SQLite3)

@@ -17,6 +17,7 @@ void run_makeblastdb(Arguments arguments);
 void run_aliastool(Arguments arguments);
 void run_import(Arguments arguments);
 void run_dbcmd(Arguments arguments);
+void run_formatter(Arguments arguments);
 void run_dbinfo(Arguments arguments);
 void run_verify(Arguments arguments);
 
@@ -30,6 +31,8 @@ void tell_error(int status, std::string_view message);
 void remark(std::string_view message);
 /// For a command without -num_threads: one through a link, as in BLAST+, and otherwise no limit.
 std::optional<std::uint32_t> default_threads();
+/// The BLAST+ command as which the program was started, or nothing.
+std::string_view link_name();
 /// Text on standard output.
 void print(std::string_view text);
 

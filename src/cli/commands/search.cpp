@@ -31,7 +31,8 @@ Subjects subjects_of(const SearchRequest& request, const World& world) {
           .is_file = request.subject.has_value(),
           .lcase_masking = request.options.lcase_masking,
           .db_soft_mask = request.filter.db_soft_mask,
-          .db_hard_mask = request.filter.db_hard_mask};
+          .db_hard_mask = request.filter.db_hard_mask,
+          .subject_loc = request.subject_loc};
 }
 
 /// The program's allocator keeps freed memory for later, which would count against the search's limit.

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <sstream>
 
+#include "cli/flags/help.hpp"
 #include "sequence/text_input.hpp"
 #include "shardblast/shardblast.hpp"
 
@@ -24,26 +25,6 @@ po::options_description describe(const std::vector<FlagGroup>& groups) {
     }
   }
   return description;
-}
-
-std::string help_text(std::string_view usage, const std::vector<FlagGroup>& groups) {
-  constexpr std::size_t kIndent = 28;
-  constexpr std::size_t kWidth = 100;
-  std::string text = fmt::format("Usage: shardblast {}\n", usage);
-  for (const FlagGroup& group : groups) {
-    text += fmt::format("\n{}:\n", group.title);
-    for (const Flag& flag : group.flags) {
-      std::string line = fmt::format("{:{}}", fmt::format("  -{} {}", flag.name, flag.value_name), kIndent);
-      const std::string help = flag.help + (flag.fallback ? " (default " + *flag.fallback + ")" : "");
-      for (const std::string_view word : split(help)) {
-        if (line.size() + word.size() >= kWidth)
-          text += std::exchange(line, std::string(kIndent, ' ')) + "\n";
-        line.append(" ").append(word);
-      }
-      text += line + "\n";
-    }
-  }
-  return text;
 }
 
 Values read_arguments(const po::options_description& description, Arguments arguments) {
@@ -151,11 +132,12 @@ ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, A
       {"General",
        {{"config", "FILE", "read options from lines of 'name = value'; the command line overrides them", {}},
         {"help", "", "print this text", {}},
-        {"h", "", "the same", {}},
+        {"h", "", "the same, or through a link only the usage", {}},
         {"version", "", "print the version", {}}}});
   const po::options_description description = describe(groups);
   Values values = read_arguments(description, arguments);
-  if (values.contains("help") || values.contains("h")) return {help_text(usage, groups), {}};
+  if (values.contains("help") || values.contains("h"))
+    return {help_text(usage, groups, !values.contains("help")), {}};
   if (values.contains("version")) return {version_text(), {}};
   if (values.contains("config")) values.merge(read_config(description, values.at("config")));
 

@@ -7,12 +7,11 @@
 namespace shardblast::cli {
 namespace {
 
-enum class Programs { kAll, kProtein, kBlastp, kBlastn, kTblastn };
+enum class Programs { kAll, kProtein, kBlastn, kTblastn };
 using enum Programs;
 
 constexpr std::string_view kSwitch;
 constexpr std::string_view kWhole = "N";
-constexpr std::string_view kReal = "X";
 constexpr std::string_view kBoolean = "true|false";
 
 struct OtherFlag {
@@ -29,11 +28,9 @@ constexpr auto kIgnored = std::to_array<OtherFlag>({
     {"use_index", kBoolean, kBlastn, kSeeding},
     {"index_name", "NAME", kBlastn, kSeeding},
     {"mt_mode", kWhole, kAll, "it tunes BLAST+'s threads"},
-    {"show_gis", kSwitch, kAll, "identifiers are printed as they are"},
 });
 
 constexpr std::string_view kSubset = "make a database of the sequences you want";
-constexpr std::string_view kBestHits = "-culling_limit and -max_hsps also drop lesser HSPs";
 constexpr std::string_view kMaskQueries = "mask the queries in lower case and give -lcase_masking";
 constexpr std::string_view kLocal = "searches are local";
 constexpr std::string_view kConfig = "-config reads options from a file";
@@ -41,20 +38,13 @@ constexpr std::string_view kOrder = "the order is by E-value, which is 0";
 
 /// They would change the result. A switch may still be false, and a whole number 0.
 constexpr auto kRefused = std::to_array<OtherFlag>({
-    {"ungapped", kSwitch, kBlastp, "protein alignments may always have gaps"},
     {"sum_stats", kBoolean, kBlastn, "each HSP has its own E-value"},
     {"in_pssm", "FILE", kTblastn, "queries are sequences"},
-    {"subject_loc", "START-STOP", kAll, kSubset},
     {"ipglist", "FILE", kProtein, kSubset},
     {"negative_ipglist", "FILE", kProtein, kSubset},
-    {"best_hit_overhang", kReal, kAll, kBestHits},
-    {"best_hit_score_edge", kReal, kAll, kBestHits},
-    {"subject_besthit", kSwitch, kAll, kBestHits},
     {"filtering_db", "NAME", kBlastn, kMaskQueries},
     {"window_masker_db", "FILE", kBlastn, kMaskQueries},
     {"window_masker_taxid", "ID", kBlastn, kMaskQueries},
-    {"parse_deflines", kSwitch, kAll, "a query's identifier is its title's first word"},
-    {"html", kSwitch, kAll, "reports are plain text"},
     {"sorthits", kWhole, kAll, kOrder},
     {"sorthsps", kWhole, kAll, kOrder},
     {"remote", kSwitch, kAll, kLocal},
@@ -67,7 +57,6 @@ constexpr auto kRefused = std::to_array<OtherFlag>({
 bool is_off(const OtherFlag& flag, const Value& value) {
   if (flag.value_name == kSwitch || flag.value_name == kBoolean) return !value.boolean();
   if (flag.value_name == kWhole) return value.number(0) == 0;
-  if (flag.value_name == kReal) static_cast<void>(value.number(0.0));
   return false;
 }
 
@@ -75,8 +64,6 @@ bool applies(Programs programs, Program program) {
   switch (programs) {
     case kProtein:
       return program != Program::kBlastn;
-    case kBlastp:
-      return program == Program::kBlastp;
     case kBlastn:
       return program == Program::kBlastn;
     case kTblastn:

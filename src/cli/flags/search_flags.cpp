@@ -50,12 +50,14 @@ CompositionMode parse_composition(const Value& value) {
 
 FlagGroup file_flags(SearchRequest& request) {
   return {"Input and output",
-          {{"query", "FILE", "FASTA or FASTQ, plain or gzipped; - is standard input",
+          {{"query", "FILE", "FASTA or FASTQ, plain or compressed; - is standard input",
             text_into(request.queries.file), "-"},
            {"query_loc", "START-STOP", "search only this part of each query",
             [&](const Value& value) { request.options.query_loc = parse_range(value); }},
            {"db", "\"NAME...\"", "databases from makedb, here or in BLASTDB", text_into(request.database)},
            {"subject", "FILE", "sequences to search in place of a database", text_into(request.subject)},
+           {"subject_loc", "START-STOP", "search only this part of each of them",
+            [&](const Value& value) { request.subject_loc = parse_range(value); }},
            {"out", "FILE", "- is standard output", text_into(request.out), "-"},
            {"report", "FILE", "write times and counts for each stage and rank, as JSON",
             text_into(request.report)}}};
@@ -76,6 +78,13 @@ FlagGroup hit_flags(SearchRequest& request) {
             number_into(options.qcov_hsp_perc)},
            {"culling_limit", "N", "drop an HSP that N better ones cover on the query",
             number_into(options.culling_limit)},
+           {"best_hit_overhang", "SHARE",
+            "drop an HSP that lies within a better one, lengthened at each end by this share; try 0.1",
+            number_into(options.best_hit_overhang)},
+           {"best_hit_score_edge", "SHARE", "by how much its score for each letter must be lower; try 0.1",
+            number_into(options.best_hit_score_edge)},
+           {"subject_besthit", "", "keep only a subject's best HSP for each part of the query",
+            boolean_into(options.subject_besthit)},
            {"dbsize", "N", "the database's letters, for E-values", number_into(options.dbsize)},
            {"searchsp", "N", "the whole search space, for E-values", number_into(options.searchsp)}}};
 }
@@ -98,6 +107,7 @@ std::vector<Flag> gapped_protein_flags(SearchOptions& options) {
            text_into(options.task), program},
           {"gapopen", "N", "the cost of a gap; by default the matrix's own", number_into(options.gapopen)},
           {"gapextend", "N", "the cost of each of its letters", number_into(options.gapextend)},
+          {"ungapped", "", "align without gaps; needs -comp_based_stats 0", boolean_into(options.ungapped)},
           {"comp_based_stats", "MODE",
            "0 none; 1 scale the matrix; 2 refit it where that suits the pair; 3 always refit it",
            [&](const Value& value) { options.comp_based_stats = parse_composition(value); }, "2"}};
@@ -152,9 +162,6 @@ FlagGroup translation_flags(SearchOptions& options) {
                        ? "must be 0, as in BLAST+"
                        : "the most bases between such HSPs; 0 means 122, or any number with -ungapped",
                    number_into(options.max_intron_length), "0"});
-  if (options.program != Program::kTblastx)
-    flags.push_back(
-        {"ungapped", "", "align without gaps; needs -comp_based_stats 0", boolean_into(options.ungapped)});
   return {"Translation", std::move(flags)};
 }
 

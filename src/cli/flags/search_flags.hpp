@@ -15,6 +15,7 @@ struct SearchRequest {
   Queries queries;
   std::optional<std::string> database;
   std::optional<std::string> subject;
+  std::optional<Range> subject_loc;
   std::string out;
   FormatOptions format;
   std::optional<std::uint32_t> max_target_seqs;  ///< settle_counts() settles these three

@@ -137,7 +137,7 @@ TEST_F(DatabaseFiles, SurviveAFailedReplacement) {
   build_in_files();
   const auto before = folder.contents();
   std::vector<Record> bad = make_records(2);
-  bad.back().letters += '?';
+  bad.back().letters += '>';
   EXPECT_THAT([&] { build(bad, {.chunk_letters = 1, .file_bytes = 1}); },
               fails_with(Fault::kInput, "line 24"));
   EXPECT_EQ(folder.contents(), before);

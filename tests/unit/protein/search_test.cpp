@@ -145,7 +145,7 @@ TEST_F(Search, ThrowsErrorsOfTheRightKind) {
   EXPECT_THAT([&] { results({}); }, fails_with(Fault::kDatabase, "there is no database"));
   use(make_families(1, {3}));
   EXPECT_THAT([&] { results({.matrix = "PAM1"}); }, fails_with(Fault::kInput, "PAM1", "BLOSUM62"));
-  folder.write("queries.fa", ">a\nM?\n");
+  folder.write("queries.fa", ">a\nM>\n");
   EXPECT_THAT([&] { results({}); }, fails_with(Fault::kInput, "queries.fa, line 2"));
 }
 

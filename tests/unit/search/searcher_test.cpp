@@ -99,7 +99,7 @@ TEST_F(Searches, ThatFailLeaveTheSearcherUsable) {
   };
   expect_failure([&] { table_of(searcher, queries, {.query_loc = Range{20, 5}}); }, Fault::kInput,
                  "-query_loc");
-  expect_failure([&] { table_of(searcher, Queries::from_text(text + ">bad\nAC?D\n")); }, Fault::kInput,
+  expect_failure([&] { table_of(searcher, Queries::from_text(text + ">bad\nAC>D\n")); }, Fault::kInput,
                  "line 18");
   FullDisk disk;
   expect_failure([&] { searcher.search(queries, {}, {.outfmt = "6"}, disk); }, Fault::kOutput, "full");

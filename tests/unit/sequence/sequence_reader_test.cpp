@@ -1,6 +1,10 @@
 #include "sequence/sequence_reader.hpp"
 
-#include <zlib.h>
+#include <archive.h>
+#include <archive_entry.h>
+#include <unistd.h>
+
+#include <array>
 
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -24,12 +28,28 @@ class Reader : public ::testing::Test {
     return records;
   }
 
-  std::string gzipped(const std::string& text) const {
-    gzFile file = gzopen((folder / "text.gz").c_str(), "wb");
-    EXPECT_EQ(gzputs(file, text.c_str()), std::ssize(text));
-    EXPECT_EQ(gzclose(file), Z_OK);
-    return read_file(folder / "text.gz");
+  /// Without a filter, a zip.
+  static std::string packed(int filter, const std::vector<std::string>& members) {
+    std::string bytes(1 << 20, '\0');
+    std::size_t size = 0;
+    archive* writer = archive_write_new();
+    archive_write_add_filter(writer, filter);
+    archive_write_set_format(writer, filter == ARCHIVE_FILTER_NONE ? ARCHIVE_FORMAT_ZIP : ARCHIVE_FORMAT_RAW);
+    archive_write_set_bytes_in_last_block(writer, 1);
+    EXPECT_EQ(archive_write_open_memory(writer, bytes.data(), bytes.size(), &size), ARCHIVE_OK);
+    for (int number = 0; const std::string& text : members) {
+      archive_entry* entry = archive_entry_new();
+      archive_entry_set_pathname(entry, (std::to_string(++number) + ".fa").c_str());
+      archive_entry_set_filetype(entry, AE_IFREG);
+      EXPECT_EQ(archive_write_header(writer, entry), ARCHIVE_OK);
+      EXPECT_EQ(archive_write_data(writer, text.data(), text.size()), std::ssize(text));
+      archive_entry_free(entry);
+    }
+    EXPECT_EQ(archive_write_free(writer), ARCHIVE_OK);
+    return bytes.substr(0, size);
   }
+
+  static std::string gzipped(const std::string& text) { return packed(ARCHIVE_FILTER_GZIP, {text}); }
 
   Scratch folder;
 };
@@ -45,7 +65,7 @@ TEST_F(Reader, MessyFilesGiveTheCleanRecords) {
       {"blanks", "  > a one \t\n MKVL EEWW\t\n>b \nHHP* \n"},
       {"numbered", ">a one\n  1 mkvl\n  5 eeww 8\n>b\n1 HHP*\n"},
       {"aligned", ">a one\n--MKV..LEEWW\n>b\nHH-P*--\n"},
-      {"comments", "# made today\n>a one\n; old style\nMKVLEEWW\n>b\nHHP*\n"},
+      {"comments", "# made today\n>a one\n; old style\n! checked\nMKVLEEWW\n>b\nHHP*\n"},
       {"byte order marks", "\xEF\xBB\xBF>a one\nMKVLEEWW\n\xEF\xBB\xBF>b\nHHP*\n"},
       {"Ctrl-Z", ">a one\nMKVLEEWW\n>b\nHHP*\n\x1a"},
       {"FASTQ", "@a one\nMKVLEEWW\n+\n@>+IIIII\n@b\nHH\nP*\n+b\n>I\n@I\n"},
@@ -78,7 +98,7 @@ TEST_F(Reader, CountsACrLfOnceAtAnyOffset) {
   std::string lines;
   for (int line = 0; line < 100'000; ++line) lines += "M\r\n";
   for (const std::string header : {">a\r\n", ">ab\r\n", ">abc\r\n"})
-    EXPECT_THAT([&] { read(header + lines + "?"); }, fails_with(Fault::kInput, "line 100002:"));
+    EXPECT_THAT([&] { read(header + lines + "\1"); }, fails_with(Fault::kInput, "line 100002:"));
 }
 
 TEST_F(Reader, MarksLowerCaseIfAsked) {
@@ -97,8 +117,8 @@ TEST_F(Reader, BadInputNamesFileLineAndCause) {
   };
   using std::string_literals::operator""s;
   const std::vector<Case> cases{
-      {">a\nMKV\nLE?E\n", 3, "'?' is not a sequence letter"},
-      {">a\r\nMKV\r\n\r\nL\xC2\xA0Y\r\n", 4, "byte 0xC2"},
+      {">a\nMKV\n{\"LE\": ?}\n", 3, "'{' is not a sequence letter"},
+      {">a\r\nMKV\r\n\r\nL\x02Y\r\n", 4, "byte 0x02"},
       {">a\nMKV>b\nLEE\n", 2, "a header must start its own line"},
       {"My proteins\n>a\nMKV\n", 1, "text comes before the first header, on line 2"},
       {">a\nMK\n>b\0c\nMK\n"s, 3, "NUL"},
@@ -126,6 +146,56 @@ TEST_F(Reader, RefusesDamagedGzip) {
               fails_with(Fault::kInput, "input.fa", "truncated"));
   bytes[bytes.size() - 6] ^= 1;  // in the CRC
   EXPECT_THAT([&] { read(bytes); }, fails_with(Fault::kInput, "input.fa", "corrupt"));
+}
+
+TEST_F(Reader, ReadsEveryCompressionAndRefusesItsDamage) {
+  const std::vector<Record> records{{"a", decode(RandomSequences(2).make(200'000))}};
+  for (const int filter :
+       {ARCHIVE_FILTER_BZIP2, ARCHIVE_FILTER_XZ, ARCHIVE_FILTER_ZSTD, ARCHIVE_FILTER_NONE}) {
+    const std::string bytes = packed(filter, {to_fasta(records)});
+    EXPECT_TRUE(read(bytes) == records) << filter;
+    for (const std::size_t size : {std::size_t{50}, bytes.size() / 2})
+      EXPECT_THAT([&] { read(bytes.substr(0, size)); }, fails_with(Fault::kInput, "input.fa", "truncated"));
+    if (filter == ARCHIVE_FILTER_NONE) continue;
+    EXPECT_EQ(read(bytes + bytes).size(), 2) << filter;
+    EXPECT_THAT([&] { read(bytes + bytes.substr(1)); }, fails_with(Fault::kInput, "input.fa", "corrupt"));
+  }
+}
+
+TEST_F(Reader, ReadsEveryMemberOfAZip) {
+  EXPECT_THAT(read(packed(ARCHIVE_FILTER_NONE, {">a\nMK", "", ">b\nHHP"})),
+              ElementsAre(Record{"a", "MK"}, Record{"b", "HHP"}));
+  EXPECT_THAT([&] { read(packed(ARCHIVE_FILTER_NONE, {">a\nMK\n", "Read me\n"})); },
+              fails_with(Fault::kInput, "input.fa", "member 2.fa"));
+}
+
+TEST_F(Reader, DropsAndCountsStrayCharacters) {
+  SequenceReader reader({"text", ">a\nACGTACGT\nACIGT?ACGT\n"}, Molecule::kNucleotide, LetterCase::kDrop);
+  ASSERT_TRUE(reader.next_record());
+  Sequence letters;
+  reader.read_record(letters, 100);
+  EXPECT_FALSE(reader.next_record());
+  EXPECT_EQ(decode(letters, kBaseSymbols), "ACGTACGTACGTACGT");
+  EXPECT_THAT(reader.take_warning().value_or(""), ::testing::ContainsRegex("dropped 2 .*'I' on line 3"));
+  EXPECT_FALSE(reader.take_warning());
+}
+
+TEST_F(Reader, KnowsWhetherAPipeHasSentAWholeRecord) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(::pipe(ends.data()), 0);
+  const auto send = [&](std::string_view text) {
+    ASSERT_EQ(::write(ends[1], text.data(), text.size()), std::ssize(text));
+  };
+  SequenceReader reader("/dev/fd/" + std::to_string(ends[0]), Molecule::kProtein, LetterCase::kDrop);
+  const std::chrono::milliseconds moment(1);
+  send(">a\nMK\n>b\n");
+  Sequence letters;
+  ASSERT_TRUE(reader.next_record());
+  EXPECT_EQ(reader.read_record(letters, 100), 2);
+  EXPECT_FALSE(reader.next_record_arrives(moment));
+  send("HHP\n>");
+  EXPECT_TRUE(reader.next_record_arrives(moment));
+  for (const int end : ends) ::close(end);
 }
 
 TEST_F(Reader, DoesNotTakePeptidesOrRepeatsForDna) {

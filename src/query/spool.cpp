@@ -1,0 +1,21 @@
+#include "query/spool.hpp"
+
+#include <fcntl.h>
+
+#include "sequence/text_input.hpp"
+
+namespace shardblast {
+
+Queries spool(Queries queries, std::optional<TemporaryFolder>& folder) {
+  std::error_code missing;
+  if (queries.text || (queries.file != "-" && !std::filesystem::is_other(queries.file, missing)))
+    return queries;
+  TextInput input(queries.file);
+  queries.file = folder.emplace().path() / "piped queries";
+  File file(queries.file, O_WRONLY | O_CREAT | O_EXCL, Fault::kOutput);
+  for (std::string_view text; !(text = input.ahead()).empty(); input.skip(text.size())) file.write(text);
+  file.close();
+  return queries;
+}
+
+}  // namespace shardblast

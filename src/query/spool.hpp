@@ -1,0 +1,13 @@
+#pragma once
+
+#include "shardblast/searcher.hpp"
+#include "support/temporary_folder.hpp"
+
+#include <optional>
+
+namespace shardblast {
+
+/// Queries that can be read twice: those of a pipe are first copied to a file, which goes with the folder.
+Queries spool(Queries queries, std::optional<TemporaryFolder>& folder);
+
+}  // namespace shardblast
