@@ -59,8 +59,10 @@ AliasLists::AliasLists(const blast::Alias& alias)
 }
 
 bool AliasLists::shows(const Header& header) const {
-  return (!gis_.keys || has_gi(*gis_.keys, header)) &&
-         (!seq_ids_.keys || seq_ids_.keys->names(header.word)) && (!taxa_ || has_taxon(*taxa_, header));
+  // As in BLAST+, a record must be on every list, and shows the headers that are on any.
+  const bool is_named = (!gis_.keys && !seq_ids_.keys) || (gis_.keys && has_gi(*gis_.keys, header)) ||
+                        (seq_ids_.keys && seq_ids_.keys->names(header.word));
+  return is_named && (!taxa_ || has_taxon(*taxa_, header));
 }
 
 void AliasLists::restrict(const Volume& volume, std::size_t chunk, std::vector<bool>& kept) const {

@@ -74,7 +74,8 @@ TEST_F(BlastDatabases, LookUpsTakeAnyCaseAndTaxa) {
     EXPECT_THAT(accessions(name + " -entry CHR1,u00096 -target_only"), ElementsAre("Chr1", "U00096.3"));
     EXPECT_THAT(accessions(name + " -taxids 562 -no_taxid_expansion -target_only"),
                 ElementsAre("NC_000913.3", "mine:third"));
-    EXPECT_EQ(output_of("dbcmd -tax_info -outfmt %T:%n " + name), "562:2\n9606:1\n511145:1\n");
+    EXPECT_EQ(output_of("dbcmd -tax_info -outfmt %T:%n " + name),
+              "# of Tax IDs in Database: 3\n562:2\n9606:1\n511145:1\n");
   }
 }
 

@@ -104,7 +104,7 @@ FlagGroup entry_flags(Request& request) {
            {"strand", "plus|minus", "of DNA", take_strand, "plus"},
            {"outfmt", "TEXT",
             "%f for FASTA, or a line for each header: %s sequence, %a accession, %g gi, %i identifier, %o "
-            "ordinal, %t title, %l length, %m masks, %T taxon id, %X with its leaf taxa, %S and %N their "
+            "ordinal, %t title, %l length, %m masks, %T taxon id, %X its leaf taxa, %S and %N their "
             "scientific names, %L and %C their common ones, %B BLAST name, %K kingdom",
             text_into(style.outfmt), "%f"},
            {"line_length", "N", "the letters in a line of FASTA",
@@ -202,7 +202,7 @@ void write_list(const Request& request, const ParsedFlags& flags) {
 std::string search_path_text() {
   std::vector<std::string> folders{std::filesystem::current_path()};
   std::ranges::copy(blastdb_folders(), std::back_inserter(folders));
-  return fmt::format("{}:\n", fmt::join(folders, ":"));
+  return fmt::format("{}::\n", fmt::join(folders, ":"));
 }
 
 }  // namespace

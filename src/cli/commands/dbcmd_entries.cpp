@@ -23,6 +23,12 @@ bool is_called(const SeqId& id, std::string_view key) {
                              [&](std::string_view own) { return upper_case(own) == upper_case(key); });
 }
 
+/// Its own taxon if it has none.
+std::vector<TaxonId> leaves_of(Header header) {
+  if (!header.leaves.empty()) header.taxon = 0;
+  return all_taxa({&header, 1});
+}
+
 class EntryWriter {
  public:
   EntryWriter(const Database& database, const EntryStyle& style, const Output& out)
@@ -129,7 +135,7 @@ class EntryWriter {
 
   [[nodiscard]] std::string leaf_names(char letter, const Header& header) const {
     std::vector<std::string> names;
-    for (const TaxonId taxon : all_taxa({&header, 1}))
+    for (const TaxonId taxon : leaves_of(header))
       names.push_back(name_field(letter, style_.names, taxon).value());
     return fmt::to_string(fmt::join(names, ";"));
   }
@@ -158,7 +164,7 @@ class EntryWriter {
       case 'T':
         return std::to_string(header.taxon);
       case 'X':
-        return fmt::to_string(fmt::join(all_taxa({&header, 1}), ";"));
+        return fmt::to_string(fmt::join(leaves_of(header), ";"));
       case 'N':
         return leaf_names('S', header);
       case 'C':

@@ -11,7 +11,6 @@
 #include "database/blast/metadata.hpp"
 #include "output/numbers.hpp"
 #include "support/fail.hpp"
-#include "support/text.hpp"
 
 namespace shardblast::cli {
 namespace {
@@ -34,7 +33,7 @@ std::map<TaxonId, std::uint64_t> count_by_taxon(const Database& database) {
 
 std::string masks_text(const std::vector<MaskAlgorithm>& algorithms) {
   if (algorithms.empty()) return "";
-  constexpr auto kRow = "{:<14}{:<40}{:<40}\n";
+  constexpr auto kRow = "{:<13}{:<40}{:<40}\n";
   std::string text = "\nAvailable filtering algorithms applied to database sequences:\n\n";
   text += fmt::format(kRow, "Algorithm ID", "Algorithm name", "Algorithm options");
   for (const MaskAlgorithm& each : algorithms)
@@ -130,8 +129,9 @@ std::optional<std::string> name_field(char letter, const TaxonNames& names, Taxo
 }
 
 std::string taxa_text(const Database& database, const TaxonNames& names, std::string_view outfmt) {
-  std::string text;
-  for (const auto& count : count_by_taxon(database)) {
+  const auto counts = count_by_taxon(database);
+  std::string text = fmt::format("# of Tax IDs in Database: {}\n", counts.size());
+  for (const auto& count : counts) {
     expand_fields(outfmt, text, [&](char letter) {
       const auto name = name_field(letter, names, count.first);
       if (!name && letter != 'T' && letter != 'n')
@@ -159,10 +159,7 @@ std::deque<Database> open_listed(const fs::path& folder, bool recursive, std::op
   std::deque<Database> listed;
   for (Database& each : all) {
     const fs::path name = each.given_names().front().lexically_normal();
-    // As in BLAST+, the numbered volumes of a database are never listed.
-    const bool is_numbered = name.has_extension() && to_number<unsigned>(name.extension().string().substr(1));
-    if (!(only_outermost || is_numbered) || !within.contains({name, each.index().molecule}))
-      listed.push_back(std::move(each));
+    if (!only_outermost || !within.contains({name, each.index().molecule})) listed.push_back(std::move(each));
   }
   return listed;
 }
