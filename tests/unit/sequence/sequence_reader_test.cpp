@@ -188,7 +188,7 @@ TEST_F(Reader, KnowsWhetherAPipeHasSentAWholeRecord) {
   };
   SequenceReader reader("/dev/fd/" + std::to_string(ends[0]), Molecule::kProtein, LetterCase::kDrop);
   const std::chrono::milliseconds moment(1);
-  send(">a\nMK\n>b\n");
+  send(">a with a title\nMK\n>b\n");  // libarchive waits for 14 bytes
   Sequence letters;
   ASSERT_TRUE(reader.next_record());
   EXPECT_EQ(reader.read_record(letters, 100), 2);
