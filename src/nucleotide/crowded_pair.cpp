@@ -38,6 +38,27 @@ std::uint64_t bytes_of(const Hit& hit) {
   return bytes;
 }
 
+/// Drops the HSPs that -max_hsps will. Only earlier stretches count, since a later one may be aligned anew.
+void drop_outranked(PartialHit& found, std::span<const Stretch> earlier, std::size_t most_hsps) {
+  std::vector<const Segment*> all;
+  for (const Segment& segment : found.segments) all.push_back(&segment);
+  for (const Stretch& stretch : earlier) {
+    for (const Segment& segment : stretch.found.segments) all.push_back(&segment);
+  }
+  if (all.size() <= most_hsps) return;
+  const auto last = all.begin() + static_cast<std::ptrdiff_t>(most_hsps) - 1;
+  std::ranges::nth_element(all, last, [](const Segment* a, const Segment* b) { return a->precedes(*b); });
+  std::vector<Segment> segments;
+  std::vector<Hsp> hsps;
+  for (std::size_t at = 0; at < found.segments.size(); ++at) {
+    if ((*last)->precedes(found.segments[at])) continue;
+    segments.push_back(found.segments[at]);
+    hsps.push_back(std::move(found.hit.hsps[at]));
+  }
+  found.segments = std::move(segments);
+  found.hit.hsps = std::move(hsps);
+}
+
 Hit join(std::span<Stretch> stretches, std::size_t most_hsps) {
   Hit hit;
   std::vector<std::pair<const Segment*, Hsp*>> all;
@@ -58,6 +79,7 @@ Hit join(std::span<Stretch> stretches, std::size_t most_hsps) {
 Hit align_crowded_pair(const DnaBatch& batch, kernels::DnaSearch& device, HeldRecords& subjects,
                        std::span<Segment> seeds, const PairRoom& room) {
   tbb::parallel_sort(seeds, [](const Segment& a, const Segment& b) { return a.subject < b.subject; });
+  const std::optional<std::uint32_t> most_hsps = batch.setup.settings().max_hsps;
   std::vector<Stretch> done;
   for (std::size_t first = 0, count = room.seeds_at_once; first < seeds.size();) {
     const auto own = seeds.subspan(first, choose_end(seeds.subspan(first), count));
@@ -69,13 +91,14 @@ Hit align_crowded_pair(const DnaBatch& batch, kernels::DnaSearch& device, HeldRe
       done.pop_back();
       continue;
     }
+    if (most_hsps) drop_outranked(found, done, *most_hsps);
     const std::uint64_t bytes = bytes_of(found.hit) + (done.empty() ? 0 : done.back().bytes_so_far);
     require_room_for_query(bytes, room.bytes);
     done.push_back({first, std::move(found), bytes});
     first += own.size();
     count = room.seeds_at_once;
   }
-  return join(done, batch.setup.settings().max_hsps.value_or(UINT32_MAX));
+  return join(done, most_hsps.value_or(UINT32_MAX));
 }
 
 }  // namespace shardblast
