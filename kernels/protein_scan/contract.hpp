@@ -21,6 +21,13 @@ struct ScanQuery {
   std::int32_t lowest_score = 0;
 };
 
+/// Scans of one name, with as many queries, have the same queries and rules. A batch of 0 has no name.
+struct QueriesName {
+  std::uint64_t batch = 0;
+  std::size_t first = 0;
+  bool operator==(const QueriesName&) const = default;
+};
+
 struct ProteinScan {
   std::span<const ScanQuery> queries;
   GapCosts gaps;
@@ -28,6 +35,8 @@ struct ProteinScan {
   std::int32_t threshold_slope = 0;
   /// If not 0, so many of kSeedShapes take the block filter's place, and every query has a filter term.
   std::uint32_t seed_shapes = 0;
+  /// Lets a back end keep its tables from slab to slab.
+  QueriesName name;
 };
 
 struct ScoredPair {

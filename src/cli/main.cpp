@@ -31,6 +31,7 @@ With SHARDBLAST_ALONE=1 in the environment, each task runs its own command inste
   dbinfo       describe a database
   dbcmd        print a database's sequences, as blastdbcmd does
   verify       check all of a database's checksums
+  plan         estimate the GPUs and the time that a search needs
   blastp       search a protein database with proteins
   blastn       search a nucleotide database with nucleotides
   blastx       search a protein database with translated nucleotides
@@ -76,6 +77,7 @@ void run_alone(const std::string& command, Arguments arguments) {
   if (command == "makedb") return run_makedb(arguments);
   if (command == "import") return run_import(arguments);
   if (command == "dbcmd") return run_dbcmd(arguments);
+  if (command == "plan") return run_plan(arguments);
   if (command == "dbinfo") return run_dbinfo(arguments);
   if (command == "verify") return run_verify(arguments);
   if (command == "-version" || command == "--version") return print(version_text());

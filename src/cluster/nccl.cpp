@@ -60,7 +60,8 @@ void check(ncclResult_t status) {
 
 class Communicator final : public Nccl {
  public:
-  Communicator(const ncclUniqueId& id, int rank, int ranks, int device) : device_(device) {
+  Communicator(const ncclUniqueId& id, int rank, int ranks, int device, std::stop_token stop)
+      : device_(device), stop_(std::move(stop)) {
     ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
     config.blocking = 0;
     ncclComm_t made = nullptr;
@@ -71,23 +72,30 @@ class Communicator final : public Nccl {
 
   /// NCCL picks its algorithm by a sum's size, and connects each at first use. So a start counts only when
   /// sums of every size have gone round.
-  void wait_until_started() override {
+  void wait_until_started() {
     wait(kStartSeconds, [] { return true; });
     std::vector<std::uint32_t> zeros(kLargestSum);
-    for (std::size_t size = kLargestSum; size > 0; size /= 4) sum_piece(std::span(zeros).first(size));
+    for (std::size_t size = kLargestSum; size > 0; size /= 4) sum(std::span(zeros).first(size));
   }
 
-  void sum(std::span<std::uint32_t> values) override {
-    for (std::size_t at = 0; at < values.size(); at += kLargestSum)
-      sum_piece(values.subspan(at, std::min(kLargestSum, values.size() - at)));
-  }
+  void sum(std::span<std::uint32_t> values) override { reduce(values, ncclUint32, ncclSum); }
+  void max(std::span<std::uint64_t> values) override { reduce(values, ncclUint64, ncclMax); }
 
  private:
-  void sum_piece(std::span<std::uint32_t> values) {
+  template <class T>
+  void reduce(std::span<T> values, ncclDataType_t type, ncclRedOp_t operation) {
+    constexpr std::size_t kAtOnce = kLargestSum * sizeof(std::uint32_t) / sizeof(T);
+    for (std::size_t at = 0; at < values.size(); at += kAtOnce) {
+      const auto piece = values.subspan(at, std::min(kAtOnce, values.size() - at));
+      reduce_piece(std::as_writable_bytes(piece), piece.size(), type, operation);
+    }
+  }
+
+  void reduce_piece(std::span<std::byte> values, std::size_t count, ncclDataType_t type,
+                    ncclRedOp_t operation) {
     cuda::check(cudaSetDevice(device_), "select the GPU");
-    std::uint32_t* buffer = buffer_.upload(values, stream_);
-    check(library().all_reduce(buffer, buffer, values.size(), ncclUint32, ncclSum, communicator_.get(),
-                               stream_.get()));
+    std::byte* buffer = buffer_.upload(values, stream_);
+    check(library().all_reduce(buffer, buffer, count, type, operation, communicator_.get(), stream_.get()));
     wait(kSumSeconds, [&] {
       const cudaError_t status = cudaStreamQuery(stream_.get());
       if (status != cudaErrorNotReady) cuda::check(status, "merge hits");
@@ -109,14 +117,16 @@ class Communicator final : public Nccl {
       check(library().get_async_error(communicator_.get(), &status));
       check(status);
       if (status == ncclSuccess && done()) return true;
+      if (stop_.stop_requested()) fail(Fault::kEngine, "NCCL is no longer needed");
       if (waited.seconds() > seconds) fail(Fault::kEngine, "NCCL gave no answer in {} s", seconds);
       return false;
     });
   }
 
   int device_;
+  std::stop_token stop_;
   cuda::Stream stream_;
-  cuda::DeviceArray<std::uint32_t> buffer_;
+  cuda::DeviceArray<std::byte> buffer_;
   std::unique_ptr<ncclComm, Aborter> communicator_;
 };
 
@@ -130,9 +140,12 @@ std::string make_nccl_id() {
   return pack(id);
 }
 
-std::unique_ptr<Nccl> start_nccl(const std::string& id, int rank, int ranks, int device) {
+std::unique_ptr<Nccl> start_nccl(const std::string& id, int rank, int ranks, int device,
+                                 const std::stop_token& stop) {
   cuda::check(cudaSetDevice(device), "select the GPU");
-  return std::make_unique<Communicator>(unpack<ncclUniqueId>(id), rank, ranks, device);
+  auto made = std::make_unique<Communicator>(unpack<ncclUniqueId>(id), rank, ranks, device, stop);
+  made->wait_until_started();
+  return made;
 }
 
 }  // namespace shardblast

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 
 namespace shardblast {
@@ -12,14 +13,15 @@ namespace shardblast {
 class Nccl {
  public:
   virtual ~Nccl() = default;
-  virtual void wait_until_started() = 0;
   virtual void sum(std::span<std::uint32_t> values) = 0;
+  virtual void max(std::span<std::uint64_t> values) = 0;
 };
 
 void load_nccl();
 /// Made by one rank, for all.
 std::string make_nccl_id();
-/// Returns while the communicator is still starting, which takes seconds.
-std::unique_ptr<Nccl> start_nccl(const std::string& id, int rank, int ranks, int device);
+/// Takes seconds, unless it is stopped and throws.
+std::unique_ptr<Nccl> start_nccl(const std::string& id, int rank, int ranks, int device,
+                                 const std::stop_token& stop);
 
 }  // namespace shardblast

@@ -11,7 +11,8 @@ void load_nccl() { refuse(); }
 
 std::string make_nccl_id() { refuse(); }
 
-std::unique_ptr<Nccl> start_nccl(const std::string& /*id*/, int /*rank*/, int /*ranks*/, int /*device*/) {
+std::unique_ptr<Nccl> start_nccl(const std::string& /*id*/, int /*rank*/, int /*ranks*/, int /*device*/,
+                                 const std::stop_token& /*stop*/) {
   refuse();
 }
 

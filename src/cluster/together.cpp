@@ -26,12 +26,10 @@ void together(World& world, const std::function<void()>& step) {
   } catch (const Error& error) {
     own = {error.fault(), rank_label(world), error.what()};
   }
-  Outcome first;
-  for (const std::string& message : world.gather(pack(own))) {
-    if (first.message.empty()) first = unpack<Outcome>(message);
-  }
-  first = unpack<Outcome>(world.broadcast(pack(first)));
-  if (!first.message.empty()) throw SharedError(first.fault, first.label + first.message);
+  const auto failed = static_cast<int>(world.least(own.message.empty() ? world.size() : world.rank()));
+  if (failed == world.size()) return;
+  const auto first = unpack<Outcome>(world.broadcast(pack(own), failed));
+  throw SharedError(first.fault, first.label + first.message);
 }
 
 }  // namespace shardblast

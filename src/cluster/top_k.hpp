@@ -1,6 +1,7 @@
 // The best k of lists that are spread over the ranks.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <functional>
@@ -13,8 +14,6 @@ namespace shardblast {
 /// later in the database first. Lesser keys are better.
 class HitOrder {
  public:
-  static constexpr int kBytes = 24;
-
   /// After all others.
   HitOrder() = default;
   HitOrder(double evalue, std::int64_t score, std::uint64_t ordinal);
@@ -22,8 +21,8 @@ class HitOrder {
   [[nodiscard]] std::uint64_t ordinal() const { return ~ordinal_; }
   /// Orders as keys do, but ties more of them. Never 0.
   [[nodiscard]] std::uint64_t badness() const;
-  /// Keys order as their bytes do.
-  [[nodiscard]] unsigned byte(int index) const;
+  /// Keys order as these do.
+  [[nodiscard]] std::array<std::uint64_t, 3> words() const { return {evalue_, score_, ordinal_}; }
   auto operator<=>(const HitOrder&) const = default;
 
  private:
@@ -32,13 +31,16 @@ class HitOrder {
   std::uint64_t ordinal_ = UINT64_MAX;
 };
 
-/// Replaces each value by its sum over the ranks.
-using SumOverRanks = std::function<void(std::span<std::uint32_t>)>;
+/// Each replaces every value by what it makes of all ranks'.
+struct Reductions {
+  std::function<void(std::span<std::uint32_t>)> sum;
+  std::function<void(std::span<std::uint64_t>)> max;
+};
 
 /// For each of this rank's sorted lists, how many of its keys are among the best `k` of that list on all
 /// ranks. No key may be on two ranks. It is a radix selection on summed histograms, so no key is sent
 /// anywhere, and a rank's traffic does not grow with the number of ranks.
 std::vector<std::size_t> count_among_best(std::span<const std::vector<HitOrder>> lists, std::size_t k,
-                                          const SumOverRanks& sum);
+                                          const Reductions& over_ranks);
 
 }  // namespace shardblast

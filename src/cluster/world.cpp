@@ -8,7 +8,9 @@
 #include <chrono>
 #include <climits>
 #include <cstdlib>
+#include <iterator>
 #include <thread>
+#include <utility>
 
 #include "cluster/backoff.hpp"
 #include "cluster/launcher.hpp"
@@ -56,36 +58,48 @@ class Requests {
   /// Calls `start(pointer, count, request)` for each piece of `values`.
   template <class T, class Start>
   void add_pieces(std::span<T> values, const Start& start) {
+    bytes_ += values.size_bytes();
     for (std::size_t at = 0; at < values.size(); at += kPiece) {
       check(start(values.data() + at, static_cast<int>(std::min(kPiece, values.size() - at)), add()));
     }
   }
 
+  /// Some of MPI's paths move bytes only while they are polled, so a rank stays awake for as long as its
+  /// bytes should take.
   void wait() {
-    poll_until([&] {
+    constexpr double kSlowBytesPerSecond = 2e8;
+    const auto is_done = [&] {
       int done = 0;
       check(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE));
       if (done == 0) listen_for_alarm();
       return done != 0;
-    });
+    };
+    poll_until(is_done, static_cast<double>(std::exchange(bytes_, 0)) / kSlowBytesPerSecond);
     requests_.clear();
   }
 
  private:
+  std::uint64_t bytes_ = 0;
   std::vector<MPI_Request> requests_;
 };
 
-void send(Requests& requests, const std::string& message, std::size_t to, MPI_Comm ranks) {
+/// Sends a message to one rank, and returns that of another.
+std::string pass_on(const std::string& message, int to, int from, MPI_Comm ranks) {
+  Requests requests;
+  const std::uint64_t sent = message.size();
+  std::uint64_t size = 0;
+  check(MPI_Irecv(&size, 1, MPI_UINT64_T, from, 0, ranks, requests.add()));
+  check(MPI_Isend(&sent, 1, MPI_UINT64_T, to, 0, ranks, requests.add()));
+  requests.wait();
+  std::string received(size, '\0');
+  requests.add_pieces(std::span(received), [&](char* bytes, int count, MPI_Request* request) {
+    return MPI_Irecv(bytes, count, MPI_BYTE, from, 0, ranks, request);
+  });
   requests.add_pieces(std::span(message), [&](const char* bytes, int count, MPI_Request* request) {
-    return MPI_Isend(bytes, count, MPI_BYTE, static_cast<int>(to), 0, ranks, request);
+    return MPI_Isend(bytes, count, MPI_BYTE, to, 0, ranks, request);
   });
-}
-
-void receive(Requests& requests, std::string& message, std::size_t size, std::size_t from, MPI_Comm ranks) {
-  message.resize(size);
-  requests.add_pieces(std::span(message), [&](char* bytes, int count, MPI_Request* request) {
-    return MPI_Irecv(bytes, count, MPI_BYTE, static_cast<int>(from), 0, ranks, request);
-  });
+  requests.wait();
+  return received;
 }
 
 }  // namespace
@@ -171,37 +185,25 @@ std::string World::host() {
   return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "an unnamed host";
 }
 
-std::string World::broadcast(std::string message) {
+std::string World::broadcast(std::string message, int from) {
   if (size_ == 1) return message;
   Requests requests;
   std::uint64_t size = message.size();
-  check(MPI_Ibcast(&size, 1, MPI_UINT64_T, 0, mpi_->ranks, requests.add()));
+  check(MPI_Ibcast(&size, 1, MPI_UINT64_T, from, mpi_->ranks, requests.add()));
   requests.wait();
   message.resize(size);
   requests.add_pieces(std::span(message), [&](char* bytes, int count, MPI_Request* request) {
-    return MPI_Ibcast(bytes, count, MPI_BYTE, 0, mpi_->ranks, request);
+    return MPI_Ibcast(bytes, count, MPI_BYTE, from, mpi_->ranks, request);
   });
   requests.wait();
   return message;
 }
 
 std::vector<std::string> World::gather(std::string message) {
-  std::vector<std::string> messages(is_root() ? size_ : 0);
-  if (size_ > 1) {
-    Requests requests;
-    const std::uint64_t size = message.size();
-    std::vector<std::uint64_t> sizes(messages.size());
-    check(MPI_Igather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, mpi_->ranks, requests.add()));
-    requests.wait();
-    for (std::size_t from = 1; from < messages.size(); ++from)
-      receive(requests, messages[from], sizes[from], from, mpi_->ranks);
-    if (!is_root()) {
-      send(requests, message, 0, mpi_->ranks);
-      *sent_bytes_ += message.size();
-    }
-    requests.wait();
-  }
-  if (is_root()) messages.front() = std::move(message);
+  std::vector<Parcel> own;
+  own.push_back({.to = 0, .bytes = std::move(message)});
+  std::vector<std::string> messages;
+  for (Parcel& parcel : route(std::move(own))) messages.push_back(std::move(parcel.bytes));
   return messages;
 }
 
@@ -209,23 +211,26 @@ std::vector<std::string> World::all_gather(std::string message) {
   return unpack<std::vector<std::string>>(broadcast(pack(gather(std::move(message)))));
 }
 
-std::vector<std::string> World::exchange(std::vector<std::string> outgoing) {
-  if (size_ == 1) return outgoing;
-  Requests requests;
-  std::vector<std::uint64_t> sent(outgoing.size());
-  std::ranges::transform(outgoing, sent.begin(), &std::string::size);
-  std::vector<std::uint64_t> sizes(outgoing.size());
-  check(MPI_Ialltoall(sent.data(), 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, mpi_->ranks,
-                      requests.add()));
-  requests.wait();
-  std::vector<std::string> incoming(outgoing.size());
-  for (std::size_t peer = 0; peer < outgoing.size(); ++peer) {
-    receive(requests, incoming[peer], sizes[peer], peer, mpi_->ranks);
-    send(requests, outgoing[peer], peer, mpi_->ranks);
-    *sent_bytes_ += outgoing[peer].size();
+/// Bruck's way: a parcel takes a hop for each bit of its distance. MPI_Alltoallv would cost each rank P
+/// counts.
+std::vector<Parcel> World::route(std::vector<Parcel> parcels) {
+  for (Parcel& parcel : parcels) parcel.from = rank_;
+  for (int hop = 1; hop < size_; hop *= 2) {
+    std::string leaving;
+    for (Parcel& parcel : std::exchange(parcels, {})) {
+      if (((parcel.to - rank_ + size_) % size_ & hop) == 0) {
+        parcels.push_back(std::move(parcel));
+      } else {
+        leaving += pack(std::exchange(parcel, {}));
+      }
+    }
+    *sent_bytes_ += leaving.size();
+    const std::string arrived = pass_on(std::exchange(leaving, {}), (rank_ + hop) % size_,
+                                        (rank_ - hop + size_) % size_, mpi_->ranks);
+    std::ranges::move(unpack_all<Parcel>(arrived), std::back_inserter(parcels));
   }
-  requests.wait();
-  return incoming;
+  std::ranges::stable_sort(parcels, {}, &Parcel::from);
+  return parcels;
 }
 
 void World::sum(std::span<std::uint32_t> values) {
@@ -244,6 +249,12 @@ void World::max(std::span<std::uint64_t> values) {
     return MPI_Iallreduce(MPI_IN_PLACE, piece, count, MPI_UINT64_T, MPI_MAX, mpi_->ranks, request);
   });
   requests.wait();
+}
+
+std::uint64_t World::least(std::uint64_t value) {
+  std::uint64_t complement = ~value;
+  max({&complement, 1});
+  return ~complement;
 }
 
 void World::finish() {

@@ -19,6 +19,12 @@ class Alarm : public std::runtime_error {
   int status_;
 };
 
+struct Parcel {
+  int to = 0;
+  int from = 0;  ///< World::route() fills it in
+  std::string bytes;
+};
+
 /// The ranks of a job. Every rank makes the same calls in the same order, from one thread. Waiting ranks
 /// sleep.
 class World {
@@ -42,17 +48,19 @@ class World {
   /// The ranks that give the same colour, in their order.
   World split(int colour);
 
-  /// Rank 0's message, on every rank.
-  std::string broadcast(std::string message);
+  /// That rank's message, on every rank.
+  std::string broadcast(std::string message, int from = 0);
   /// Every rank's message, on rank 0; nothing elsewhere.
   std::vector<std::string> gather(std::string message);
   std::vector<std::string> all_gather(std::string message);
-  /// Sends message r to rank r, and returns what each rank sent to this one.
-  std::vector<std::string> exchange(std::vector<std::string> outgoing);
+  /// Returns the parcels for this rank, by sender. They hop through other ranks, so that each rank has only
+  /// log P partners, however they are addressed.
+  std::vector<Parcel> route(std::vector<Parcel> parcels);
   /// Replaces each value by its sum over the ranks.
   void sum(std::span<std::uint32_t> values);
   /// Likewise, by the largest.
   void max(std::span<std::uint64_t> values);
+  [[nodiscard]] std::uint64_t least(std::uint64_t value);
 
   /// Of messages from this process to single ranks, in this world and its parts.
   [[nodiscard]] std::uint64_t bytes_sent() const { return *sent_bytes_; }

@@ -9,6 +9,7 @@
 #include "database/blast/staleness.hpp"
 #include "database/hdf5/stored_index.hpp"
 #include "database/search_path.hpp"
+#include "sequence/word_lines.hpp"
 #include "support/fail.hpp"
 
 namespace shardblast {
@@ -69,8 +70,8 @@ NameTree Finder::add_alias(const blast::Name& name, Aliases& above, FoundDatabas
     std::optional<fs::path> place = tried_.emplace_back(name.path.parent_path() / listed);
     if (!holds(*place, name.molecule)) place = locate(listed, name.molecule);
     if (!place) {
-      fail(Fault::kDatabase, "Could not find volume or alias file ({}) referenced in alias file ({})", listed,
-           tree.alias->file.string());
+      fail(Fault::kDatabase, "Could not find volume or alias file ({}) referenced in alias file ({})",
+           shown(listed), tree.alias->file.string());
     }
     tree.listed.push_back(add(*place, above, found));
   }

@@ -49,6 +49,11 @@ std::uint64_t take_all(std::span<const kernels::ScoredPair> pairs, std::size_t f
 
 }  // namespace
 
+std::uint64_t ScannedQueries::next_name() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
 ResidueScan::ResidueScan(const Settings& settings, const Substitution& matrix, GapCosts gaps,
                          std::uint64_t database_residues)
     : matrix_(matrix.scores),
@@ -128,7 +133,8 @@ void ResidueScan::scan(const ScannedQueries& scanned, const ScannedSubjects& sub
       }
     };
     const kernels::ScanCounts counts = context.backend.scan_proteins(
-        {queries.subspan(first, count), gaps_, slope_, seed_shapes_}, subjects.slab, sink);
+        {queries.subspan(first, count), gaps_, slope_, seed_shapes_, {scanned.name, first}}, subjects.slab,
+        sink);
     record.seconds.filter += counts.filter_seconds;
     record.seconds.score += counts.score_seconds;
     record.survivors.filter += counts.survivors;

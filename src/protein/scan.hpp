@@ -21,6 +21,9 @@ struct ScannedSubjects {
 
 /// What is scanned of a batch: whole queries, or their frames and tiles.
 struct ScannedQueries {
+  static std::uint64_t next_name();
+
+  std::uint64_t name = next_name();
   std::vector<kernels::ScanQuery> queries;
   std::vector<std::uint32_t> owners;  ///< the number of each one's query; they ascend
 

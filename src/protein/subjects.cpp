@@ -82,14 +82,13 @@ ProteinSubjects::List ProteinSubjects::read(std::span<const std::uint64_t> ordin
     }
   }
   jobs->finish();
-  const std::vector<RecordSpan> spans = database_.spans_of(elsewhere);
+  std::vector<std::vector<Letter>> stored = read_records(database_, elsewhere);
   List subjects;
   subjects.reserve(ordinals.size());
-  for (auto span = spans.begin(); std::vector<Letter>& own : letters) {
+  for (auto next = stored.begin(); std::vector<Letter>& own : letters) {
     const std::uint64_t ordinal = ordinals[subjects.size()];
-    subjects.push_back(std::make_shared<const ProteinSubject>(
-        ordinal, own.empty() ? read_letters(database_, *span++) : std::move(own),
-        database_.masks_of(ordinal)));
+    subjects.push_back(std::make_shared<const ProteinSubject>(ordinal, std::move(own.empty() ? *next++ : own),
+                                                              database_.masks_of(ordinal)));
   }
   return subjects;
 }

@@ -9,6 +9,7 @@ namespace shardblast {
 struct AlignRoom {
   std::uint64_t for_hits;  ///< of a batch, until they are written
   std::uint64_t for_one_query;
+  std::uint64_t for_text = 0;  ///< that several ranks make at once; 0 if rank 0 wants hits
 };
 
 /// Turns the candidates of the batch's next queries into hits, until the room is used or `stop` is asked for.

@@ -29,7 +29,7 @@ BatchFeed::BatchFeed(World& world, QueryGroups& groups, QueryReader* reader, con
       fitting_letters_(pace.limits.most_letters) {
   // A pipe's next batch may be long in coming, and this one should not wait for it.
   const bool is_pipe = reader != nullptr && !reader->bytes_left();
-  batches_ahead_ = least_of_ranks(world, pace.has_helpers && !is_pipe ? 1 : 0);
+  batches_ahead_ = world.least(pace.has_helpers && !is_pipe ? 1 : 0);
   if (reader == nullptr) return;
   mark_.share = reader->share_read();
   start_reading();
@@ -73,7 +73,7 @@ void BatchFeed::share_round() {
 std::unique_ptr<Batch> BatchFeed::next(bool should_stop, RunRecord& record) {
   if (shared_.empty() && !has_ended_) share_round();
   if (shared_.empty()) return nullptr;
-  record.stopped = least_of_ranks(world_, should_stop ? 0 : 1) == 0;
+  record.stopped = world_.least(should_stop ? 0 : 1) == 0;
   if (record.stopped) return nullptr;
   Shared next = std::move(shared_.front());
   shared_.pop_front();

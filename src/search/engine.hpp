@@ -81,7 +81,7 @@ class Engine {
   [[nodiscard]] virtual ScanNeeds needs() const = 0;
   /// The letters that use the device well, and no more; the search adds the limits of memory.
   [[nodiscard]] virtual BatchLimits batch_limits(const Workplace& workplace) const = 0;
-  /// Whether its candidates carry their hits, so that they are neither dealt out nor aligned.
+  /// Whether its candidates carry their hits, so that they need no aligning.
   [[nodiscard]] virtual bool scan_gives_hits() const { return false; }
   /// Whether the program's fast task would save much time, with this many letters of queries in all.
   [[nodiscard]] virtual bool wants_fast_task(std::uint64_t /*query_letters*/) const { return false; }

@@ -26,30 +26,45 @@ void cut_across_ranks(Lists lists, std::size_t k, Merger& merger) {
   std::ranges::move(own, lists.begin());
 }
 
-/// How many of the lists the first rank has room for.
-std::size_t count_fitting(Lists lists, const AlignRoom& room, World& world) {
+/// Who gets each of the next queries.
+struct Owners {
+  std::vector<int> ranks;
+  bool fit_as_text;
+};
+
+/// As many queries as one rank has room for, in runs of about equal bytes.
+Owners choose_owners(Lists lists, std::span<const Query> queries, const AlignRoom& room, World& world) {
   constexpr std::uint64_t kUnit = 256;
+  constexpr std::uint64_t kTextPerByte = 16;  // in the longest format
   std::vector<std::uint32_t> units;
   for (const auto& list : lists)
     units.push_back(static_cast<std::uint32_t>(divide_up(bytes_of(list), kUnit)));
   world.sum(units);
   if (world.is_root()) require_room_for_query(units.front() * kUnit, room.for_one_query);
+  const auto bytes_at = [&](std::size_t at) { return units[at] * kUnit + 64 + queries[at].title.size() / 8; };
+  const bool fit_as_text = bytes_at(0) <= room.for_text / kTextPerByte;
+  const std::uint64_t most =
+      fit_as_text ? std::min(room.for_hits, room.for_text / kTextPerByte) : room.for_hits;
   std::size_t count = 1;
-  for (std::uint64_t total = units.front(); count < units.size(); ++count) {
-    total += units[count];
-    if (total * kUnit > room.for_hits) break;
-  }
-  return count;
+  std::uint64_t total = bytes_at(0);
+  while (count < units.size() && total + bytes_at(count) <= most) total += bytes_at(count++);
+
+  Owners owners{std::vector<int>(count), fit_as_text};
+  for (std::uint64_t at = 0, before = 0; at < count && fit_as_text; before += bytes_at(at++))
+    owners.ranks[at] = static_cast<int>(before * static_cast<std::uint64_t>(world.size()) / total);
+  return owners;
 }
 
-void gather(Lists lists, World& world) {
-  std::string own;
-  for (std::uint64_t query = 0; query < lists.size() && !world.is_root(); ++query) {
+void send_to_owners(Lists lists, std::span<const int> owners, World& world) {
+  std::vector<Parcel> parcels;
+  for (std::uint64_t query = 0; query < owners.size(); ++query) {
+    if (owners[query] == world.rank() || lists[query].empty()) continue;
+    if (parcels.empty() || parcels.back().to != owners[query]) parcels.push_back({.to = owners[query]});
     for (Candidate& hit : std::exchange(lists[query], {}))
-      own += pack(Shortlist::Entry{.query = query, .candidate = std::move(hit)});
+      parcels.back().bytes += pack(Shortlist::Entry{.query = query, .candidate = std::move(hit)});
   }
-  for (std::string& message : world.gather(std::move(own))) {
-    for (Shortlist::Entry& entry : unpack_all<Shortlist::Entry>(std::exchange(message, {})))
+  for (Parcel& parcel : world.route(std::move(parcels))) {
+    for (Shortlist::Entry& entry : unpack_all<Shortlist::Entry>(std::exchange(parcel.bytes, {})))
       lists[entry.query].push_back(std::move(entry.candidate));
   }
 }
@@ -75,26 +90,29 @@ void limit_hits(QueryHits& result, const Settings& settings) {
 
 }  // namespace
 
-std::vector<QueryHits> final_cut(Batch& batch, const Settings& settings, const AlignRoom& room, World& world,
-                                 Merger& merger, StepCounts& survivors) {
-  const std::size_t end = least_of_ranks(world, batch.aligned);
+FinalHits final_cut(Batch& batch, const Settings& settings, const AlignRoom& room, World& world,
+                    Merger& merger, StepCounts& survivors) {
+  const std::size_t end = world.least(batch.aligned);
   const Lists fresh = std::span(batch.lists).subspan(batch.cut, end - batch.cut);
   batch.cut = end;
   survivors.align += count_of(fresh);
   if (world.size() > 1) cut_across_ranks(fresh, hits_before_culling(settings), merger);
   survivors.second_merge += count_of(fresh);
 
-  Lists lists = std::span(batch.lists).subspan(batch.written, end - batch.written);
-  if (world.size() > 1) {
-    lists = lists.first(count_fitting(lists, room, world));
-    gather(lists, world);
-  }
-  std::vector<QueryHits> results(world.is_root() ? lists.size() : 0);
-  tbb::parallel_for(std::size_t{0}, results.size(), [&](std::size_t at) {
-    results[at] = {std::move(batch.queries[batch.written + at]), std::move(lists[at])};
-    limit_hits(results[at], settings);
+  const Lists lists = std::span(batch.lists).subspan(batch.written, end - batch.written);
+  const std::span<Query> queries = std::span(batch.queries).subspan(batch.written);
+  // Ranks that are alone in their groups still share a writer.
+  const Owners owners = world.size() > 1 || room.for_text > 0 ? choose_owners(lists, queries, room, world)
+                                                              : Owners{std::vector<int>(lists.size()), false};
+  if (world.size() > 1) send_to_owners(lists, owners.ranks, world);
+  const auto own = std::ranges::equal_range(owners.ranks, world.rank());
+  const auto first = static_cast<std::size_t>(own.begin() - owners.ranks.begin());
+  FinalHits results{std::vector<QueryHits>(own.size()), owners.fit_as_text};
+  tbb::parallel_for(std::size_t{0}, own.size(), [&](std::size_t at) {
+    results.queries[at] = {std::move(queries[first + at]), std::move(lists[first + at])};
+    limit_hits(results.queries[at], settings);
   });
-  batch.written += lists.size();
+  batch.written += owners.ranks.size();
   return results;
 }
 

@@ -14,9 +14,14 @@ struct QueryHits {
   std::vector<Candidate> hits;
 };
 
+struct FinalHits {
+  std::vector<QueryHits> queries;  ///< consecutive ones
+  bool fit_as_text = false;        ///< if not, the first rank has them all
+};
+
 /// On all ranks together. Takes from the batch its next queries: one at least, and as many as all ranks have
-/// aligned and the first has room for. That rank gets them, and the others none.
-std::vector<QueryHits> final_cut(Batch& batch, const Settings& settings, const AlignRoom& room, World& world,
-                                 Merger& merger, StepCounts& survivors);
+/// aligned and there is room for. Each rank gets a run of them, in the ranks' order.
+FinalHits final_cut(Batch& batch, const Settings& settings, const AlignRoom& room, World& world,
+                    Merger& merger, StepCounts& survivors);
 
 }  // namespace shardblast

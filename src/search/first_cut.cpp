@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <iterator>
+#include <map>
 #include <utility>
 
 #include "cluster/message.hpp"
@@ -17,29 +18,20 @@ using Entry = Shortlist::Entry;
 /// Where later steps reorder or drop hits, the cut is wide, and the same for every k up to 500.
 std::size_t wide_cut(std::size_t k) { return std::max<std::size_t>(1050, 2 * k + 50); }
 
-/// Sends each entry to the rank that is to align its pair. Any rank can read any record, so this evens out
-/// hits that crowd in one shard. A query goes to a few ranks only, as each lists its words anew.
-std::vector<Entry> deal(World& world, std::vector<Entry> entries, std::size_t queries) {
-  const auto ranks = static_cast<std::size_t>(world.size());
-  const std::size_t spread = std::min(ranks, std::max<std::size_t>(16, ranks / queries));
-  std::vector<std::string> messages(ranks);
+/// Brings together the parts of a pair whose record lies on several ranks.
+std::vector<Entry> meet(World& world, std::vector<Entry> entries) {
+  std::map<int, std::string> messages;
   for (const Entry& entry : std::exchange(entries, {})) {
     const std::uint64_t scattered = entry.candidate.ordinal() * 0x9E3779B97F4A7C15 >> 32;
-    messages[(entry.query * (spread + 1) + scattered % spread) % ranks] += pack(entry);
+    messages[static_cast<int>((entry.query + scattered) % static_cast<std::uint64_t>(world.size()))] +=
+        pack(entry);
   }
-  for (const std::string& message : world.exchange(std::move(messages)))
-    std::ranges::move(unpack_all<Entry>(message), std::back_inserter(entries));
+  std::vector<Parcel> parcels;
+  parcels.reserve(messages.size());
+  for (auto& [rank, bytes] : messages) parcels.push_back({.to = rank, .bytes = std::move(bytes)});
+  for (const Parcel& parcel : world.route(std::move(parcels)))
+    std::ranges::move(unpack_all<Entry>(parcel.bytes), std::back_inserter(entries));
   return entries;
-}
-
-void deal(World& world, CandidateLists& lists) {
-  std::vector<Entry> entries;
-  for (std::size_t query = 0; query < lists.size(); ++query) {
-    for (Candidate& candidate : std::exchange(lists[query], {}))
-      entries.push_back({.query = query, .candidate = std::move(candidate)});
-  }
-  for (Entry& entry : deal(world, std::move(entries), lists.size()))
-    lists[entry.query].push_back(std::move(entry.candidate));
 }
 
 void cut_across_ranks(CandidateLists& lists, std::size_t k, World& world, Merger& merger) {
@@ -100,16 +92,10 @@ std::size_t first_cut_size(const Settings& settings) {
   return is_fast ? k + std::clamp<std::size_t>(k / 4, 8, 50) : wide_cut(k);
 }
 
-std::size_t least_of_ranks(World& world, std::size_t value) {
-  std::uint64_t complement = ~value;
-  world.max({&complement, 1});
-  return ~complement;
-}
-
-CandidateLists first_cut(Shortlist& shortlist, bool stay, World& world, Merger& merger) {
+CandidateLists first_cut(Shortlist& shortlist, World& world, Merger& merger) {
   if (world.size() > 1) {
-    shortlist.keep_queries(least_of_ranks(world, shortlist.queries()));
-    for (Entry& entry : deal(world, shortlist.take_shared_parts(), shortlist.queries()))
+    shortlist.keep_queries(world.least(shortlist.queries()));
+    for (Entry& entry : meet(world, shortlist.take_shared_parts()))
       shortlist.add_part(entry.query, std::move(entry.candidate), false, entry.masking);
   }
   shortlist.settle();
@@ -117,7 +103,6 @@ CandidateLists first_cut(Shortlist& shortlist, bool stay, World& world, Merger& 
     CandidateLists lists = shortlist.take(masking);
     if (world.size() == 1) return lists;
     cut_across_ranks(lists, shortlist.rules().k, world, merger);
-    if (!stay) deal(world, lists);
     return lists;
   };
   CandidateLists lists = cut(Masking::kMasked);

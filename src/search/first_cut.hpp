@@ -1,4 +1,4 @@
-// The first cut: which of all ranks' candidates go on to be aligned, and where.
+// The first cut: which of all ranks' candidates go on to be aligned.
 #pragma once
 
 #include "cluster/merger.hpp"
@@ -17,11 +17,8 @@ std::size_t first_cut_size(const Settings& settings);
 std::size_t hits_before_culling(const Settings& settings);
 
 /// On all ranks together. Returns the candidates that this rank is to align, for the queries that no rank has
-/// given up. Unless they `stay`, they are dealt out evenly. One that both scans kept has both payloads, end
-/// to end; one that only the unmasked scan kept has the score 0.
-CandidateLists first_cut(Shortlist& shortlist, bool stay, World& world, Merger& merger);
-
-/// The least of the ranks' values.
-std::size_t least_of_ranks(World& world, std::size_t value);
+/// given up. They are those of its own shard, whose letters it has. One that both scans kept has both
+/// payloads, end to end; one that only the unmasked scan kept has the score 0.
+CandidateLists first_cut(Shortlist& shortlist, World& world, Merger& merger);
 
 }  // namespace shardblast

@@ -1,7 +1,6 @@
 #include "search/query_groups.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include "cluster/message.hpp"
 
@@ -26,24 +25,12 @@ QueryBatch QueryGroups::share_out(QueryBatch queries) {
       shares[(before + length / 2) * count_ / total].push_back(std::move(query));
       before += length;
     }
-    std::vector<std::string> messages(count_);
-    for (std::size_t at = 0; at < count_ && leaders_.is_root(); ++at) messages[at] = pack(shares[at]);
-    own = std::move(leaders_.exchange(std::move(messages)).front());
+    std::vector<Parcel> parcels;
+    for (std::size_t at = 0; at < count_ && leaders_.is_root(); ++at)
+      parcels.push_back({.to = static_cast<int>(at), .bytes = pack(shares[at])});
+    own = std::move(leaders_.route(std::move(parcels)).at(0).bytes);
   }
   return unpack<QueryBatch>(group_.broadcast(std::move(own)));
-}
-
-std::vector<QueryHits> QueryGroups::collect(std::vector<QueryHits> results) {
-  if (!group_.is_root()) return {};
-  if (!leaders_.is_root()) {
-    leaders_.gather(pack(results));
-    return {};
-  }
-  const std::vector<std::string> messages = leaders_.gather({});
-  for (const std::string& message : std::span(messages).subspan(1)) {
-    std::ranges::move(unpack<std::vector<QueryHits>>(message), std::back_inserter(results));
-  }
-  return results;
 }
 
 }  // namespace shardblast

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cluster/world.hpp"
-#include "search/final_cut.hpp"
+#include "query/reader.hpp"
 
 namespace shardblast {
 
@@ -20,8 +20,6 @@ class QueryGroups {
 
   /// Cuts rank 0's queries into a run of about equal letters for each group, and returns this group's.
   QueryBatch share_out(QueryBatch queries);
-  /// From the first rank of each group to rank 0, in the order of the groups.
-  std::vector<QueryHits> collect(std::vector<QueryHits> results);
 
  private:
   std::uint32_t count_;

@@ -14,6 +14,7 @@
 #include "search/align.hpp"
 #include "search/final_cut.hpp"
 #include "search/first_cut.hpp"
+#include "search/outbox.hpp"
 #include "support/threads.hpp"
 
 namespace shardblast {
@@ -36,8 +37,12 @@ class Search {
                   equipment.groups.count(),
               equipment.memory.one_query_bytes},
         feed_(equipment.world, equipment.groups, job.reader, job.engine, job.pace, equipment.memory.resident,
-              job.notify) {
-    room_.for_hits = least_of_ranks(group_, room_.for_hits);
+              job.notify),
+        outbox_(equipment.world, job, record) {
+    room_.for_hits = group_.least(room_.for_hits);
+    // Rank 0 holds the text of all groups, and a second copy on its way.
+    if (job.format && equipment.world.size() > 1)
+      room_.for_text = equipment.world.least(equipment.memory.text_bytes / 2 / equipment.groups.count());
   }
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
@@ -51,7 +56,7 @@ class Search {
       if (batches_.size() > batches_behind_) cut_and_write_oldest();
     }
     while (!batches_.empty()) cut_and_write_oldest();
-    finish_task(writing_);
+    outbox_.finish();
   }
 
  private:
@@ -92,7 +97,7 @@ class Search {
         {*with_.backend, *with_.shard, with_.memory, record_, after_slab, [this] { poll(); }}, shortlist);
 
     const Stopwatch watch;
-    batch.lists = first_cut(shortlist, job_.engine.scan_gives_hits(), group_, *with_.merger);
+    batch.lists = first_cut(shortlist, group_, *with_.merger);
     if (job_.engine.scan_gives_hits()) batch.aligned = batch.lists.size();
     record_.seconds.first_merge += watch.seconds();
     for (const auto& list : batch.lists) record_.survivors.first_merge += list.size();
@@ -112,7 +117,7 @@ class Search {
   }
 
   /// On the group's ranks together: the results of the batch's next queries.
-  std::vector<QueryHits> take_results(Batch& batch) {
+  FinalHits take_results(Batch& batch) {
     if (batch.written == batch.lists.size()) scan_rest(batch);
     finish_task(batch.task);
     poll();
@@ -139,35 +144,23 @@ class Search {
   /// A group's results wait until the groups before it have sent all of theirs.
   void cut_and_write_oldest() {
     Batch& batch = *batches_.front();
-    std::optional<std::vector<QueryHits>> waiting;
+    std::optional<FinalHits> waiting;
     for (std::size_t unfinished = 0; unfinished < with_.groups.count();) {
       if (!waiting && !batch.is_written()) waiting = take_results(batch);
-      unfinished =
-          least_of_ranks(with_.world, batch.is_written() ? with_.groups.count() : with_.groups.number());
-      std::vector<QueryHits> sent;
+      unfinished = with_.world.least(batch.is_written() ? with_.groups.count() : with_.groups.number());
+      FinalHits sent;
       if (waiting && with_.groups.number() <= unfinished) sent = std::exchange(waiting, std::nullopt).value();
-      write(with_.groups.collect(std::move(sent)));
+      outbox_.send(std::move(sent));
     }
     batches_.pop_front();
-  }
-
-  void write(std::vector<QueryHits> results) {
-    if (results.empty()) return;
-    finish_task(writing_);
-    auto work = [this, own = std::make_shared<std::vector<QueryHits>>(std::move(results))] {
-      const Stopwatch watch;
-      job_.write(std::exchange(*own, {}));
-      record_.seconds.write += watch.seconds();
-    };
-    if (!job_.writes_beside || !job_.pace.has_helpers) return work();
-    writing_ = start_task(true, std::move(work));
+    if (batches_.empty()) outbox_.flush();
   }
 
   /// A scan can take minutes, and a failure should not wait for it.
   void poll() {
     if (ending_.stop_requested()) throw Cancelled();  // NOLINT(bugprone-std-exception-baseclass)
     for (const auto& batch : batches_) check_task(batch->task);
-    check_task(writing_);
+    outbox_.poll();
     if (with_.world.is_root()) with_.world.check_for_alarm();
   }
 
@@ -195,7 +188,7 @@ class Search {
   std::mutex aligning_;  ///< one batch at a time keeps to the rank's threads
   BatchFeed feed_;
   std::deque<std::unique_ptr<Batch>> batches_;
-  std::future<void> writing_;
+  Outbox outbox_;
 };
 
 }  // namespace

@@ -6,9 +6,15 @@
 
 #include "search/batch_feed.hpp"
 #include "search/equipment.hpp"
+#include "search/final_cut.hpp"
 #include "shardblast/control.hpp"
 
 namespace shardblast {
+
+struct FormattedQueries {
+  std::string text;
+  std::uint64_t end_query = 0;  ///< the ordinal after the last
+};
 
 struct SearchJob {
   const Settings& settings;
@@ -17,7 +23,10 @@ struct SearchJob {
   QueryReader* reader;  ///< on rank 0
   /// Called on rank 0 with the results, in order.
   std::function<void(std::span<const QueryHits>)> write;
-  bool writes_beside;  ///< whether `write` may run on another thread
+  /// Only for results that become text. The rank that holds them may then call this, and rank 0 the next in
+  /// place of `write`. Any of the three may run on another thread, one at a time.
+  std::function<FormattedQueries(std::span<const QueryHits>)> format;
+  std::function<void(const FormattedQueries&)> write_text;
   const Notify& notify;
   const Control& control;
 };

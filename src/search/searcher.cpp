@@ -63,7 +63,7 @@ Pace agree_on_pace(const Equipment& with, const RunOptions& run, const Engine& e
   const Placement& placement = with.placement;
   const BatchLimits own =
       engine.batch_limits({with.shard->letters(), placement.gpu.has_value(), placement.threads});
-  const auto least = [&](std::uint64_t value) { return least_of_ranks(with.world, value); };
+  const auto least = [&](std::uint64_t value) { return with.world.least(value); };
   const std::uint64_t most_letters = least(
       std::min(run.batch_letters.value_or(own.most_letters), with.memory.batch_letters(engine.needs())));
   const bool overlaps = run.overlap.value_or(placement.all_on_gpus);
@@ -96,7 +96,8 @@ class Searcher::State {
     std::unique_ptr<Engine> engine;
     std::uint64_t first_query = 0;
     std::function<void(Delivery&, std::span<const QueryHits>)> write;
-    bool writes_beside = false;
+    std::function<FormattedQueries(Delivery&, std::span<const QueryHits>)> format;
+    std::function<void(const FormattedQueries&)> write_text;
     std::function<void(const RunRecord&)> finish = [](const RunRecord&) {};
   };
 
@@ -153,13 +154,16 @@ class Searcher::State {
       if (reader) reader->limit_length(pace.limits.longest_query);
       Delivery delivery(plan.settings, *database, equipment->memory.text_bytes, equipment->placement.threads);
       RankRecord record = start_record(watch.seconds());
+      std::function<FormattedQueries(std::span<const QueryHits>)> format;
+      if (plan.format) format = [&](std::span<const QueryHits> hits) { return plan.format(delivery, hits); };
       result = run_search(*equipment,
                           {.settings = plan.settings,
                            .engine = *plan.engine,
                            .pace = pace,
                            .reader = reader ? &*reader : nullptr,
                            .write = [&](std::span<const QueryHits> hits) { plan.write(delivery, hits); },
-                           .writes_beside = plan.writes_beside,
+                           .format = format,
+                           .write_text = plan.write_text,
                            .notify = run.notify,
                            .control = control},
                           record);
@@ -249,14 +253,22 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
     SearchInputs inputs{.queries = queries.file,
                         .subjects = state_->subjects.name,
                         .subjects_are_a_file = state_->subjects.is_file};
-    if (is_root && shows_taxon_names(format.outfmt))
-      inputs.taxon_names = std::make_shared<TaxonNames>(format.taxonomy, database, state_->run.notify);
+    if (shows_taxon_names(format.outfmt))
+      inputs.taxon_names = std::make_shared<TaxonNames>(format.taxonomy, database, state_->root_notify());
     formatter =
         make_format(format, plan.settings.program,
                     summarize_search(plan.settings, database, plan.selection, inputs), state_->root_notify());
     plan.settings.aligned_rows = formatter->needs_aligned_rows();
     plan.settings.query_masks = formatter->shows_masks();
-    plan.writes_beside = true;
+    plan.format = [&](Delivery& delivery, std::span<const QueryHits> hits) {
+      FormattedQueries formatted{.end_query = hits.back().query.ordinal + 1};
+      delivery.write(hits, *formatter, [&](std::string_view text) { formatted.text += text; });
+      return formatted;
+    };
+    plan.write_text = [&](const FormattedQueries& formatted) {
+      writer.write(formatted.text);
+      writer.reached(formatted.end_query);
+    };
     plan.write = [&](Delivery& delivery, std::span<const QueryHits> hits) {
       delivery.write(hits, *formatter, [&](std::string_view text) { writer.write(text); });
       writer.reached(hits.back().query.ordinal + 1);

@@ -1,6 +1,7 @@
 #include "shard/memory_plan.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "shard/slab.hpp"
 #include "support/fail.hpp"
@@ -16,6 +17,9 @@ constexpr std::uint64_t kLeastGpu = 8 * kMebibyte;
 constexpr std::uint64_t kBytesPerQuery = 1024;  // besides its letters, in all batches in flight
 constexpr std::uint64_t kBytesPerSeed = 64;
 constexpr std::uint64_t kBytesPerTiledBase = 16;  // its frames in their three roles, on the host
+
+/// The rest is for the work on one slab.
+std::uint64_t resident_share(std::uint64_t room) { return room - room / 6; }
 
 /// Bytes that some pieces take.
 struct Footprint {
@@ -39,7 +43,7 @@ class SlabPacker {
     plan.halo_bases = kSlabHaloBases;
     Footprint whole;
     for (const Piece& piece : shard) whole = whole + footprint(piece);
-    resident_ = plan.resident = whole.held() <= room_ - room_ / 6 && 2 * whole.bounds <= room_for_bounds_;
+    resident_ = plan.resident = whole.held() <= resident_share(room_) && 2 * whole.bounds <= room_for_bounds_;
     if (resident_) room_ -= whole.held();
 
     Footprint filled;
@@ -77,7 +81,7 @@ class SlabPacker {
   [[nodiscard]] bool fits(const Footprint& slab) const {
     // Small slabs let a load run under a scan, and a slow CPU see between them that another rank has failed.
     const std::uint64_t largest =
-        resident_ && on_gpu_ ? kernels::kLargestSlabLetters / (holds_proteins() ? 1 : 2) : 256 * kMebibyte;
+        on_gpu_ ? kernels::kLargestSlabLetters / (holds_proteins() ? 1 : 2) : 256 * kMebibyte;
     if (slab.letters > largest) return false;
     return resident_ ? slab.working <= room_
                      : 2 * slab.held() + slab.working <= room_ && 4 * slab.bounds <= room_for_bounds_;
@@ -128,41 +132,54 @@ std::uint64_t MemoryPlan::longest_query(const ScanNeeds& needs) const {
                              : 2 * std::min(device_bytes, host_bytes) / needs.bytes_per_query_letter;
 }
 
-MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard,
-                       const MemoryBudget& budget) {
+namespace {
+
+/// Without its slabs, whose room it returns too.
+std::pair<MemoryPlan, std::uint64_t> divide(Molecule molecule, const MemoryBudget& budget) {
   require(budget.host, kLeastHost, "-host_memory");
   if (budget.gpu) require(*budget.gpu, kLeastGpu, "-gpu_memory");
   const std::uint64_t host = budget.host - kHostOverhead;
   // Device arrays are allocated 1/32 larger than asked for.
   const std::uint64_t device = budget.gpu ? *budget.gpu - *budget.gpu / 32 : host / 2;
-  const TranslatedRoom translated = database.index().molecule == Molecule::kNucleotide
+  const TranslatedRoom translated = molecule == Molecule::kNucleotide
                                         ? translated_room(device, host, budget.gpu.has_value())
                                         : TranslatedRoom();
   const std::uint64_t for_queries = std::min(device / 16, 1024 * kMebibyte);
   const std::uint64_t query_bytes = std::min(for_queries, host / 8);
   const std::uint64_t for_pairs = std::min(device / 20, 128 * kMebibyte);
 
-  MemoryPlan plan{.translated_letters = translated.letters,
-                  .scratch_bytes = budget.gpu
-                                       ? std::min(device * 2 / 5, std::max(device / 12, 1024 * kMebibyte))
-                                       : std::min(device / 8, 128 * kMebibyte),
-                  .aligning_bytes = budget.gpu ? std::min({device / 16, host / 2, 2048 * kMebibyte}) : 0,
-                  .subject_bytes = database.index().molecule == Molecule::kProtein ? host / 16 : 0,
-                  .most_pairs = 8 * for_pairs,
-                  .most_seeds = std::min<std::uint64_t>(host / 8 / kBytesPerSeed, 1 << 23),
-                  .query_bytes = query_bytes,
-                  .batch_queries = std::min<std::uint64_t>(host / 16 / kBytesPerQuery, 1 << 20),
-                  .candidate_bytes = host / 16 * 3,
-                  .hit_bytes = host / 8,
-                  .text_bytes = host / 16,
-                  .one_query_bytes = std::max(host / 8 * 3, kLeastHost / 2),
-                  .host_bytes = host,
-                  .device_bytes = device};
-  SlabPacker(database, budget.gpu.has_value(),
-             device - plan.scratch_bytes - plan.aligning_bytes - for_queries - for_pairs - translated.bytes,
-             budget.gpu ? host / 2 : host)
+  const MemoryPlan plan{
+      .translated_letters = translated.letters,
+      .scratch_bytes = budget.gpu ? std::min(device * 2 / 5, std::max(device / 12, 1024 * kMebibyte))
+                                  : std::min(device / 8, 128 * kMebibyte),
+      .aligning_bytes = budget.gpu ? std::min({device / 16, host / 2, 2048 * kMebibyte}) : 0,
+      .subject_bytes = molecule == Molecule::kProtein ? host / 16 : 0,
+      .most_pairs = 8 * for_pairs,
+      .most_seeds = std::min<std::uint64_t>(host / 8 / kBytesPerSeed, 1 << 23),
+      .query_bytes = query_bytes,
+      .batch_queries = std::min<std::uint64_t>(host / 16 / kBytesPerQuery, 1 << 20),
+      .candidate_bytes = host / 16 * 3,
+      .hit_bytes = host / 8,
+      .text_bytes = host / 16,
+      .one_query_bytes = std::max(host / 8 * 3, kLeastHost / 2),
+      .host_bytes = host,
+      .device_bytes = device};
+  return {plan,
+          device - plan.scratch_bytes - plan.aligning_bytes - for_queries - for_pairs - translated.bytes};
+}
+
+}  // namespace
+
+MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard,
+                       const MemoryBudget& budget) {
+  auto [plan, room] = divide(database.index().molecule, budget);
+  SlabPacker(database, budget.gpu.has_value(), room, budget.gpu ? plan.host_bytes / 2 : plan.host_bytes)
       .pack(shard, plan);
   return plan;
+}
+
+std::uint64_t most_resident_bytes(Molecule molecule, std::uint64_t gpu_bytes) {
+  return resident_share(divide(molecule, {.host = std::max(gpu_bytes, kLeastHost), .gpu = gpu_bytes}).second);
 }
 
 }  // namespace shardblast

@@ -49,4 +49,7 @@ struct MemoryPlan {
 /// Refuses a budget that is too small, and says what would do.
 MemoryPlan plan_memory(const Database& database, const std::vector<Piece>& shard, const MemoryBudget& budget);
 
+/// The largest shard that stays on a GPU, with four bytes for each record.
+std::uint64_t most_resident_bytes(Molecule molecule, std::uint64_t gpu_bytes);
+
 }  // namespace shardblast

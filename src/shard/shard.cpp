@@ -1,5 +1,7 @@
 #include "shard/shard.hpp"
 
+#include <tbb/parallel_invoke.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -32,7 +34,7 @@ kernels::SlabSource Shard::source_of(std::size_t slab) {
 }
 
 void Shard::prepare() {
-  if (!plans_.empty()) prepared_ = source_of(0);
+  if (!plans_.empty()) prepared_ = {0, source_of(0)};
 }
 
 void Shard::load(kernels::Backend& backend, std::size_t slab) {
@@ -40,9 +42,15 @@ void Shard::load(kernels::Backend& backend, std::size_t slab) {
   LoadedSlab& slot = slots_[slab % slots_.size()];
   if (slot.plan == &plans_[slab]) return;
   slot.plan = nullptr;  // in case the load fails
-  kernels::SlabSource source = prepared_ ? std::exchange(prepared_, std::nullopt).value() : source_of(slab);
+  std::optional<PreparedSlab> prepared = std::exchange(prepared_, std::nullopt);
+  kernels::SlabSource source =
+      prepared && prepared->slab == slab ? std::move(prepared->source) : source_of(slab);
   if (!slot.content) slot.content = backend.make_slab();
-  slot.content->load(source);
+  // The link would idle while the next one's bounds are read.
+  const auto prepare_next = [&] {
+    if (!cache_ && slab + 1 < plans_.size()) prepared_ = {slab + 1, source_of(slab + 1)};
+  };
+  tbb::parallel_invoke(prepare_next, [&] { slot.content->load(source); });
   if (cache_) cache_->keep(slab);
   slot.plan = &plans_[slab];
   slot.bounds = std::move(source.bounds);

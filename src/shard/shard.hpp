@@ -46,6 +46,11 @@ class Shard {
     std::size_t piece;
   };
 
+  struct PreparedSlab {
+    std::size_t slab;
+    kernels::SlabSource source;
+  };
+
   kernels::SlabSource source_of(std::size_t slab);
   void load(kernels::Backend& backend, std::size_t slab);
 
@@ -56,7 +61,7 @@ class Shard {
   /// Slab i goes to slot i modulo their number.
   std::vector<LoadedSlab> slots_;
   std::unique_ptr<kernels::Slab> translated_;
-  std::optional<kernels::SlabSource> prepared_;
+  std::optional<PreparedSlab> prepared_;
   std::optional<DiskCache> cache_;
 };
 

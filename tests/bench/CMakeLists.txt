@@ -8,3 +8,7 @@ if(SHARDBLAST_PYTHON)
   add_test(NAME bench.Run COMMAND ${SHARDBLAST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/run_test.py)
   set_tests_properties(bench.Run PROPERTIES TIMEOUT 300 ENVIRONMENT SHARDBLAST_BUILD=${PROJECT_BINARY_DIR})
 endif()
+
+add_library(count_messages MODULE EXCLUDE_FROM_ALL count_messages.cpp)
+target_link_libraries(count_messages PRIVATE MPI::MPI_CXX)
+add_library(slow_reads MODULE EXCLUDE_FROM_ALL slow_reads.cpp)

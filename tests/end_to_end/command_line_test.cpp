@@ -215,8 +215,8 @@ TEST_F(CommandLine, FileErrorsGiveBlastsExitCodes) {
   expect_failure("blastp -query absent.fa -db DB -out hits.tsv", 1, "cannot open absent.fa");
   expect_failure("blastp -query queries.fa -db DB -out absent/hits.tsv", 1, "absent/hits.tsv");
   expect_failure("blastp -query queries.fa -db DB -out ./queries.fa", 1, "is an input");
-  expect_failure("blastp -query queries.fa -db absent -out hits.tsv", 2, "there is no database absent");
-  expect_failure("dbinfo -db absent", 2, "there is no database absent");
+  expect_failure("blastp -query queries.fa -db absent -out hits.tsv", 2, "database [absent] in search path");
+  expect_failure("dbinfo -db absent", 2, "database [absent] in search path");
   expect_failure("blastp -query queries.fa -db DB > /dev/full", 6, "No space left");
 }
 
@@ -246,7 +246,7 @@ class FailedSearch : public CommandLine, public ::testing::WithParamInterface<in
 
 TEST_P(FailedSearch, BadOptionsLeaveNoResult) {
   expect_failed_search("-query queries.fa -db DB -matrix PAM1", 1, "PAM1 is not supported");
-  expect_failed_search("-query queries.fa -db absent", 2, "there is no database absent");
+  expect_failed_search("-query queries.fa -db absent", 2, "database [absent] in search path");
   expect_failed_search("-query queries.fa -db DB -device cpu -merge nccl", 3, "needs a GPU");
 }
 

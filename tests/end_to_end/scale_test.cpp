@@ -179,6 +179,21 @@ TEST_P(Scale, VerifyNamesAFileThatIsDamagedTruncatedOrMissing) {
   expect_named();
 }
 
+using Plan = ProgramTest;
+
+TEST_F(Plan, SaysHowManyGpusHoldTheDatabase) {
+  use_stored_proteins();
+  const std::string search = "plan -query queries.fa -db ";
+  EXPECT_THAT(output_of(search + "DB"),
+              ::testing::AllOf(HasSubstr("GPUs that hold it: 1\n"), HasSubstr("An estimate")));
+  // 6 MB, of which a GPU of 8 MiB keeps under 3.
+  folder.write("large.fa", to_fasta(std::vector<Record>(600, {"p", std::string(10'000, 'L')})));
+  output_of("makedb -in large.fa -dbtype prot -out large");
+  EXPECT_THAT(output_of(search + "large -gpu_memory 8M"),
+              ::testing::AllOf(HasSubstr("GPUs that hold it: 3\n"), HasSubstr("streamed")));
+  EXPECT_EQ(run(search + "DB -program blastn").status, 2);
+}
+
 TEST_P(Scale, ProgressGoesToALogUnlessItIsOff) {
   const std::string command = search("-db DB -device cpu -batch_letters 1 -progress ");
   EXPECT_THAT(run(command + "1e-9").err,

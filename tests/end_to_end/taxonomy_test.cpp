@@ -56,7 +56,7 @@ TEST_F(Taxonomy, IdentifiersAreBlasts) {
 
 TEST_F(Taxonomy, ColumnsNameTheTaxa) {
   const std::string command = search("staxid staxids ssciname sscinames", "-max_target_seqs 4");
-  EXPECT_THAT(run(command).err, HasSubstr("need NCBI's names.dmp"));
+  EXPECT_THAT(run(command).err, HasSubstr("taxdb or names.dmp"));
   const ScopedVariable blastdb("BLASTDB", dump.path());
   EXPECT_THAT(
       lines_of(output_of(command, 2)),
@@ -127,7 +127,7 @@ TEST_F(Taxonomy, TaxaHaveChecksums) {
 TEST_F(Taxonomy, WithoutTheDumpIdsAreTakenAsTheyAre) {
   const Outcome outcome = run(search("sallacc", "-taxids 9606"));
   EXPECT_EQ(outcome.out, "P12345\nXP_012345\n");
-  EXPECT_THAT(outcome.err, HasSubstr("need NCBI's nodes.dmp"));
+  EXPECT_THAT(outcome.err, HasSubstr("sqlite3 or nodes.dmp"));
 }
 
 TEST_F(Taxonomy, RetiredIdsStandForTheirSuccessors) {

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include <functional>
+#include <thread>
 
 #include "cluster/together.hpp"
 
@@ -31,7 +32,11 @@ TEST(Merger, FallsBackToMpiWithAWarningWhenNcclCannotStart) {
   std::string messages;
   Merger merger(world(), false_placement(), {.notify = [&](std::string_view line) { messages += line; }},
                 true);
-  EXPECT_EQ(share_of_best_three(merger), world().is_root() ? 1 : 2);
+  // NCCL is tried beside the cuts, once the job has run for a while.
+  for (int cuts = 0; cuts < 2000 && world().least(messages.empty() ? 1 : 0) == 1; ++cuts) {
+    EXPECT_EQ(share_of_best_three(merger), world().is_root() ? 1 : 2);
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
   EXPECT_EQ(merger.transport(), "mpi");
   EXPECT_EQ(messages.find("warning: merging through MPI instead") != std::string::npos, world().is_root())
       << messages;

@@ -9,7 +9,7 @@
 namespace shardblast::kernels::cuda {
 namespace {
 constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
-constexpr std::size_t kMostReaders = 12;
+constexpr std::size_t kMostReaders = 16;
 }  // namespace
 
 Uploader::Uploader(int device)

@@ -48,13 +48,17 @@ ProteinScanner::ProteinScanner(const Gpu& gpu, const GpuSettings& settings)
 template <class P>
 FilterJob<P> ProteinScanner::make_job(const ProteinScan& scan, const OrderedSubjects& subjects,
                                       SurvivorBits bits, RowEncoding encode) {
-  const auto [panels, profiles] = pack_panels<P>(scan.queries, std::move(encode));
+  const HeldPanels& held = held_panels_.get(scan, [&] {
+    const auto [panels, profiles] = pack_panels<P>(scan.queries, std::move(encode));
+    panels_.upload(std::as_bytes(std::span(panels)), stream_);
+    return HeldPanels{static_cast<std::uint32_t>(panels.size()), profiles_.upload(profiles, stream_)};
+  });
   return {.subjects = subjects,
-          .panels = reinterpret_cast<const P*>(panels_.upload(std::as_bytes(std::span(panels)), stream_)),
-          .panel_count = static_cast<std::uint32_t>(panels.size()),
-          .claimed = claimed_.zeroed(panels.size(), stream_),
+          .panels = reinterpret_cast<const P*>(panels_.get()),
+          .panel_count = held.count,
+          .claimed = claimed_.zeroed(held.count, stream_),
           .survivors = bits,
-          .profiles = profiles_.upload(profiles, stream_)};
+          .profiles = held.profiles};
 }
 
 SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjects& subjects,
@@ -92,7 +96,8 @@ ScanCounts ProteinScanner::scan_spaced(const ProteinScan& scan, const DeviceSlab
   ScanCounts counts;
   Stopwatch watch;
   const OrderedSubjects subjects = order_.arrange(slab, scan.threshold_slope, stream_);
-  const SeedTable table = spaced_filter_.index(scan, scratch_, stream_);
+  const SeedTable& table =
+      seed_table_.get(scan, [&] { return spaced_filter_.index(scan, scratch_, stream_); });
   const bool are_short = !table.queries.by_position && longest_of(scan.queries) <= kLongestShortQuery;
   cover_in_stretches(0, subjects.count, [&](std::uint32_t begin, std::uint32_t end) {
     const auto passed =

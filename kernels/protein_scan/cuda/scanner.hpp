@@ -16,6 +16,11 @@ class ProteinScanner {
   ScanCounts scan(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
 
  private:
+  struct HeldPanels {
+    std::uint32_t count;
+    JoinedRows profiles;
+  };
+
   template <class P>
   FilterJob<P> make_job(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits,
                         RowEncoding encode = filter_row);
@@ -30,6 +35,8 @@ class ProteinScanner {
   RowInterleaver interleaver_;
   SpacedFilter spaced_filter_;
   SurvivorScorer scorer_;
+  OfQueries<SeedTable> seed_table_;
+  OfQueries<HeldPanels> held_panels_;
   DeviceArray<std::byte> panels_;
   DeviceProfiles profiles_;
   DeviceArray<std::uint32_t> claimed_;

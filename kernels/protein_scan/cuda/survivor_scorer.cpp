@@ -195,7 +195,8 @@ void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subje
   std::vector<SurvivorRun> survivors(scan.queries.size() * kLengthClasses);
   passed.count(subjects, static_cast<std::uint32_t>(scan.queries.size()), top_edge_,
                survivors_.reserve(survivors.size()), stream);
-  const std::vector<std::uint32_t> first_quads = upload_profile(scan, stream);
+  const std::vector<std::uint32_t>& first_quads =
+      first_quads_.get(scan, [&] { return upload_profile(scan, stream); });
   survivors_.download(survivors, stream);
   auto [runs, team_runs, long_runs] = plan(scan, survivors, first_quads, subjects.longest);
 

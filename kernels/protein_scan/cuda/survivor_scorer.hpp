@@ -46,6 +46,7 @@ class SurvivorScorer {
   std::uint32_t short_rows_;
   std::uint32_t top_edge_;
   std::uint64_t list_entries_;
+  OfQueries<std::vector<std::uint32_t>> first_quads_;
   DeviceProfiles queries_;
   DeviceArray<std::uint8_t> profile_;
   DeviceArray<SurvivorRun> survivors_;

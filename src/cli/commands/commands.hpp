@@ -17,6 +17,7 @@ void run_makeblastdb(Arguments arguments);
 void run_aliastool(Arguments arguments);
 void run_import(Arguments arguments);
 void run_dbcmd(Arguments arguments);
+void run_plan(Arguments arguments);
 void run_dbinfo(Arguments arguments);
 void run_verify(Arguments arguments);
 

@@ -10,31 +10,16 @@ namespace shardblast {
 namespace {
 
 /// Still in the cache when it is checked.
-constexpr std::uint64_t kMostAtOnce = 64 * kPageBytes;
+constexpr std::uint64_t kMostAtOnce = 256 * kPageBytes;
 
 }  // namespace
 
-ChunkArrays::ChunkArrays(const StoredName& name, const StoredIndex& index)
-    : index_(index), locations_(index.chunks.size()) {
+ChunkArrays::ChunkArrays(const StoredName& name, const StoredIndex& index) : index_(index) {
   const std::vector<std::uint64_t>& ids = index.chunk_files;
   for (std::size_t first = 0, end = 0; first < ids.size(); first = end) {
     while (end < ids.size() && ids[end] == ids[first]) ++end;
-    DataFile& file = files_.emplace_back(data_file_path(name, ids[first]), ids[first], end - first);
-    file_of_chunk_.resize(end, &file);
-    if (file.may_keep_hdf5()) continue;
-    for (std::size_t chunk = first; chunk < end; ++chunk) {
-      for (const ChunkArray array : arrays_of(index.molecule, index.chunks[chunk].features))
-        locate(chunk, array);
-    }
-    file.close_hdf5();
+    file_of_chunk_.resize(end, &files_.emplace_back(data_file_path(name, ids[first]), index, first, end));
   }
-}
-
-const ChunkArrays::Location& ChunkArrays::locate(std::size_t chunk, ChunkArray array) const {
-  return locations_.at(chunk).at(static_cast<std::size_t>(array)).get([&] {
-    const Hdf5File& file = file_of_chunk_[chunk]->hdf5();
-    return Location{file.extent(array_path(chunk, array)), file.extent(checksums_path(chunk, array))};
-  });
 }
 
 std::uint64_t ChunkArrays::bytes(std::size_t chunk, ChunkArray array) const {
@@ -44,7 +29,7 @@ std::uint64_t ChunkArrays::bytes(std::size_t chunk, ChunkArray array) const {
 /// Only an array's last page is short.
 void ChunkArrays::read_pages(std::size_t chunk, ChunkArray array, std::uint64_t offset,
                              std::span<std::byte> bytes) const {
-  const Location& location = locate(chunk, array);
+  const ArrayPlace& location = locate(chunk, array);
   const DataFile& file = *file_of_chunk_[chunk];
   file.read_at(location.data.offset + offset, bytes);
   std::vector<std::uint64_t> stored(divide_up(bytes.size(), kPageBytes));
@@ -88,7 +73,7 @@ void ChunkArrays::read(std::size_t chunk, ChunkArray array, std::uint64_t offset
 
 void ChunkArrays::read_each(std::size_t chunk, ChunkArray array, std::span<const ByteRange> ranges,
                             const std::function<void(std::size_t, std::span<const std::byte>)>& take) const {
-  constexpr std::uint64_t kWidestGap = 8 * kPageBytes;
+  constexpr std::uint64_t kWidestGap = 32 * kPageBytes;  // on a parallel file system, cheaper than a call
   std::vector<std::byte> buffer;
   for (std::size_t first = 0, next = 0; first < ranges.size(); first = next) {
     ByteRange joined = ranges[first];

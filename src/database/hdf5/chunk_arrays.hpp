@@ -10,12 +10,11 @@
 #include "database/hdf5/data_file.hpp"
 #include "database/hdf5/format.hpp"
 #include "database/hdf5/stored_index.hpp"
-#include "support/lazy.hpp"
 
 namespace shardblast {
 
 /// The arrays of a database's chunks. Every byte that it returns has passed a checksum. Safe from many
-/// threads; HDF5 and its one lock are needed only to find an array, once.
+/// threads, and without HDF5's one lock.
 class ChunkArrays {
  public:
   /// The index must outlive it.
@@ -40,12 +39,9 @@ class ChunkArrays {
   void verify(std::size_t chunk) const;
 
  private:
-  struct Location {
-    Hdf5File::Extent data;
-    Hdf5File::Extent checksums;
-  };
-
-  const Location& locate(std::size_t chunk, ChunkArray array) const;
+  [[nodiscard]] const ArrayPlace& locate(std::size_t chunk, ChunkArray array) const {
+    return file_of_chunk_.at(chunk)->place(chunk, array);
+  }
   void read_pages(std::size_t chunk, ChunkArray array, std::uint64_t offset,
                   std::span<std::byte> bytes) const;
   void check_range(std::size_t chunk, ChunkArray array, ByteRange range) const;
@@ -53,7 +49,6 @@ class ChunkArrays {
   const StoredIndex& index_;
   std::deque<DataFile> files_;
   std::vector<const DataFile*> file_of_chunk_;
-  std::vector<std::array<Lazy<Location>, kChunkArrays.size()>> locations_;
 };
 
 }  // namespace shardblast

@@ -1,37 +1,52 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <vector>
 
-#include "database/hdf5/hdf5.hpp"
+#include "database/hdf5/format.hpp"
+#include "database/hdf5/stored_index.hpp"
 #include "support/held_file.hpp"
+#include "support/lazy.hpp"
 
 namespace shardblast {
 
-/// A file of chunks. Each -append adds one, so there may be thousands: only the large ones and a process's
-/// first few keep HDF5's handle, which costs half a megabyte and a descriptor.
+/// Where an array of a chunk lies in its file.
+struct ArrayPlace {
+  Hdf5File::Extent data;
+  Hdf5File::Extent checksums;
+};
+
+/// Asks HDF5, which takes several small reads under its one lock.
+ArrayPlace find_array(const Hdf5File& file, std::size_t chunk, ChunkArray array);
+/// Lists the places of the arrays of these chunks, in order, so that readers need not ask.
+void write_places(Hdf5File& file, std::span<const ArrayPlace> places);
+
+/// A file of chunks. Each -append adds one, so there may be thousands: only a large one without a list of
+/// places keeps HDF5's handle, which costs half a megabyte and a descriptor.
 class DataFile {
  public:
-  DataFile(std::filesystem::path path, std::uint64_t id, std::size_t chunks);
-  DataFile(const DataFile&) = delete;
-  DataFile& operator=(const DataFile&) = delete;
-  ~DataFile();
+  /// The index must outlive it.
+  DataFile(std::filesystem::path path, const StoredIndex& index, std::size_t first_chunk,
+           std::size_t end_chunk);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// If not, look up all datasets at once, and then call close_hdf5().
-  [[nodiscard]] bool may_keep_hdf5() const { return may_keep_hdf5_; }
-  [[nodiscard]] const Hdf5File& hdf5() const { return hdf5_.value(); }
-  void close_hdf5() { hdf5_.reset(); }
+  [[nodiscard]] const ArrayPlace& place(std::size_t chunk, ChunkArray array) const;
 
   /// Safe from many threads, and takes no lock.
   void read_at(std::uint64_t offset, std::span<std::byte> bytes) const { file_.read_at(offset, bytes); }
 
  private:
+  using Places = std::array<ArrayPlace, kChunkArrays.size()>;
+
   std::filesystem::path path_;
+  const StoredIndex& index_;
+  std::size_t first_chunk_;
+  std::vector<Lazy<Places>> places_;
   std::optional<Hdf5File> hdf5_;
-  bool may_keep_hdf5_ = false;
   HeldFile file_;
 };
 

@@ -79,7 +79,7 @@ class Hdf5Volume final : public Volume {
   }
 
   void prepare(std::size_t chunk) const override {
-    for (const ChunkArray array : {kLetters, kRecordBounds}) static_cast<void>(arrays_.bytes(chunk, array));
+    static_cast<void>(arrays_.bytes(chunk, kLetters));
     if (holds_dna()) bases_.prepare(chunk);
   }
 

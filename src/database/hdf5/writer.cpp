@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "database/hdf5/build_lock.hpp"
 #include "database/hdf5/chunk_builder.hpp"
+#include "database/hdf5/data_file.hpp"
 #include "support/fail.hpp"
 #include "support/host_memory.hpp"
 #include "support/leftovers.hpp"
@@ -36,6 +38,7 @@ class DataFileWriter {
                           kChunkArrays[number].width);
       file_.value().write(checksums_path(index_.chunks.size(), array),
                           std::as_bytes(std::span(chunk.checksums[number])), sizeof(std::uint64_t));
+      places_.push_back(find_array(file_.value(), index_.chunks.size(), array));
       bytes_ += chunk.bytes(array).size();
     }
     index_.add(chunk.entry);
@@ -60,6 +63,7 @@ class DataFileWriter {
     for (const Chunk& chunk : chunks) content.push_back(chunk.checksum);
     ids_.push_back(checksum_of(content));
     index_.chunk_files.resize(index_.chunks.size(), ids_.back());
+    write_places(file_.value(), std::exchange(places_, {}));
     write_version(file_.value(), chunks);
     file_.value().set_number("volume", ids_.back());
     file_.value().close();
@@ -71,6 +75,7 @@ class DataFileWriter {
   std::deque<PendingFile> pending_;
   std::vector<std::uint64_t> ids_;
   std::optional<Hdf5File> file_;
+  std::vector<ArrayPlace> places_;
   std::size_t first_chunk_ = 0;
   std::uint64_t bytes_ = 0;
 };

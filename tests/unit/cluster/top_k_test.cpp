@@ -17,7 +17,7 @@ namespace {
 using Keys = std::vector<HitOrder>;
 using Lists = std::vector<Keys>;
 
-/// Few different E-values and scores, so that cuts fall within ties and every byte of a key gets to decide.
+/// Few different E-values and scores, so that cuts fall within ties and every word of a key gets to decide.
 Keys make_keys(RandomSequences& random, std::size_t count) {
   constexpr std::array kEvalues{0.0, 1e-200, 1e-180, 1e-5, 1.0000000000000002e-5, 9.5};
   Keys keys;
@@ -35,23 +35,40 @@ Keys best_by_sorting(Keys keys, std::size_t k) {
   return keys;
 }
 
-/// Runs each rank in a thread, and returns what all of them keep of each list.
-Lists select_together(const std::vector<Lists>& ranks, std::size_t k) {
-  std::vector<std::span<std::uint32_t>> offered(ranks.size());
-  std::barrier all_reduce(std::ssize(ranks), [&]() noexcept {
-    for (std::size_t at = 0; at < offered.front().size(); ++at) {
-      std::uint32_t sum = 0;
-      for (const auto values : offered) sum += values[at];
-      for (const auto values : offered) values[at] = sum;
-    }
-  });
+/// An all-reduce among threads.
+template <class T, class Join>
+class AllReduce {
+ public:
+  explicit AllReduce(std::size_t ranks) : offered_(ranks), met_(std::ssize(offered_)) {}
+
+  void operator()(std::size_t rank, std::span<T> values) {
+    offered_[rank].assign(values.begin(), values.end());
+    met_.arrive_and_wait();
+    std::ranges::fill(values, 0);
+    for (const auto& other : offered_) std::ranges::transform(values, other, values.begin(), Join());
+    met_.arrive_and_wait();
+  }
+
+ private:
+  std::vector<std::vector<T>> offered_;
+  std::barrier<> met_;
+};
+
+/// Runs each rank in a thread, and returns what all of them keep of each list. Counts the first one's
+/// `bytes`.
+Lists select_together(const std::vector<Lists>& ranks, std::size_t k, std::size_t& bytes) {
+  AllReduce<std::uint32_t, std::plus<>> sum(ranks.size());
+  AllReduce<std::uint64_t, std::remove_const_t<decltype(std::ranges::max)>> max(ranks.size());
   Lists kept(ranks.front().size());
   std::mutex keeping;
   const auto run = [&](std::size_t rank) {
-    const auto counts = count_among_best(ranks[rank], k, [&](std::span<std::uint32_t> values) {
-      offered[rank] = values;
-      all_reduce.arrive_and_wait();
-    });
+    const auto through = [&](auto& reduce) {
+      return [&](auto values) {
+        if (rank == 0) bytes += values.size_bytes();
+        reduce(rank, values);
+      };
+    };
+    const auto counts = count_among_best(ranks[rank], k, {through(sum), through(max)});
     const std::scoped_lock lock(keeping);
     for (std::size_t list = 0; list < kept.size(); ++list)
       std::ranges::copy(std::span(ranks[rank][list]).first(counts[list]), std::back_inserter(kept[list]));
@@ -92,12 +109,22 @@ TEST(TopK, RanksKeepWhatAPlainSortKeeps) {
       Lists lists;
       for (const std::size_t size : {0 * k, k - 1, k, k + 1, k + 1, 4 * k, 4 * k, 2000 + k})
         lists.push_back(make_keys(random, size));
-      const Lists kept = select_together(deal(random, lists, rank_count), k);
+      std::size_t bytes = 0;
+      const Lists kept = select_together(deal(random, lists, rank_count), k, bytes);
       for (std::size_t list = 0; list < lists.size(); ++list)
         EXPECT_TRUE(kept[list] == best_by_sorting(lists[list], k))
             << rank_count << " ranks, k " << k << ", list " << list;
     }
   }
+}
+
+TEST(TopK, TiesTakeOneRound) {
+  std::vector<Lists> ranks(2, Lists(1));
+  for (std::uint64_t ordinal = 8; ordinal > 0; --ordinal)
+    ranks[ordinal % 2][0].emplace_back(1e-50, 300, ordinal);
+  std::size_t bytes = 0;
+  EXPECT_EQ(select_together(ranks, 1, bytes).at(0).at(0).ordinal(), 8);
+  EXPECT_LT(bytes, 128);
 }
 
 TEST(TopK, AShortlistKeepsTheBest) {

@@ -170,7 +170,7 @@ TEST_F(DatabaseFiles, AreNamedWhenMissing) {
   for (const int which : {0, 1}) {
     const fs::path file = build_in_files().at(which);
     fs::remove(file);
-    EXPECT_THAT([&] { const Database opened(name); }, fails_with(Fault::kDatabase, file));
+    EXPECT_THAT([&] { const Database opened(name); }, fails_with(Fault::kDatabase, which == 0 ? name : file));
   }
 }
 

@@ -142,7 +142,7 @@ TEST_F(Search, ReportsEveryQueryInOrderWithItsHits) {
 }
 
 TEST_F(Search, ThrowsErrorsOfTheRightKind) {
-  EXPECT_THAT([&] { results({}); }, fails_with(Fault::kDatabase, "there is no database"));
+  EXPECT_THAT([&] { results({}); }, fails_with(Fault::kDatabase, "No alias or index file found"));
   use(make_families(1, {3}));
   EXPECT_THAT([&] { results({.matrix = "PAM1"}); }, fails_with(Fault::kInput, "PAM1", "BLOSUM62"));
   folder.write("queries.fa", ">a\nM?\n");

@@ -30,7 +30,7 @@ class TilePairs : public ::testing::Test {
   /// The record of each pair of tiles that is kept, in order.
   std::vector<std::uint64_t> finish(Shortlist& list) {
     std::vector<std::uint64_t> records;
-    const CandidateLists kept = first_cut(list, false, world, merger);
+    const CandidateLists kept = first_cut(list, world, merger);
     for (const Candidate& each : kept.at(0))
       records.insert(records.end(), tile_pairs_of(each).size(), each.ordinal());
     std::ranges::sort(records);
