@@ -41,7 +41,9 @@ Owners choose_owners(Lists lists, std::span<const Query> queries, const AlignRoo
     units.push_back(static_cast<std::uint32_t>(divide_up(bytes_of(list), kUnit)));
   world.sum(units);
   if (world.is_root()) require_room_for_query(units.front() * kUnit, room.for_one_query);
-  const auto bytes_at = [&](std::size_t at) { return units[at] * kUnit + 64 + queries[at].title.size() / 8; };
+  const auto bytes_at = [&](std::size_t at) {
+    return units[at] * kUnit + 64 + (queries[at].title.size() + queries[at].letters.size()) / 8;
+  };
   const bool fit_as_text = bytes_at(0) <= room.for_text / kTextPerByte;
   const std::uint64_t most =
       fit_as_text ? std::min(room.for_hits, room.for_text / kTextPerByte) : room.for_hits;
@@ -69,15 +71,16 @@ void send_to_owners(Lists lists, std::span<const int> owners, World& world) {
   }
 }
 
-void cull(std::vector<Candidate>& packed, std::uint32_t limit) {
+void cull(std::vector<Candidate>& packed, const Settings& settings) {
   std::vector<Hit> hits;
   for (const Candidate& hit : std::exchange(packed, {})) hits.push_back(to_hit(hit));
-  cull(hits, limit);
+  if (settings.best_hit) keep_best_hits(hits, *settings.best_hit, settings.traits());
+  if (settings.culling_limit > 0) cull(hits, settings.culling_limit);
   for (const Hit& hit : hits) packed.push_back(to_candidate(hit));
 }
 
 void limit_hits(QueryHits& result, const Settings& settings) {
-  if (settings.culling_limit > 0) cull(result.hits, settings.culling_limit);
+  if (settings.culling_limit > 0 || settings.best_hit) cull(result.hits, settings);
   keep_best(result.hits, settings.max_target_seqs);
   if (settings.qcov_hsp_perc == 0) return;
   for (Candidate& packed : result.hits) {
