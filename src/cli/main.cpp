@@ -31,6 +31,7 @@ With SHARDBLAST_ALONE=1 in the environment, each task runs its own command inste
   dbinfo       describe a database
   dbcmd        print a database's sequences, as blastdbcmd does
   verify       check all of a database's checksums
+  plan         estimate the GPUs and the time that a search needs
   format       write an archive of -outfmt 11 in another format, as blast_formatter does
   blastp       search a protein database with proteins
   blastn       search a nucleotide database with nucleotides
@@ -77,6 +78,7 @@ void run_alone(const std::string& command, Arguments arguments) {
   if (command == "makedb") return run_makedb(arguments);
   if (command == "import") return run_import(arguments);
   if (command == "dbcmd") return run_dbcmd(arguments);
+  if (command == "plan") return run_plan(arguments);
   if (command == "format") return run_formatter(arguments);
   if (command == "dbinfo") return run_dbinfo(arguments);
   if (command == "verify") return run_verify(arguments);
