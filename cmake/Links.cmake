@@ -1,6 +1,6 @@
 # Links under the names of BLAST+'s commands: in links/ of the build, and as the install component "links".
 block()
-  set(names blastp blastn blastx tblastn tblastx makeblastdb blastdbcmd)
+  set(names blastp blastn blastx tblastn tblastx psiblast makeblastdb blastdbcmd)
   set(destination ${CMAKE_INSTALL_LIBEXECDIR}/shardblast)
   file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_LIBEXECDIR}/shardblast ${CMAKE_INSTALL_FULL_BINDIR}/shardblast)
   set(built ${PROJECT_BINARY_DIR}/links)

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "shardblast/profile.hpp"
+
 namespace shardblast {
 
 enum class Molecule { kProtein, kNucleotide };
@@ -123,6 +125,9 @@ struct SearchOptions {
 
   /// Unset for the whole database.
   std::optional<RecordFilter> filter;
+
+  /// Makes blastp psiblast: a query then has a result for each round. tblastn takes only a PSSM.
+  std::optional<ProfileOptions> profile;
 };
 
 enum class Device { kAuto, kGpu, kCpu };

@@ -56,6 +56,7 @@ struct QueryResult {
   std::string title;
   std::vector<Hit> hits;
   std::vector<FrameMasks> masks;  ///< only if it has hits; see SearchOptions::query_masks
+  ProfileRound round;             ///< see SearchOptions::profile
 };
 
 }  // namespace shardblast

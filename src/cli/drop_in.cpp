@@ -18,6 +18,7 @@ namespace {
 constexpr auto kTools = std::to_array<Link>({
     {.name = "makeblastdb", .command = "makedb"},
     {.name = "blastdbcmd", .command = "dbcmd"},
+    {.name = "psiblast", .command = "psiblast"},
 });
 
 constexpr std::string_view kMarker = "This file marks a shardblast database, which BLAST+ cannot read.\n";

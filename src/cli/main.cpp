@@ -9,6 +9,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/drop_in.hpp"
 #include "cli/failure.hpp"
+#include "cli/flags/profile_flags.hpp"
 #include "cli/launch.hpp"
 #include "cluster/together.hpp"
 #include "support/file.hpp"
@@ -32,6 +33,8 @@ With SHARDBLAST_ALONE=1 in the environment, each task runs its own command inste
   blastx    search a protein database with translated nucleotides
   tblastn   search a translated nucleotide database with proteins
   tblastx   search a translated nucleotide database with translated nucleotides
+  psiblast  search a protein database in rounds, with profiles
+  msa       make a multiple alignment of each protein, for structure prediction
 
 'shardblast COMMAND -help' lists a command's options.
 )";
@@ -74,8 +77,8 @@ void run_alone(const std::string& command, Arguments arguments) {
 bool joins_launched_ranks(Arguments words) {
   if (started_as || words.empty() || is_told_to_run_alone()) return false;
   if (find_flag(words, "version") || find_flag(words, "help") || find_flag(words, "h")) return false;
-  return words.front() == "makedb" || words.front() == "import" ||
-         std::ranges::count(kPrograms, words.front(), &ProgramTraits::name) > 0;
+  return words.front() == "makedb" || words.front() == "import" || words.front() == "psiblast" ||
+         words.front() == "msa" || std::ranges::count(kPrograms, words.front(), &ProgramTraits::name) > 0;
 }
 
 int run(World& world, Arguments words) {
@@ -87,8 +90,11 @@ int run(World& world, Arguments words) {
     return 0;
   }
   for (const ProgramTraits& program : kPrograms) {
-    if (command == program.name) return run_search_command(program, world, arguments);
+    if (command == program.name)
+      return run_search_command({.options = {.program = program.program}}, world, arguments);
   }
+  if (command == "psiblast") return run_search_command(psiblast_request(), world, arguments);
+  if (command == "msa") return run_search_command(msa_request(), world, arguments);
   together(world, [&] {
     if (world.is_root()) run_alone(command, arguments);
   });

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "cli/commands/commands.hpp"
+#include "cli/flags/profile_flags.hpp"
 #include "cli/overwrite_guard.hpp"
 #include "search/select_records.hpp"
 
@@ -16,13 +17,16 @@ namespace fs = std::filesystem;
 /// The format always does, as stored text must never be continued in another.
 Fingerprint fingerprint_of(const SearchRequest& request, const ParsedFlags& flags,
                            const DatabaseFacts& database, const ResultStart& start) {
-  Fingerprint fingerprint{{"the program", std::string(traits_of(request.options.program).name)},
+  Fingerprint fingerprint{{"the program", std::string(command_of(request))},
                           {"the query file's checksum", fingerprint_of_file(request.queries.file)},
                           {"the database's checksum", fmt::format("{:016x}", database.checksum)}};
   for (const auto& [name, value] : flags.not_default) fingerprint["-" + name] = value;
   fingerprint["-outfmt"] = request.format.outfmt;
   for (const char* name : {"-query", "-db", "-subject", "-out", "-report", "-config", "-taxonomy"})
     fingerprint.erase(name);
+  fingerprint.erase("-hits");
+  if (command_of(request) == "msa")
+    fingerprint["-out"] = flags.values.at("out");  // it holds the finished files
   if (start.filter_checksum && request.filter.records)
     fingerprint[flag_of(*request.filter.records)] =
         fmt::format("a list with the checksum {:016x}", *start.filter_checksum);
@@ -53,7 +57,7 @@ void keep_defaults_of_checkpoint(World& world, SearchRequest& request) {
 
 std::uint64_t ResultWriter::start(const ResultStart& start) {
   refuse_to_overwrite(
-      flags_, {"out", "report"}, start.inputs,
+      flags_, search_outputs(), start.inputs,
       request_.checkpoint ? Checkpoint::files_in(*request_.checkpoint) : std::vector<fs::path>());
   if (request_.checkpoint) {
     open_checkpoint(*request_.checkpoint, start);

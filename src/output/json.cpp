@@ -45,15 +45,21 @@ class JsonFormat final : public Format {
                 {"reference", one_line(search_.reference())},
                 {"search_target", target()},
                 {"params", parameters()}};
-    if (search_.inputs.subjects_are_a_file) {
+    if (search_.has_rounds()) {
+      report["results"]["iterations"].push_back(
+          {{"iter_num", result.round.number}, {"search", describe_query(result)}});
+    } else if (search_.inputs.subjects_are_a_file) {
       report["results"]["bl2seq"].push_back(describe_query(result));
     } else {
       report["results"]["search"] = describe_query(result);
     }
-    if (result.ordinal > 0) text += ",\n";
+    if (result.ordinal > 0 || result.round.number > 1) text += ",\n";
     // The hits are put in one by one, as all of them may not fit in memory.
     constexpr std::string_view kHits = R"("hits": [)";
-    const std::string whole = dump({{"report", std::move(report)}});
+    std::string whole = dump({{"report", std::move(report)}});
+    // A query's rounds are the elements of one list.
+    if (result.round.number > 1) whole.erase(0, whole.rfind("\n        {\n", whole.rfind(kHits)) + 1);
+    if (!result.round.is_last) whole.erase(whole.rfind("\n      ]"));
     const std::size_t start = whole.rfind(kHits);
     const std::string new_line = whole.substr(whole.rfind('\n', start), start - whole.rfind('\n', start));
     text.append(whole, 0, start + kHits.size());
@@ -63,7 +69,7 @@ class JsonFormat final : public Format {
       for (const std::string_view line : split(hit, "\n")) text.append(new_line).append("  ").append(line);
     }
     if (!result.hits.empty()) text += new_line;
-    text.append(whole, start + kHits.size()).push_back('\n');
+    text.append(whole, start + kHits.size()).append(result.round.is_last ? "\n" : "");
   }
 
   [[nodiscard]] std::string footer(std::uint64_t /*queries*/) const override { return "]\n}\n"; }
@@ -108,7 +114,7 @@ class JsonFormat final : public Format {
                     {"db_len", search_.database->index().letters()},
                     {"hsp_len", space.edge},
                     {"eff_space", static_cast<std::uint64_t>(std::min(space.cells, kLargestInteger))},
-                    {"kappa", search_.gapped.k},
+                    {"kappa", search_.gapped_for(result).k},
                     {"lambda", search_.gapped.lambda},
                     {"entropy", search_.gapped.entropy}};
     if (result.hits.empty()) json["message"] = "No hits found";

@@ -110,21 +110,24 @@ class PairwiseFormat final : public Format {
     const Index& index = search_.database->index();
     return fmt::format(
         "{}\n\n\nReference: {}\n\n\n{}\nDatabase: {}\n           {} sequences; {} total letters\n\n",
-        search_.version_line(), search_.reference(), search_.program == "blastp" ? kCompositionReference : "",
-        database_title(), with_commas(index.records()), with_commas(index.letters()));
+        search_.version_line(), search_.reference(),
+        search_.program == "blastp" || search_.has_rounds() ? kCompositionReference : "", database_title(),
+        with_commas(index.records()), with_commas(index.letters()));
   }
 
   void format(const QueryReport& result, std::string& text) const override {
+    if (search_.has_rounds()) text += fmt::format("Results from round {}\n", result.round.number);
     text += fmt::format("\n\nQuery= {}\n\nLength={}\n", wrap_query_title(query_title(result)), result.length);
     if (result.hits.empty()) {
       text += "\n\n***** No hits found *****\n\n\n";
     } else {
-      add_descriptions(text, result.hits);
+      add_descriptions(text, result.hits, result.round);
       text += "\n\n";
       for (std::size_t at = 0; at < std::min<std::size_t>(layout_.num_alignments, result.hits.size()); ++at)
         text += alignments(result, result.hits[at]);
     }
     text += statistics(result);
+    if (result.round.has_converged) text += kConvergedText;
   }
 
   /// It gives no date, so that a rebuilt database gives the same bytes.
@@ -153,7 +156,7 @@ class PairwiseFormat final : public Format {
                         : search_.database->index().title);
   }
 
-  void add_descriptions(std::string& text, const HitList& hits) const {
+  void add_descriptions(std::string& text, const HitList& hits, const ProfileRound& round) const {
     const std::size_t count = std::min<std::size_t>(layout_.num_descriptions, hits.size());
     if (count == 0) return;
     std::size_t bits_width = std::string_view("(Bits)").size();
@@ -163,16 +166,23 @@ class PairwiseFormat final : public Format {
       bits_width = std::max(bits_width, format_bit_score(hit.hsps.front().bit_score).size());
       evalue_width = std::max(evalue_width, format_short_evalue(hit.hsps.front().evalue).size());
     }
-    text += fmt::format("{:{}}  {:{}}    E\n{:{}} {:{}}  Value{}\n\n", "", kTextWidth, "Score", bits_width,
+    text += fmt::format("{:{}}  {:{}}    E\n{:{}} {:{}}  Value{}\n", "", kTextWidth, "Score", bits_width,
                         "Sequences producing significant alignments:", kTextWidth, "(Bits)", bits_width,
                         search_.counts_linked ? fmt::format("{:>{}}", "N", evalue_width - 2) : "");
-    for (std::size_t at = 0; at < count; ++at) {
-      const Hit& hit = hits[at];
-      text += fmt::format("{}  {:{}}  {:{}}{}\n", fit_title(name_subject(search_, hit).defline),
-                          format_bit_score(hit.hsps.front().bit_score), bits_width,
-                          format_short_evalue(hit.hsps.front().evalue), evalue_width,
-                          search_.counts_linked ? fmt::format("  {}", hit.hsps.front().linked) : "");
-    }
+    const auto add_list = [&](std::string_view heading, bool were_in_model) {
+      text += heading;
+      for (std::size_t at = 0; at < count; ++at) {
+        const Hit& hit = hits[at];
+        if (std::ranges::binary_search(round.in_model, hit.ordinal) != were_in_model) continue;
+        text += fmt::format("{}  {:{}}  {:{}}{}\n", fit_title(name_subject(search_, hit).defline),
+                            format_bit_score(hit.hsps.front().bit_score), bits_width,
+                            format_short_evalue(hit.hsps.front().evalue), evalue_width,
+                            search_.counts_linked ? fmt::format("  {}", hit.hsps.front().linked) : "");
+      }
+    };
+    if (round.in_model.empty()) return add_list("\n", false);
+    add_list("Sequences used in model and found again:\n\n", true);
+    add_list("\nSequences not found previously or not previously below threshold:\n\n", false);
   }
 
   [[nodiscard]] std::string alignments(const QueryReport& result, const Hit& hit) const {
@@ -235,8 +245,9 @@ class PairwiseFormat final : public Format {
   }
 
   [[nodiscard]] std::string statistics(const QueryReport& result) const {
-    return fmt::format("\n{}\n{}\nEffective search space used: {:.0f}\n", constants(search_.ungapped, false),
-                       search_.has_gaps ? "Gapped\n" + constants(search_.gapped, true) : "",
+    return fmt::format("\n{}\n{}\nEffective search space used: {:.0f}\n",
+                       constants(search_.ungapped_for(result), false),
+                       search_.has_gaps ? "Gapped\n" + constants(search_.gapped_for(result), true) : "",
                        search_.effective_space(result).cells);
   }
 

@@ -58,6 +58,7 @@ struct QueryReport {
   std::string title;
   HitList hits;
   std::vector<FrameMasks> masks;
+  ProfileRound round;
 };
 
 }  // namespace shardblast

@@ -28,6 +28,22 @@ std::string_view SearchSummary::reference() const {
          "protein database search programs\", Nucleic Acids Res. 25:3389-3402.";
 }
 
+ScoreScale SearchSummary::gapped_for(const QueryReport& query) const {
+  ScoreScale scale = gapped;
+  if (query.round.constants.k > 0) scale.k = query.round.constants.k;
+  return scale;
+}
+
+ScoreScale SearchSummary::ungapped_for(const QueryReport& query) const {
+  ScoreScale scale = ungapped;
+  if (const ProfileConstants& own = query.round.constants; own.k > 0) {
+    scale.lambda = own.ungapped_lambda;
+    scale.k = own.ungapped_k;
+    scale.entropy = own.ungapped_entropy;
+  }
+  return scale;
+}
+
 std::string SearchSummary::filter() const {
   if (!masks_low_complexity && !masks_softly) return "F";
   return fmt::format("{}{}", masks_low_complexity ? "L;" : "", masks_softly ? "m;" : "");

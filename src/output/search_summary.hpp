@@ -17,6 +17,8 @@ namespace shardblast {
 /// The release whose formats these are. Parsers choose their rules by it.
 inline constexpr std::string_view kBlastVersion = "2.17.0+";
 
+inline constexpr std::string_view kConvergedText = "\nSearch has CONVERGED!\n";
+
 /// As the user named them.
 struct SearchInputs {
   std::string queries;
@@ -66,6 +68,11 @@ struct SearchSummary {
   [[nodiscard]] std::string version_line() const;
   /// The paper that BLAST+ cites for this search, in the lines of the pairwise report.
   [[nodiscard]] std::string_view reference() const;
+  /// Whether results are numbered as rounds.
+  [[nodiscard]] bool has_rounds() const { return program == "psiblast"; }
+  /// The constants of the query's profile, if it has one.
+  [[nodiscard]] ScoreScale gapped_for(const QueryReport& query) const;
+  [[nodiscard]] ScoreScale ungapped_for(const QueryReport& query) const;
   /// The masking, in the codes of the XML and JSON reports.
   [[nodiscard]] std::string filter() const;
   /// The letters that -query_loc leaves.

@@ -49,6 +49,7 @@ class TabularFormat final : public Format {
         text += '\n';
       }
     }
+    if (result.round.has_converged) text += kConvergedText;
   }
 
   [[nodiscard]] std::string footer(std::uint64_t queries) const override {
@@ -70,7 +71,9 @@ class TabularFormat final : public Format {
   [[nodiscard]] std::string comments(const QueryReport& result) const {
     const std::string name = one_line(search_.inputs.subjects);
     std::string text = fmt::format(
-        "# {}\n# Query: {}\n# Database: {}\n", search_.version_line(), query_title(result),
+        "# {}\n{}# Query: {}\n# Database: {}\n", search_.version_line(),
+        search_.has_rounds() ? fmt::format("# Iteration: {}\n", result.round.number) : "",
+        query_title(result),
         search_.inputs.subjects_are_a_file ? "User specified sequence set (Input: " + name + ")" : name);
     std::size_t lines = 0;
     for (const Hit& hit : result.hits) lines += hit.hsps.size();

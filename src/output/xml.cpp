@@ -61,10 +61,10 @@ class XmlFormat final : public Format {
   [[nodiscard]] bool shows_masks() const override { return !search_.aligns_bases; }
 
   void format(const QueryReport& result, std::string& text) const override {
-    if (result.ordinal == 0) text += preamble(result);
+    if (result.ordinal == 0 && result.round.number <= 1) text += preamble(result);
     text += "<Iteration>\n";
     const Children add{text, "Iteration", 2};
-    add("iter-num", result.ordinal + 1);
+    add("iter-num", search_.has_rounds() ? result.round.number : result.ordinal + 1);
     add_query(add, result);
     text += "<Iteration_hits>\n";
     for (std::size_t at = 0; at < result.hits.size(); ++at) add_hit(text, result, result.hits[at], at + 1);
@@ -157,7 +157,7 @@ class XmlFormat final : public Format {
     add("db-len", search_.database->index().letters());
     add("hsp-len", space.edge);
     add("eff-space", fmt::format("{:.0f}", space.cells));
-    add("kappa", fmt::format("{:.15g}", search_.gapped.k));
+    add("kappa", fmt::format("{:.15g}", search_.gapped_for(result).k));
     add("lambda", fmt::format("{:.15g}", search_.gapped.lambda));
     add("entropy", fmt::format("{:.15g}", search_.gapped.entropy));
     text += "    </Statistics>\n  </Iteration_stat>\n";

@@ -123,7 +123,11 @@ bool AdjustedRound::find_next() {
               : composition_of(is_unmasked_ ? shared.letters.subject : shared.masked->letters(),
                                subject_frame, start.begin.subject, start.end.subject);
       if (of_query.residues == 0 || of_subject.residues == 0) continue;
-      matrix_ = scoring_.adjuster.value().matrix_for(of_query, of_subject);
+      if (const ProfileScaling* scaling = first_->query->scaling) {
+        scaled_profile_ = scaling->rows_for(of_subject);
+      } else {
+        matrix_ = scoring_.adjuster.value().matrix_for(of_query, of_subject);
+      }
       ++shared.matrices;
     }
     shared.was_dense = dense;
@@ -137,11 +141,12 @@ kernels::AnchorJob AdjustedRound::job_for(const FramedAlignment& first) const {
   // So wide a drop stands for Smith-Waterman with the adjusted matrix.
   constexpr double kOptimumsBits = 100;
   const double least_bits = first.is_optimum && scoring_.seeks_every_optimum ? kOptimumsBits : 0;
-  return anchored({.query = shared.letters.query,
+  return anchored({.query = matrix_ ? shared.letters.query
+                                    : Profile{shared.letters.query.letters, ScoreRows(scaled_profile_)},
                    .subject = is_unmasked_ ? shared.letters.subject : shared.masked->letters(),
                    .gaps = fine(scoring_.statistics.gaps()),
                    .x_drop = scoring_.x_drop(std::max(scoring_.drops.final, least_bits), kFineScale),
-                   .matrix = &matrix_.value()},
+                   .matrix = matrix_ ? &*matrix_ : nullptr},
                   shared.local(first).seed);
 }
 

@@ -6,19 +6,25 @@
 
 #include "align/describe.hpp"
 #include "align/gapped.hpp"
+#include "protein/profile_frame.hpp"
 #include "protein/rounds.hpp"
+#include "support/knob.hpp"
 
 namespace shardblast {
 namespace {
 
-MeasuredFrame measure(const QueryFrame& query, const ProteinScoring& scoring) {
+MeasuredFrame measure(const QueryFrame& query, const ProteinScoring& scoring, const ProfileScaling* scaling) {
   const ProteinStatistics& statistics = scoring.statistics;
+  ScoreScale scale = statistics.gapped();
+  if (query.profile != nullptr) scale.k = scaling != nullptr ? scaling->k() : query.profile->constants.k;
   return {.letters = &query,
-          .rows = &scoring.matrix.scores,
+          .rows = scored_rows(query, scoring.matrix.scores),
           .ungapped = statistics.ungapped(),
-          .scale = statistics.gapped(),
-          .trigger = std::min(static_cast<int>(statistics.ungapped().score(kTriggerBits)),
-                              statistics.lowest_score(scoring.first_pass_evalue, query.real.size()))};
+          .scale = scale,
+          .trigger = std::min(
+              static_cast<int>(statistics.ungapped().score(scoring.trigger_bits)),
+              statistics.lowest_score(scoring.first_pass_evalue_of(query.profile), query.real.size())),
+          .scaling = scaling};
 }
 
 std::uint32_t ask_for_seeds(const ProteinPair& pair, ProteinJobs& jobs) {
@@ -34,19 +40,41 @@ std::uint32_t ask_for_seeds(const ProteinPair& pair, ProteinJobs& jobs) {
 }
 
 /// As in BLAST+, the E-value comes from the unrounded score.
-void keep_significant(std::span<StrandPair> pairs, const ProteinScoring& scoring, double evalue) {
-  for (StrandPair& pair : pairs) {
-    for (FramedAlignment& a : pair.alignments)
-      a.evalue = scoring.statistics.evalue(a.plain_score(), pair.query->letters->real.size(),
-                                           pair.subject->length());
-    std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > evalue; });
+void keep_significant(StrandPair& pair, const ProteinScoring& scoring, double evalue) {
+  const double factor = pair.query->scale.k / scoring.statistics.gapped().k;
+  for (FramedAlignment& a : pair.alignments)
+    a.evalue = factor * scoring.statistics.evalue(a.plain_score(), pair.query->letters->real.size(),
+                                                  pair.subject->length());
+  std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > evalue; });
+}
+
+/// Gives the doubtful alignments the E-values of their sums of paths.
+void keep_by_sums(StrandPair& pair, const ForwardModel& model, const ProteinScoring& scoring) {
+  static const double kBeyondDoubt = knob("DOUBT", 1e-10);
+  static const double kMix = knob("MIX", 1);
+  keep_significant(pair, scoring, scoring.first_pass_evalue_of_profiles);
+  for (FramedAlignment& a : pair.alignments) {
+    if (a.evalue < kBeyondDoubt) continue;
+    const SegMasked& subject = pair.subject->protein()->seg_masked();
+    const double by_sum =
+        model.chance(a, subject.letters(), subject.composition()) * scoring.statistics.letters();
+    a.evalue = std::pow(by_sum, kMix) * std::pow(a.evalue, 1 - kMix);
   }
+  std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > scoring.evalue; });
+  std::ranges::stable_sort(pair.alignments, {}, &FramedAlignment::evalue);
 }
 
 }  // namespace
 
 ProteinQuery::ProteinQuery(const ProteinScoring& scoring, const QueryFrame& letters)
-    : frame(measure(letters, scoring)), words(frame.masked(), scoring.seeds) {}
+    : scaling(letters.profile != nullptr && scoring.adjuster
+                  ? std::make_unique<ProfileScaling>(letters.real, *letters.profile, scoring.profiles.value())
+                  : nullptr),
+      forward(letters.profile != nullptr && !letters.profile->gaps.empty()
+                  ? std::make_unique<ForwardModel>(letters.real, *letters.profile, scoring.matrix)
+                  : nullptr),
+      frame(measure(letters, scoring, scaling.get())),
+      words(frame.masked(), scoring.seeds) {}
 
 void align_proteins(std::span<const ProteinPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs) {
   std::vector<std::uint32_t> results(pairs.size());
@@ -69,10 +97,15 @@ void align_proteins(std::span<const ProteinPair> pairs, const ProteinScoring& sc
   jobs.clear();
 
   extend_first(strands, scoring, jobs);
-  keep_significant(strands, scoring, scoring.first_pass_evalue);
+  for (StrandPair& pair : strands)
+    keep_significant(pair, scoring, scoring.first_pass_evalue_of(pair.query->letters->profile));
   extend_finally(strands, scoring, jobs);
-  keep_significant(strands, scoring, scoring.evalue);
   for (std::size_t at = 0; at < pairs.size(); ++at) {
+    if (const auto& model = pairs[at].query->forward) {
+      keep_by_sums(strands[at], *model, scoring);
+    } else {
+      keep_significant(strands[at], scoring, scoring.evalue);
+    }
     const Pairing pairing{
         pairs[at].query->frame.letters->real, pairs[at].subject->letters(), &scoring.matrix.scores, {}};
     for (const FramedAlignment& a : strands[at].alignments)

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "protein/forward.hpp"
 #include "protein/framed_alignment.hpp"
 #include "protein/scoring.hpp"
 #include "protein/subjects.hpp"
@@ -16,6 +17,8 @@ struct ProteinQuery {
   /// The letters must outlive it.
   ProteinQuery(const ProteinScoring& scoring, const QueryFrame& letters);
 
+  std::unique_ptr<const ProfileScaling> scaling;
+  std::unique_ptr<const ForwardModel> forward;
   MeasuredFrame frame;
   kernels::QueryWords words;
 };

@@ -19,6 +19,7 @@ struct ProteinSearch {
   const Database& database;
   const Selection& selection;
   ProteinSubjects subjects;
+  double scaled_rows_of_a_group;  ///< each pair has its own copy of a profile
   ProteinScoring scoring = make_protein_scoring(settings, selection.letters());
   ResidueScan scan{settings, scoring.matrix, scoring.statistics.gaps(), selection.letters()};
 };
@@ -28,18 +29,25 @@ class ProteinBatch final : public PreparedBatch {
  public:
   ProteinBatch(const ProteinSearch& search, std::span<const Query> queries)
       : search_(search), queries_(queries.size()) {
+    const ProteinScoring& scoring = search.scoring;
     std::vector<std::int32_t> lowest_scores(queries.size());
     tbb::parallel_for(std::size_t{0}, queries.size(), [&](std::size_t number) {
       queries_[number] = prepare_protein(queries[number], search.settings);
+      attach_profile(queries_[number], queries[number], scoring.matrix.scores);
+      const QueryProfile* profile = queries_[number].profile;
       if (const std::size_t length = queries[number].letters.size(); length > 0)
-        lowest_scores[number] =
-            search.scoring.statistics.lowest_score(search.scoring.first_pass_evalue, length);
+        lowest_scores[number] = scoring.statistics.lowest_score(
+            scoring.first_pass_evalue_of(profile) / scoring.evalue_factor(profile), length);
     });
     for (std::size_t number = 0; number < queries.size(); ++number) {
       for_each_scanned({&queries_[number], 1}, search.settings,
-                       [&](const QueryFrame&, Letters letters, Masking masking) {
-                         scanned_.add(search.scan.query(letters, lowest_scores[number]), number);
-                         origins_.push_back({letters.size(), masking});
+                       [&](const QueryFrame& frame, Letters letters, Masking masking) {
+                         scanned_.add(
+                             search.scan.query({letters, scanned_rows(frame, masking, scoring.matrix.scores)},
+                                               lowest_scores[number]),
+                             number);
+                         origins_.push_back({letters.size(), masking, scoring.evalue_factor(frame.profile),
+                                             scoring.first_pass_evalue_of(frame.profile)});
                        });
     }
   }
@@ -49,8 +57,9 @@ class ProteinBatch final : public PreparedBatch {
       const auto take = [&](const kernels::ScoredPair& pair) {
         const Origin& origin = origins_[pair.query];
         const double evalue =
+            origin.evalue_factor *
             search_.scoring.statistics.evalue(pair.score, origin.length, slab.length(pair.subject));
-        if (evalue > search_.scoring.first_pass_evalue) return false;
+        if (evalue > origin.highest_evalue) return false;
         const std::uint64_t ordinal = slab.ordinal(pair.subject);
         if (!search_.selection.contains(ordinal)) return false;
         shortlist.add(scanned_.owners[pair.query], {{evalue, pair.score, ordinal}}, origin.masking);
@@ -77,9 +86,9 @@ class ProteinBatch final : public PreparedBatch {
       }
     }
     const auto share_of = [&](std::size_t at) {
-      return static_cast<double>(pairs[at].query->words.masked().size() *
-                                 pairs[at].subject->letters().size()) /
-             kCellsOfAGroup;
+      const auto length = static_cast<double>(pairs[at].query->words.masked().size());
+      return std::max(length * static_cast<double>(pairs[at].subject->letters().size()) / kCellsOfAGroup,
+                      pairs[at].query->scaling ? length / search_.scaled_rows_of_a_group : 0);
     };
     for_each_group(pairs.size(), backend, share_of,
                    [&](std::size_t first, std::size_t count, ProteinJobs& jobs) {
@@ -92,6 +101,8 @@ class ProteinBatch final : public PreparedBatch {
   struct Origin {
     std::size_t length;
     Masking masking;
+    double evalue_factor;
+    double highest_evalue;
   };
 
   const ProteinSearch& search_;
@@ -104,7 +115,11 @@ class ProteinEngine final : public Engine {
  public:
   ProteinEngine(const Settings& settings, const Database& database, const Selection& selection,
                 const Shard& shard, const MemoryPlan& memory)
-      : search_{settings, database, selection, {database, shard, memory.subject_bytes}} {}
+      : search_{settings,
+                database,
+                selection,
+                {database, shard, memory.subject_bytes},
+                std::min(0x1p19, static_cast<double>(memory.host_bytes) / 256 / sizeof(ScoreRow))} {}
 
   [[nodiscard]] ScanNeeds needs() const override { return search_.scan.needs(); }
 

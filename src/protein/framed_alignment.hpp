@@ -10,6 +10,7 @@
 #include "query/frame.hpp"
 #include "scoring/composition.hpp"
 #include "scoring/length_adjustment.hpp"
+#include "scoring/profile_scaling.hpp"
 
 namespace shardblast {
 
@@ -20,10 +21,13 @@ struct MeasuredFrame {
   ScoreScale ungapped;
   ScoreScale scale;  ///< that of its HSPs
   EffectiveSpace space;
-  int trigger = 0;  ///< the lowest score of a gapless alignment that is followed up
+  int trigger = 0;                          ///< the lowest score of a gapless alignment that is followed up
+  const ProfileScaling* scaling = nullptr;  ///< of a profile, with composition statistics
 
   [[nodiscard]] Profile scored() const { return {letters->scored, rows}; }
-  [[nodiscard]] Profile masked() const { return {letters->masked, rows}; }
+  [[nodiscard]] Profile masked() const {
+    return {letters->masked, letters->masked_rows.empty() ? rows : ScoreRows(letters->masked_rows)};
+  }
 };
 
 /// Its positions count in the residues of its two frames.

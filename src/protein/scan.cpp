@@ -51,17 +51,19 @@ std::uint64_t take_all(std::span<const kernels::ScoredPair> pairs, std::size_t f
 
 ResidueScan::ResidueScan(const Settings& settings, const Substitution& matrix, GapCosts gaps,
                          std::uint64_t database_residues)
-    : matrix_(matrix.scores),
-      gaps_(gaps),
+    : gaps_(gaps),
       slope_(as_term(std::numbers::ln2, matrix.lambda)),
-      is_default_(settings.sensitivity == Sensitivity::kDefault && settings.task == Task::kPlain) {
+      is_default_(settings.sensitivity == Sensitivity::kDefault && settings.task == Task::kPlain),
+      has_profiles_(settings.profile.has_value()) {
   const FilterChoice filter = choose_filter(settings, matrix, database_residues);
   if (filter.level) level_ = as_term(*filter.level, matrix.lambda);
   seed_shapes_ = filter.seed_shapes;
 }
 
 /// A profile; and for each shape an entry and up to four buckets.
-std::uint64_t ResidueScan::bytes_per_residue() const { return 32 + std::uint64_t{32} * seed_shapes_; }
+std::uint64_t ResidueScan::bytes_per_residue() const {
+  return has_profiles_ ? kBytesPerProfileLetter : 32 + std::uint64_t{32} * seed_shapes_;
+}
 
 ScanNeeds ResidueScan::needs() const {
   // With room for a batch's last query and its tiles' overlaps, so that one scan takes it.
@@ -89,10 +91,9 @@ bool ResidueScan::wants_fast_task(std::uint64_t query_residues, std::uint64_t su
          static_cast<double>(query_residues) * static_cast<double>(subject_residues) >= kSecondsOfOneGpu;
 }
 
-kernels::ScanQuery ResidueScan::query(Letters letters, std::int32_t lowest_score) const {
-  if (!level_) return {{letters, &matrix_}, std::nullopt, lowest_score};
-  return {{letters, &matrix_},
-          *level_ + kernels::length_term(static_cast<std::uint32_t>(letters.size()), slope_),
+kernels::ScanQuery ResidueScan::query(const Profile& profile, std::int32_t lowest_score) const {
+  if (!level_) return {profile, std::nullopt, lowest_score};
+  return {profile, *level_ + kernels::length_term(static_cast<std::uint32_t>(profile.size()), slope_),
           lowest_score};
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "protein/profile_frame.hpp"
 #include "query/masks.hpp"
 #include "scoring/substitution.hpp"
 #include "search/engine.hpp"
@@ -40,14 +41,19 @@ void for_each_scanned(std::span<const QueryFrame> frames, const Settings& settin
   for (const QueryFrame& frame : frames) {
     if (frame.masked.size() < settings.word_size) continue;  // BLAST+ finds nothing without a word
     visit(frame, Letters(frame.masked), Masking::kMasked);
-    if (has_soft_masks) visit(frame, Letters(frame.scored), Masking::kUnmasked);
+    if (has_soft_masks && settings.soft_masking) visit(frame, Letters(frame.scored), Masking::kUnmasked);
   }
+}
+
+/// The rows of the letters that for_each_scanned() gives.
+inline ScoreRows scanned_rows(const QueryFrame& frame, Masking masking, const ScoreMatrix& matrix) {
+  return masking == Masking::kMasked ? masked_rows(frame, matrix) : scored_rows(frame, matrix);
 }
 
 /// A pair passes the filter if lambda * score - ln(query length * subject length) reaches a level.
 class ResidueScan {
  public:
-  /// `matrix` must outlive the scan. `database_residues` is the size that E-values use.
+  /// `database_residues` is the size that E-values use.
   ResidueScan(const Settings& settings, const Substitution& matrix, GapCosts gaps,
               std::uint64_t database_residues);
 
@@ -57,7 +63,7 @@ class ResidueScan {
   [[nodiscard]] ScanNeeds needs() const;
   [[nodiscard]] bool wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const;
 
-  [[nodiscard]] kernels::ScanQuery query(Letters letters, std::int32_t lowest_score) const;
+  [[nodiscard]] kernels::ScanQuery query(const Profile& profile, std::int32_t lowest_score) const;
   /// Leaves out the queries that the shortlist has given up.
   void scan(const ScannedQueries& scanned, const ScannedSubjects& subjects, const ScanContext& context,
             Shortlist& shortlist, const TakePair& take) const;
@@ -67,12 +73,12 @@ class ResidueScan {
   [[nodiscard]] std::size_t queries_at_once(std::span<const kernels::ScanQuery> queries,
                                             std::uint64_t subjects, const MemoryPlan& memory) const;
 
-  const ScoreMatrix& matrix_;
   GapCosts gaps_;
   std::int32_t slope_;
   std::optional<std::int32_t> level_;
   std::uint32_t seed_shapes_ = 0;
   bool is_default_;
+  bool has_profiles_;
 };
 
 }  // namespace shardblast

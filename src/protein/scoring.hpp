@@ -5,6 +5,7 @@
 #include "kernels/protein_words/contract.hpp"
 #include "scoring/composition.hpp"
 #include "scoring/protein_statistics.hpp"
+#include "scoring/query_profile.hpp"
 
 namespace shardblast {
 
@@ -31,6 +32,18 @@ struct ProteinScoring {
   bool aligned_rows;
   Drops drops;
   bool seeks_every_optimum = false;  ///< -use_sw_tback
+  double trigger_bits = kTriggerBits;
+  std::optional<ProfileScorer> profiles;  ///< in a search that has any
+  /// A profile is only ever scaled, which improves no hit; but a sum of paths may.
+  double first_pass_evalue_of_profiles = 0;
+
+  [[nodiscard]] double first_pass_evalue_of(const QueryProfile* profile) const {
+    return profile == nullptr ? first_pass_evalue : first_pass_evalue_of_profiles;
+  }
+  /// What the E-values of `statistics` are to be multiplied by.
+  [[nodiscard]] double evalue_factor(const QueryProfile* profile) const {
+    return profile == nullptr ? 1 : profile->constants.k / statistics.gapped().k;
+  }
 
   /// For an extension with gaps, in units of 1 / `scale`.
   [[nodiscard]] int x_drop(double bits, int scale = 1) const {

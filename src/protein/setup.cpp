@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/knob.hpp"
+
 namespace shardblast {
 namespace {
 
@@ -74,6 +76,11 @@ ProteinScoring make_protein_scoring(const Settings& settings, std::uint64_t data
       .drops = {settings.xdrop_ungap, settings.xdrop_gap, settings.xdrop_gap_final},
       .seeks_every_optimum = settings.use_sw_tback};
   if (mode != CompositionMode::kOff) scoring.adjuster.emplace(matrix, mode);
+  if (settings.profile) {
+    scoring.trigger_bits = settings.profile->gap_trigger;
+    scoring.profiles.emplace(matrix, scoring.statistics.gapped());
+    scoring.first_pass_evalue_of_profiles = settings.evalue * (settings.profile->msa ? knob("FP", 10) : 1);
+  }
   // As in BLAST+, a final round with the same scores goes at least as far as the first.
   if (!scoring.adjuster) scoring.drops.final = std::max(scoring.drops.final, scoring.drops.first);
   scoring.seeds.x_drop =

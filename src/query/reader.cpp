@@ -28,7 +28,9 @@ QueryReader::QueryReader(const Queries& source, std::uint64_t first, const Setti
               settings.lcase_masking ? LetterCase::kKeep : LetterCase::kDrop),
       longest_(settings.traits().queries == Molecule::kProtein ? kLongestProtein : kLongestNucleotideQuery),
       range_(settings.query_loc.value_or(Range{1, UINT64_MAX})),
-      first_(first) {
+      first_(first),
+      reads_complexes_(settings.profile && settings.profile->msa) {
+  if (reads_complexes_) reader_.read_as(':', kChainBreak);
   if (source.part == 0 || source.part > source.parts)
     fail(Fault::kInput, "-query_part cannot be '{}/{}'; it takes I/N, with I from 1 to N", source.part,
          source.parts);
@@ -39,6 +41,7 @@ QueryReader::WeightRange QueryReader::weigh_part(const Queries& source, Molecule
   if (!reader_.extent())
     fail(Fault::kInput, "-query_part reads the queries twice, so they must be in a file, not {}", name_);
   SequenceReader reader({source.file, source.text}, molecule, LetterCase::kDrop);
+  if (reads_complexes_) reader.read_as(':', kChainBreak);
   std::uint64_t total = 0;
   while (reader.next_record()) total += skip_letters(reader, UINT64_MAX) + 1;
   const auto edge = [&](std::uint64_t part) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "scoring/query_profile.hpp"
 #include "sequence/sequence_reader.hpp"
 #include "settings/settings.hpp"
 #include "shardblast/searcher.hpp"
@@ -19,27 +20,43 @@ struct Query {
   std::uint64_t skipped = 0;  ///< letters before those that -query_loc chose
   std::string title;
   std::vector<Letter> letters;  ///< those to search, with kLowerCase where -lcase_masking masks them
+  QueryProfile profile;         ///< of those letters
+  ProfileRound round;
 };
 
 using QueryBatch = std::vector<Query>;
 
-class QueryReader {
+/// In a query of msa, the letter between two chains of a complex.
+inline constexpr Letter kChainBreak = kPadding;
+
+class QuerySource {
+ public:
+  virtual ~QuerySource() = default;
+
+  /// Ends with the query that reaches a limit. Empty at the end.
+  virtual QueryBatch next(std::uint64_t most_letters, std::uint64_t most_queries) = 0;
+  /// Those since the last call.
+  virtual std::vector<std::string> take_warnings() = 0;
+  /// Skipped ones included.
+  [[nodiscard]] virtual std::uint64_t queries_read() const = 0;
+  /// Estimates; nothing for a pipe.
+  [[nodiscard]] virtual std::optional<double> share_read() const = 0;
+  [[nodiscard]] virtual std::optional<std::uint64_t> bytes_left() const = 0;
+};
+
+class QueryReader final : public QuerySource {
  public:
   /// Those before the ordinal `first` are skipped.
   QueryReader(const Queries& source, std::uint64_t first, const Settings& settings);
 
   /// A longer query is an error that asks for more memory.
   void limit_length(std::uint64_t letters) { longest_in_memory_ = letters; }
-  /// Ends with the query that reaches a limit. Empty at the end.
-  QueryBatch next(std::uint64_t most_letters, std::uint64_t most_queries);
 
-  /// Those since the last call.
-  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
-  /// Skipped ones included.
-  [[nodiscard]] std::uint64_t queries_read() const { return count_; }
-  /// Estimates; nothing for a pipe.
-  [[nodiscard]] std::optional<double> share_read() const;
-  [[nodiscard]] std::optional<std::uint64_t> bytes_left() const;
+  QueryBatch next(std::uint64_t most_letters, std::uint64_t most_queries) override;
+  std::vector<std::string> take_warnings() override { return std::exchange(warnings_, {}); }
+  [[nodiscard]] std::uint64_t queries_read() const override { return count_; }
+  [[nodiscard]] std::optional<double> share_read() const override;
+  [[nodiscard]] std::optional<std::uint64_t> bytes_left() const override;
 
  private:
   /// Parts are cut by weight: a query's letters, and one.
@@ -59,6 +76,7 @@ class QueryReader {
   Range range_;
   std::vector<std::string> warnings_;
   std::uint64_t first_;
+  bool reads_complexes_;
   std::optional<WeightRange> part_;
   std::uint64_t count_ = 0;
   std::uint64_t weight_ = 0;

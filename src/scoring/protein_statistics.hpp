@@ -17,6 +17,7 @@ class ProteinStatistics {
                     SearchSpace space);
 
   [[nodiscard]] GapCosts gaps() const { return gaps_; }
+  [[nodiscard]] double letters() const { return space_.letters; }
   [[nodiscard]] const ScoreScale& gapped() const { return gapped_; }
   [[nodiscard]] const ScoreScale& ungapped() const { return ungapped_; }
 

@@ -17,7 +17,7 @@ std::uint64_t letters_of(std::span<const Query> queries) {
 
 }  // namespace
 
-BatchFeed::BatchFeed(World& world, QueryGroups& groups, QueryReader* reader, const Engine& engine,
+BatchFeed::BatchFeed(World& world, QueryGroups& groups, QuerySource* reader, const Engine& engine,
                      const Pace& pace, bool shard_is_resident, const Notify& notify)
     : world_(world),
       groups_(groups),

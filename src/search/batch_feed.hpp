@@ -22,7 +22,7 @@ struct Pace {
 class BatchFeed {
  public:
   /// Only rank 0 has a reader.
-  BatchFeed(World& world, QueryGroups& groups, QueryReader* reader, const Engine& engine, const Pace& pace,
+  BatchFeed(World& world, QueryGroups& groups, QuerySource* reader, const Engine& engine, const Pace& pace,
             bool shard_is_resident, const Notify& notify);
 
   /// On all ranks together. A prepared batch, which may be empty; none at the end, or if any rank is to stop.
@@ -52,7 +52,7 @@ class BatchFeed {
 
   World& world_;
   QueryGroups& groups_;
-  QueryReader* reader_;
+  QuerySource* reader_;
   const Engine& engine_;
   Pace pace_;
   bool shard_is_resident_;

@@ -29,7 +29,8 @@ int frame_in_query(int frame, std::uint64_t codon_start, const Query& query) {
 }
 
 QueryReport report_of(QueryResult result, HitList hits) {
-  return {result.ordinal, result.length, std::move(result.title), std::move(hits), std::move(result.masks)};
+  return {result.ordinal,  result.length,           std::move(result.title),
+          std::move(hits), std::move(result.masks), std::move(result.round)};
 }
 
 }  // namespace
@@ -57,6 +58,7 @@ Delivery::Run Delivery::take_run(std::span<const QueryHits>& queries) const {
 /// Masks are found again, so that only the queries with hits pay for them, and no scan has to keep them.
 QueryResult Delivery::without_hits(const QueryHits& query) const {
   QueryResult result{query.query.ordinal, query.query.length, query.query.title};
+  result.round = query.query.round;
   if (settings_.query_masks && !query.hits.empty()) result.masks = list_masks(query.query, settings_, code_);
   for (auto& [frame, ranges] : result.masks) {
     if (frame != 0)

@@ -91,6 +91,8 @@ std::size_t hits_before_culling(const Settings& settings) {
 std::size_t first_cut_size(const Settings& settings) {
   const std::size_t k = settings.max_target_seqs;
   if (settings.program == Program::kBlastn) return hits_before_culling(settings);
+  // The hits that go into a profile are already more than those reported.
+  if (settings.profile && settings.program == Program::kBlastp) return hits_before_culling(settings);
   // With culling or soft masks, the scan's order says little of the final one.
   const bool may_mask_subjects = settings.program != Program::kBlastn && settings.lcase_masking;
   if (settings.culling_limit > 0 || scans_twice(settings) || may_mask_subjects) return wide_cut(k);

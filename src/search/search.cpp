@@ -65,7 +65,7 @@ class Search {
         feed_.next(job_.control.should_stop() || job_.control.cancel.stop_requested(), run_);
     record_.seconds.read_queries += watch.seconds();
     if (!batch) return nullptr;
-    if (job_.engine.wants_fast_task(feed_.expected_letters()) &&
+    if (!job_.settings.profile && job_.engine.wants_fast_task(feed_.expected_letters()) &&
         !std::exchange(has_mentioned_fast_task_, true)) {
       job_.notify(fmt::format(
           "with this many queries, -task {}-fast is many times faster, and misses some distant hits",

@@ -14,7 +14,7 @@ struct SearchJob {
   const Settings& settings;
   const Engine& engine;
   Pace pace;
-  QueryReader* reader;  ///< on rank 0
+  QuerySource* reader;  ///< on rank 0
   /// Called on rank 0 with the results, in order.
   std::function<void(std::span<const QueryHits>)> write;
   bool writes_beside;  ///< whether `write` may run on another thread

@@ -11,6 +11,7 @@
 #include "database/subject_file.hpp"
 #include "kernels/common/stopwatch.hpp"
 #include "output/formats.hpp"
+#include "profile/iteration.hpp"
 #include "search/delivery.hpp"
 #include "search/first_cut.hpp"
 #include "search/search.hpp"
@@ -125,6 +126,7 @@ class Searcher::State {
     equipment->run([&] {
       const Stopwatch watch;
       Plan plan;
+      Settings reported;
       std::optional<QueryReader> reader;
       together(world, [&] {
         plan.settings = resolve(options);
@@ -135,24 +137,26 @@ class Searcher::State {
                            : Selection(database->index());
       together(world, [&] {
         open_output(plan);
+        reported = std::exchange(plan.settings, settings_of_rounds(plan.settings));
         plan.engine =
             make_engine(plan.settings, *database, plan.selection, *equipment->shard, equipment->memory);
-        if (world.is_root()) reader.emplace(queries, plan.first_query, plan.settings);
+        if (world.is_root() && !options.profile) reader.emplace(queries, plan.first_query, plan.settings);
       });
       const Pace pace = agree_on_pace(*equipment, run, *plan.engine);
       if (reader) reader->limit_length(pace.limits.longest_query);
       Delivery delivery(plan.settings, *database, equipment->memory.text_bytes, equipment->placement.threads);
       RankRecord record = start_record(watch.seconds());
-      result = run_search(*equipment,
-                          {.settings = plan.settings,
-                           .engine = *plan.engine,
-                           .pace = pace,
-                           .reader = reader ? &*reader : nullptr,
-                           .write = [&](std::span<const QueryHits> hits) { plan.write(delivery, hits); },
-                           .writes_beside = plan.writes_beside,
-                           .notify = run.notify,
-                           .control = control},
-                          record);
+      const SearchJob job{.settings = plan.settings,
+                          .engine = *plan.engine,
+                          .pace = pace,
+                          .reader = reader ? &*reader : nullptr,
+                          .write = [&](std::span<const QueryHits> hits) { plan.write(delivery, hits); },
+                          .writes_beside = plan.writes_beside,
+                          .notify = run.notify,
+                          .control = control};
+      result = options.profile
+                   ? run_rounds(*equipment, job, {queries, plan.first_query, reported, *database}, record)
+                   : run_search(*equipment, job, record);
       finish_record(record, result);
       if (!result.stopped) plan.finish(result);
     });

@@ -33,7 +33,8 @@ std::optional<ExpectedSearch> expect_search(const Queries& queries, const Search
   std::error_code error;
   const std::uint64_t bytes = queries.text ? queries.text->size() : file_size(queries.file, error);
   if (error || queries.file == "-") return std::nullopt;
-  return ExpectedSearch{options.program, options.task, bytes / std::max(queries.parts, 1U)};
+  const std::uint64_t rounds = options.profile && options.profile->num_iterations != 1 ? 3 : 1;
+  return ExpectedSearch{options.program, options.task, rounds * bytes / std::max(queries.parts, 1U)};
 }
 
 bool is_small(const ExpectedSearch& search, std::uint64_t database_letters, std::uint32_t threads) {

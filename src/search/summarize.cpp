@@ -64,6 +64,8 @@ SearchSummary summarize_search(const Settings& settings, const Database& databas
       .query_loc = settings.query_loc,
       .space = {.letters = static_cast<double>(settings.dbsize.value_or(selection.letters())),
                 .sequences = static_cast<double>(selection.records())}};
+  if (settings.profile && settings.program == Program::kBlastp) summary.program = "psiblast";
+  if (settings.profile && settings.program == Program::kTblastn) summary.program = "psitblastn";
   if (settings.searchsp) summary.space.fixed = static_cast<double>(*settings.searchsp);
   if (is_blastn) {
     add_nucleotide_scoring(summary, settings);

@@ -26,6 +26,9 @@ class SequenceReader {
  public:
   SequenceReader(const TextSource& source, Molecule molecule, LetterCase letter_case);
 
+  /// Accepts a further symbol among the letters. Its code must be below kMatrixSize.
+  void read_as(char symbol, Letter code) { codes_[static_cast<unsigned char>(symbol)] = code; }
+
   /// Moves to the next record, once the letters of the last have all been read. False at the end of the file.
   bool next_record();
   [[nodiscard]] const std::string& title() const { return title_; }

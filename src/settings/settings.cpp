@@ -170,6 +170,31 @@ void resolve_nucleotides(const SearchOptions& options, Settings& settings) {
   resolve_drops(options, settings, 20, is_megablast ? 25 : 30, 100);
 }
 
+void resolve_profile(const ProfileOptions& profile, Settings& settings) {
+  if (settings.program == Program::kTblastn && profile.queries == QueryKind::kPssm && !profile.msa &&
+      profile.num_iterations == 1) {
+    settings.comp_based_stats = CompositionMode::kOff;  // as in BLAST+
+  } else if (settings.program != Program::kBlastp) {
+    fail(Fault::kInput, "profiles are for blastp, and for one round of tblastn from a PSSM");
+  }
+  if (settings.task == Task::kFast) fail(Fault::kInput, "the fast tasks cannot search with a profile");
+  if (settings.ungapped && settings.program == Program::kBlastp)
+    fail(Fault::kInput, "-ungapped cannot go with a search in rounds");
+  if (profile.queries != QueryKind::kSequences && (settings.query_loc || profile.msa))
+    fail(Fault::kInput, "-in_msa and -in_pssm cannot go with {}", profile.msa ? "msa" : "-query_loc");
+  within("-inclusion_ethresh", profile.inclusion_ethresh, 0);
+  within("-gap_trigger", profile.gap_trigger, 0, kLargestDrop);
+  within("-msa_master_idx", profile.msa_master_idx, 1);
+  if (profile.msa) {
+    if (settings.query_loc) fail(Fault::kInput, "-query_loc cannot go with msa");
+    if (profile.msa->out.empty() || profile.msa->out == "-")
+      fail(Fault::kInput, "msa needs -out DIR, the folder for its alignments");
+    within("-msa_evalue", profile.msa->msa_evalue, 0);
+    within("-max_identity", profile.msa->max_identity, 0, 100);
+  }
+  settings.profile = profile;
+}
+
 }  // namespace
 
 Settings resolve(const SearchOptions& options) {
@@ -182,6 +207,7 @@ Settings resolve(const SearchOptions& options) {
     resolve_proteins(options, settings);
     if (options.program != Program::kBlastp) resolve_translation(options, settings);
   }
+  if (options.profile) resolve_profile(*options.profile, settings);
   return settings;
 }
 

@@ -65,6 +65,7 @@ struct Settings {
   int db_gencode = 1;
   bool sum_stats = false;
   std::uint32_t max_intron_length = 0;
+  std::optional<ProfileOptions> profile;
 
   // For blastn:
   int reward = 0;

@@ -44,14 +44,16 @@ class TranslatedBatch final : public PreparedBatch {
  public:
   TranslatedBatch(const TranslatedSearch& search, std::span<const Query> queries)
       : search_(search), queries_(queries), frames_(queries.size()) {
+    const ScoreMatrix& matrix = search.scoring.protein.matrix.scores;
     tbb::parallel_for(std::size_t{0}, queries.size(), [&](std::size_t number) {
       frames_[number] = prepare_frames(queries[number], search.settings, search.scoring.query_code);
+      if (!search.translates_queries) attach_profile(frames_[number].front(), queries[number], matrix);
     });
     for (std::size_t number = 0; number < queries.size(); ++number) {
-      for_each_scanned(frames_[number], search.settings,
-                       [&](const QueryFrame& frame, Letters letters, Masking masking) {
-                         add_tiles(number, frame.frame, letters, masking);
-                       });
+      for_each_scanned(
+          frames_[number], search.settings, [&](const QueryFrame& frame, Letters letters, Masking masking) {
+            add_tiles(number, frame.frame, {letters, scanned_rows(frame, masking, matrix)}, masking);
+          });
     }
     // Reads, and the tiles of a contig, have few lengths between them.
     std::map<std::uint64_t, std::int32_t> lowest_scores;
@@ -109,13 +111,13 @@ class TranslatedBatch final : public PreparedBatch {
     Masking masking;
   };
 
-  void add_tiles(std::uint64_t query, int frame, Letters letters, Masking masking) {
-    const auto length = static_cast<std::uint32_t>(letters.size());
+  void add_tiles(std::uint64_t query, int frame, const Profile& profile, Masking masking) {
+    const auto length = static_cast<std::uint32_t>(profile.size());
     const kernels::Windows windows(length, search_.translates_queries ? kernels::kQueryWindow : length);
     for (std::uint32_t window = 0; window < windows.count(); ++window) {
       const std::uint64_t start = windows.start(window);
       tiles_.push_back({length, {frame, start, start + windows.size(window)}, masking});
-      scanned_.add(search_.scan.query(windows.of(letters, window), 0), query);
+      scanned_.add(search_.scan.query(profile.part(start, windows.size(window)), 0), query);
     }
   }
 

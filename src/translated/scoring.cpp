@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "protein/profile_frame.hpp"
 #include "scoring/ungapped_scale.hpp"
 
 namespace shardblast {
@@ -59,11 +60,13 @@ std::optional<MeasuredFrame> TranslatedScoring::measure(const QueryFrame& frame)
   const std::optional<ScoreScale> fitted = fit_ungapped_scale(
       protein.matrix, frame.scored, frame.frame == 0 ? std::nullopt : std::optional(ideal));
   if (!fitted || frame.real.size() < protein.seeds.word_size) return std::nullopt;
-  MeasuredFrame measured{.letters = &frame, .rows = &protein.matrix.scores, .ungapped = ideal};
+  MeasuredFrame measured{
+      .letters = &frame, .rows = scored_rows(frame, protein.matrix.scores), .ungapped = ideal};
   measured.ungapped.lambda = fitted->lambda;
   measured.ungapped.k = fitted->k;
   measured.ungapped.entropy = fitted->entropy;
   measured.scale = has_gaps ? protein.statistics.gapped() : measured.ungapped;
+  measured.scale.k *= protein.evalue_factor(frame.profile);
   measured.space = adjust_lengths(measured.scale, space, frame.real.size());
   const auto usual = static_cast<int>(measured.ungapped.score(kTriggerBits));
   measured.trigger =
@@ -73,8 +76,9 @@ std::optional<MeasuredFrame> TranslatedScoring::measure(const QueryFrame& frame)
 
 double TranslatedScoring::lone_evalue(double score, const MeasuredFrame& frame,
                                       std::uint64_t subject_residues) const {
-  return (has_gaps ? protein.statistics.evalue(score, frame.letters->real.size(),
-                                               std::max<std::uint64_t>(subject_residues, 1))
+  return (has_gaps ? protein.evalue_factor(frame.letters->profile) *
+                         protein.statistics.evalue(score, frame.letters->real.size(),
+                                                   std::max<std::uint64_t>(subject_residues, 1))
                    : frame.scale.chance(score) * frame.space.cells) /
          (1 - decay());
 }

@@ -4,14 +4,14 @@
 #include <optional>
 #include <string_view>
 
-#include "cli/flags/flags.hpp"
+#include "cli/flags/search_flags.hpp"
 #include "cluster/world.hpp"
 #include "settings/program.hpp"
 
 namespace shardblast::cli {
 
 /// Returns the exit status.
-int run_search_command(const ProgramTraits& program, World& world, Arguments arguments);
+int run_search_command(SearchRequest request, World& world, Arguments arguments);
 void run_makedb(Arguments arguments);
 void run_import(Arguments arguments);
 void run_dbcmd(Arguments arguments);

@@ -6,6 +6,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/failure.hpp"
+#include "cli/flags/profile_flags.hpp"
 #include "cli/overwrite_guard.hpp"
 #include "cli/progress.hpp"
 #include "cli/result_writer.hpp"
@@ -69,7 +70,7 @@ int search(World& world, SearchRequest& request, const ParsedFlags& flags, const
             : "stopped by SIGUSR1; the result is incomplete, and with -checkpoint it could be resumed");
   }
   if (std::optional<Output>& report = writer.report()) {
-    const std::string program(traits_of(request.options.program).name);
+    const std::string program(command_of(request));
     report->write(format_run_report({program, flags.values, database, run, watch.seconds()}));
     report->finish();
   }
@@ -80,13 +81,12 @@ int search(World& world, SearchRequest& request, const ParsedFlags& flags, const
 
 void request_stop(int /*signal*/) { stop_requested = true; }
 
-int run_search_command(const ProgramTraits& program, World& world, Arguments arguments) {
-  SearchRequest request{.options = {.program = program.program}};
+int run_search_command(SearchRequest request, World& world, Arguments arguments) {
   ParsedFlags flags;
   together(world, [&] {
-    flags = parse_flags(fmt::format("{} -query FILE -db NAME [OPTIONS]", program.name), search_flags(request),
-                        arguments);
-    if (!flags.answer && world.is_root()) refuse_to_overwrite(flags, {"out", "report"}, {});
+    flags = parse_flags(fmt::format("{} -query FILE -db NAME [OPTIONS]", command_of(request)),
+                        search_flags(request), arguments);
+    if (!flags.answer && world.is_root()) refuse_to_overwrite(flags, search_outputs(), {});
   });
   if (flags.answer) {
     if (world.is_root()) print(*flags.answer);
@@ -94,6 +94,11 @@ int run_search_command(const ProgramTraits& program, World& world, Arguments arg
   }
   if (!request.run.num_threads) request.run.num_threads = default_threads();
   request.run.only_search = expect_search(request.queries, request.options);
+  if (request.options.profile) {
+    request.options.profile->before_writing = [&](const std::filesystem::path& file) {
+      refuse_to_overwrite(flags, search_outputs(), {}, {file});
+    };
+  }
   request.options.filter = request.filter.records;
   request.format.taxonomy = request.filter.taxonomy;
   keep_defaults_of_checkpoint(world, request);

@@ -7,7 +7,7 @@
 namespace shardblast::cli {
 namespace {
 
-enum class Programs { kAll, kProtein, kBlastp, kBlastn, kTblastn };
+enum class Programs { kAll, kProtein, kBlastp, kBlastn };
 using enum Programs;
 
 constexpr std::string_view kSwitch;
@@ -44,7 +44,6 @@ constexpr std::string_view kOrder = "the order is by E-value, which is 0";
 constexpr auto kRefused = std::to_array<OtherFlag>({
     {"ungapped", kSwitch, kBlastp, "protein alignments may always have gaps"},
     {"sum_stats", kBoolean, kBlastn, "each HSP has its own E-value"},
-    {"in_pssm", "FILE", kTblastn, "queries are sequences"},
     {"subject_loc", "START-STOP", kAll, kSubset},
     {"gilist", "FILE", kAll, kSubset},
     {"negative_gilist", "FILE", kAll, kSubset},
@@ -84,8 +83,6 @@ bool applies(Programs programs, Program program) {
       return program == Program::kBlastp;
     case kBlastn:
       return program == Program::kBlastn;
-    case kTblastn:
-      return program == Program::kTblastn;
     case kAll:
       break;
   }

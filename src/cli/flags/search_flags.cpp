@@ -1,5 +1,6 @@
 #include "cli/flags/search_flags.hpp"
 
+#include "cli/flags/profile_flags.hpp"
 #include "support/choice.hpp"
 
 namespace shardblast::cli {
@@ -224,7 +225,8 @@ std::vector<FlagGroup> search_flags(SearchRequest& request) {
     groups.push_back(translation_flags(request.options));
   groups.push_back(seed_flags(request.options));
   groups.push_back(run_flags(request));
-  add_other_blast_flags(groups, request);
+  add_profile_flags(groups, request);
+  if (command_of(request) != "msa") add_other_blast_flags(groups, request);
   return groups;
 }
 

@@ -1,0 +1,67 @@
+#include "msa/files.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sequence/alphabet.hpp"
+#include "support/fail.hpp"
+#include "support/pending_file.hpp"
+
+namespace shardblast {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string stem_of(const Msa& msa) {
+  constexpr std::size_t kLongestName = 100;
+  std::string name(identifier(msa.title).substr(0, kLongestName));
+  const auto is_harmless = [](char c) {
+    return (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || c == '.' || c == '-';
+  };
+  std::ranges::replace_if(name, std::not_fn(is_harmless), '_');
+  return fmt::format("{}_{}", msa.ordinal + 1, name);
+}
+
+}  // namespace
+
+MsaFolder::MsaFolder(fs::path folder, MsaFormat format, std::function<void(const fs::path&)> before_writing)
+    : folder_(std::move(folder)), format_(format), before_writing_(std::move(before_writing)) {
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (error) fail(Fault::kInput, "cannot create the folder {}: {}", folder_.string(), error.message());
+  const PendingFile trial(folder_ / "alignments");
+}
+
+/// By rename, which replaces a link of that name and does not follow it.
+void MsaFolder::write_file(const std::string& name,
+                           const std::function<void(const TakeText&)>& format) const {
+  constexpr std::size_t kBufferBytes = 1 << 18;
+  const fs::path path = folder_ / name;
+  before_writing_(path);
+  const PendingFile pending(path);
+  File file(pending.path(), O_WRONLY, Fault::kOutput, path.string());
+  std::string buffer;
+  format([&](std::string_view text) {
+    buffer += text;
+    if (buffer.size() >= kBufferBytes) file.write(std::exchange(buffer, {}));
+  });
+  file.write(buffer);
+  file.close();
+  pending.publish(path);
+}
+
+void MsaFolder::write(const Msa& msa) const {
+  const std::string stem = stem_of(msa);
+  if (format_ == MsaFormat::kA3m)
+    return write_file(stem + ".a3m", [&](const TakeText& take) { write_a3m(msa, take); });
+  if (format_ == MsaFormat::kStockholm)
+    return write_file(stem + ".sto", [&](const TakeText& take) { write_stockholm(msa, take); });
+  for (std::size_t chain = 0; chain < msa.chains.size(); ++chain) {
+    write_file(msa.chains.size() == 1 ? stem + ".csv" : fmt::format("{}.{}.csv", stem, chain + 1),
+               [&](const TakeText& take) { write_keyed_csv(msa, chain, take); });
+  }
+}
+
+}  // namespace shardblast

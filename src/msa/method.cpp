@@ -1,0 +1,99 @@
+#include "msa/method.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "msa/files.hpp"
+#include "msa/soft_profile.hpp"
+#include "output/titles.hpp"
+#include "query/masks.hpp"
+#include "support/fail.hpp"
+
+namespace shardblast {
+namespace {
+
+struct DistinctChain {
+  std::vector<Letter> letters;
+  std::uint32_t copies = 1;
+};
+
+std::vector<DistinctChain> chains_of(const Query& query) {
+  if (std::ranges::count(query.letters, kChainBreak) == 0) return {{query.letters}};
+  std::vector<DistinctChain> chains;
+  for (const auto part : std::views::split(query.letters, kChainBreak)) {
+    std::vector<Letter> letters(part.begin(), part.end());
+    if (letters.empty())
+      fail(Fault::kInput, "the query '{}' has an empty chain: ':' goes between two",
+           one_line(identifier(query.title)));
+    if (const auto same = std::ranges::find(chains, letters, &DistinctChain::letters); same != chains.end()) {
+      ++same->copies;
+    } else {
+      chains.push_back({std::move(letters)});
+    }
+  }
+  return chains;
+}
+
+class MsaMethod final : public RoundsMethod {
+ public:
+  MsaMethod(const MsaOptions& options,
+            const std::function<void(const std::filesystem::path&)>& before_writing, const PssmMaker& maker,
+            const Database& database)
+      : options_(options),
+        folder_(options.out, options.msa_format, before_writing),
+        maker_(maker),
+        database_(database) {}
+
+  /// Even the first round has a profile, so that all have one kind of E-value.
+  [[nodiscard]] QueryBatch open(Query query) const override {
+    QueryBatch searched;
+    std::vector<DistinctChain> chains = chains_of(query);
+    const std::string_view name = identifier(query.title);
+    for (DistinctChain& chain : chains) {
+      Query& own = searched.emplace_back(Query{.ordinal = query.ordinal,
+                                               .length = chain.letters.size(),
+                                               .title = query.title,
+                                               .letters = std::move(chain.letters)});
+      if (chains.size() > 1)
+        own.title = fmt::format("{}:{}{}", name, searched.size(), query.title.substr(name.size()));
+      if (own.length > 0) own.profile = make_soft_profile(without_case(own), {}, maker_);
+    }
+    return searched;
+  }
+
+  [[nodiscard]] Pssm make_profile(Letters query, Stack stack) const override {
+    return {.letters = {query.begin(), query.end()}, .profile = make_soft_profile(query, stack, maker_)};
+  }
+
+  [[nodiscard]] bool reports_every_round() const override { return false; }
+
+  void close(const Query& query, std::span<const QueryHits> results) const override {
+    const std::vector<DistinctChain> distinct = chains_of(query);
+    const bool pairs = distinct.size() > 1 && options_.pairing != ChainPairing::kNone;
+    Msa msa{.ordinal = query.ordinal, .title = query.title};
+    for (const QueryHits& result : results) {
+      msa.chains.push_back({.query = without_case(result.query),
+                            .copies = distinct[msa.chains.size()].copies,
+                            .rows = rows_of(result.hits, options_.msa_evalue, database_, pairs)});
+    }
+    if (pairs) msa.paired = pair_chains(msa.chains, options_.pairing);
+    for (MsaChain& chain : msa.chains) chain.kept = thin(chain.query, chain.rows, options_.max_identity);
+    folder_.write(msa);
+  }
+
+ private:
+  const MsaOptions& options_;
+  MsaFolder folder_;
+  const PssmMaker& maker_;
+  const Database& database_;
+};
+
+}  // namespace
+
+std::unique_ptr<RoundsMethod> make_msa_method(
+    const MsaOptions& options, const std::function<void(const std::filesystem::path&)>& before_writing,
+    const PssmMaker& maker, const Database& database) {
+  return std::make_unique<MsaMethod>(options, before_writing, maker, database);
+}
+
+}  // namespace shardblast

@@ -1,0 +1,67 @@
+#include "profile/stack.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace shardblast {
+namespace {
+
+constexpr auto kCells = [] {
+  std::array<Letter, 256> cells{};
+  cells.fill(kAbsent);
+  for (const char symbol : kProteinSymbols) cells.at(symbol) = residue(symbol);
+  cells['-'] = kGap;
+  return cells;
+}();
+
+}  // namespace
+
+Letter cell_of(char symbol) { return kCells[static_cast<unsigned char>(symbol)]; }
+
+std::vector<Interval> StackRow::runs() const {
+  std::vector<Interval> found;
+  const auto is_present = [](Letter cell) { return cell != kAbsent; };
+  for (auto from = cells.begin(); (from = std::find_if(from, cells.end(), is_present)) != cells.end();) {
+    const auto to = std::find(from, cells.end(), kAbsent);
+    found.push_back({begin + (from - cells.begin()), begin + (to - cells.begin())});
+    from = to;
+  }
+  return found;
+}
+
+StackRow stack_hsps(std::span<const Hsp> hsps) {
+  StackRow row{.begin = std::ranges::min_element(hsps, {}, &Hsp::query_start)->query_start - 1};
+  row.cells.assign(std::ranges::max_element(hsps, {}, &Hsp::query_end)->query_end - row.begin, kAbsent);
+  for (const Hsp& hsp : hsps) {
+    std::size_t column = hsp.query_start - 1;
+    bool may_insert = false;
+    for (std::size_t at = 0; at < hsp.query_row.size(); ++at) {
+      if (hsp.query_row[at] == '-') {
+        if (may_insert) row.inserts.push_back(column - 1);
+        may_insert = false;
+        continue;
+      }
+      Letter& cell = row.cells[column++ - row.begin];
+      may_insert = cell == kAbsent;
+      if (may_insert) cell = cell_of(hsp.subject_row[at]);
+    }
+  }
+  return row;
+}
+
+bool differ_in_more(const StackRow& a, const StackRow& b, Interval columns, std::int64_t most) {
+  constexpr std::size_t kAtOnce = 32;  // most pairs need no more, and the compiler makes vectors of them
+  if (columns.begin >= columns.end) return most < 0;
+  const Letter* first = &a.cells[columns.begin - a.begin];
+  const Letter* second = &b.cells[columns.begin - b.begin];
+  std::size_t left = columns.end - columns.begin;
+  for (; left >= kAtOnce && most >= 0; left -= kAtOnce, first += kAtOnce, second += kAtOnce) {
+    std::uint8_t count = 0;
+    for (std::size_t at = 0; at < kAtOnce; ++at) count += static_cast<std::uint8_t>(first[at] != second[at]);
+    most -= count;
+  }
+  for (std::size_t at = 0; at < left && most >= 0; ++at) most -= static_cast<int>(first[at] != second[at]);
+  return most < 0;
+}
+
+}  // namespace shardblast
