@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "msa/files.hpp"
-#include "msa/soft_profile.hpp"
 #include "output/titles.hpp"
 #include "query/masks.hpp"
 #include "support/fail.hpp"
@@ -44,7 +43,6 @@ class MsaMethod final : public RoundsMethod {
         maker_(maker),
         database_(database) {}
 
-  /// Even the first round has a profile, so that all have one kind of E-value.
   [[nodiscard]] QueryBatch open(Query query) const override {
     QueryBatch searched;
     std::vector<DistinctChain> chains = chains_of(query);
@@ -56,13 +54,17 @@ class MsaMethod final : public RoundsMethod {
                                                .letters = std::move(chain.letters)});
       if (chains.size() > 1)
         own.title = fmt::format("{}:{}{}", name, searched.size(), query.title.substr(name.size()));
-      if (own.length > 0) own.profile = make_soft_profile(without_case(own), {}, maker_);
     }
     return searched;
   }
 
+  /// Of an even sample of the rows, as the time grows with the square of their number.
   [[nodiscard]] Pssm make_profile(Letters query, Stack stack) const override {
-    return {.letters = {query.begin(), query.end()}, .profile = make_soft_profile(query, stack, maker_)};
+    constexpr std::size_t kMostRows = 1000;
+    Stack sample(std::min(stack.size(), kMostRows));
+    for (std::size_t at = 0; at < sample.size(); ++at)
+      sample[at] = std::move(stack[at * stack.size() / sample.size()]);
+    return maker_.make(query, std::move(sample), 0);
   }
 
   [[nodiscard]] bool reports_every_round() const override { return false; }

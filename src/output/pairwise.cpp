@@ -21,6 +21,19 @@ constexpr std::string_view kCompositionReference =
     "composition-based statistics and other refinements\", Nucleic Acids\n"
     "Res. 29:2994-3005.\n\n\n";
 
+constexpr std::string_view kRoundsReferences =
+    "Reference for compositional score matrix adjustment: Stephen F.\n"
+    "Altschul, John C. Wootton, E. Michael Gertz, Richa Agarwala,\n"
+    "Aleksandr Morgulis, Alejandro A. Schaffer, and Yi-Kuo Yu (2005)\n"
+    "\"Protein database searches using compositionally adjusted\n"
+    "substitution matrices\", FEBS J. 272:5101-5109.\n\n\n"
+    "Reference for composition-based statistics starting in round 2:\n"
+    "Alejandro A. Schaffer, L. Aravind, Thomas L. Madden, Sergei\n"
+    "Shavirin, John L. Spouge, Yuri I. Wolf, Eugene V. Koonin, and\n"
+    "Stephen F. Altschul (2001), \"Improving the accuracy of PSI-BLAST\n"
+    "protein database searches with composition-based statistics and\n"
+    "other refinements\", Nucleic Acids Res. 29:2994-3005.\n\n\n";
+
 /// Never inside a word, so that an identifier stays whole.
 std::string wrap_query_title(std::string_view title) {
   std::string text;
@@ -111,8 +124,10 @@ class PairwiseFormat final : public Format {
     return fmt::format(
         "{}\n\n\nReference: {}\n\n\n{}\nDatabase: {}\n           {} sequences; {} total letters\n\n",
         search_.version_line(), search_.reference(),
-        search_.program == "blastp" || search_.has_rounds() ? kCompositionReference : "", database_title(),
-        with_commas(index.records()), with_commas(index.letters()));
+        search_.has_rounds()          ? kRoundsReferences
+        : search_.program == "blastp" ? kCompositionReference
+                                      : "",
+        database_title(), with_commas(index.records()), with_commas(index.letters()));
   }
 
   void format(const QueryReport& result, std::string& text) const override {

@@ -23,6 +23,7 @@ class AsnReader {
   std::int64_t integer();
   double real();
 
+  [[nodiscard]] bool is_at_list() const { return kind_ == Kind::kMark && token_ == "{"; }
   [[nodiscard]] bool is_at_end() const { return kind_ == Kind::kEnd; }
   [[noreturn]] void reject(std::string_view cause) const { input_.reject(input_.line(), cause); }
 

@@ -31,6 +31,7 @@ class PssmMaker {
   /// Gives no title. A `pseudocount` of 0 suits them to each column.
   [[nodiscard]] Pssm make(Letters query, Stack stack, double pseudocount, bool counts_query = true) const;
 
+ private:
   /// How many independent rows would show this many distinct letters in a column.
   [[nodiscard]] double rows_for(double variety) const;
   /// What the matrix expects in the relatives of a column with these letters.
@@ -39,7 +40,6 @@ class PssmMaker {
   [[nodiscard]] std::optional<double> pseudocounts_for(const ResidueVector& observed,
                                                        double observations) const;
 
- private:
   const ProfileScorer& scorer_;
   RealMatrix ratios_{};
   std::vector<double> varieties_;  ///< for each number of rows

@@ -31,11 +31,17 @@ class PssmReader {
     if (rows_ != kFewestRows && rows_ != std::ssize(kNcbiSymbols))
       reject(fmt::format("the PSSM has {} rows, where a protein's has {}", rows_, kNcbiSymbols.size()));
     if (scores_.empty() && frequencies_.empty()) reject("the PSSM has neither scores nor freqRatios");
-    return {.title = title_.empty() ? id_ : title_, .letters = letters_, .profile = make_profile()};
+    return {.title = full_title(), .letters = letters_, .profile = make_profile()};
   }
 
  private:
   [[noreturn]] void reject(std::string_view cause) const { fail(Fault::kInput, "{}: {}", name_, cause); }
+
+  /// BLAST+ numbers the queries of a FASTA file, and keeps their own names in their titles.
+  [[nodiscard]] std::string full_title() const {
+    if (title_.empty()) return id_;
+    return id_.empty() || id_.starts_with("Query_") ? title_ : fmt::format("{} {}", id_, title_);
+  }
 
   void read_field() {
     if (in_.accept("numRows")) {
@@ -89,16 +95,31 @@ class PssmReader {
   }
 
   void read_query_field() {
-    if (!in_.accept("id") && !in_.accept("descr") && !in_.accept("inst")) return;
+    if (in_.accept("id")) return in_.for_each_element([&] { read_identifier(); });
+    if (!in_.accept("descr") && !in_.accept("inst")) return;
     in_.for_each_element([&] {
-      if (in_.accept("local")) {
-        if (in_.accept("str") || in_.accept("id")) id_ = in_.text();
-      } else if (in_.accept("title")) {
+      if (in_.accept("title")) {
         title_ = in_.text();
       } else if (in_.accept("seq-data")) {
         read_letters();
       }
     });
+  }
+
+  /// A local name, or the accession in a database.
+  void read_identifier() {
+    const std::string kind = in_.text();
+    if (kind == "local") {
+      if (in_.accept("str") || in_.accept("id")) id_ = in_.text();
+    } else if (in_.is_at_list()) {
+      in_.for_each_element([&] {
+        if (in_.accept("accession") || in_.accept("mol") || (id_.empty() && in_.accept("name"))) {
+          id_ = in_.text();
+        } else if (in_.accept("version")) {
+          id_ += fmt::format(".{}", in_.integer());
+        }
+      });
+    }
   }
 
   void read_letters() {

@@ -34,16 +34,10 @@ StackRow stack_hsps(std::span<const Hsp> hsps) {
   row.cells.assign(std::ranges::max_element(hsps, {}, &Hsp::query_end)->query_end - row.begin, kAbsent);
   for (const Hsp& hsp : hsps) {
     std::size_t column = hsp.query_start - 1;
-    bool may_insert = false;
     for (std::size_t at = 0; at < hsp.query_row.size(); ++at) {
-      if (hsp.query_row[at] == '-') {
-        if (may_insert) row.inserts.push_back(column - 1);
-        may_insert = false;
-        continue;
-      }
-      Letter& cell = row.cells[column++ - row.begin];
-      may_insert = cell == kAbsent;
-      if (may_insert) cell = cell_of(hsp.subject_row[at]);
+      if (hsp.query_row[at] == '-') continue;
+      if (Letter& cell = row.cells[column++ - row.begin]; cell == kAbsent)
+        cell = cell_of(hsp.subject_row[at]);
     }
   }
   return row;

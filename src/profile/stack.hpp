@@ -19,7 +19,6 @@ inline constexpr int kCellKinds = kGap + 1;  ///< of cells that are present
 struct StackRow {
   std::size_t begin = 0;  ///< the column of the first cell
   std::vector<Letter> cells;
-  std::vector<std::size_t> inserts;  ///< the columns after which letters were left out
 
   [[nodiscard]] std::size_t end() const { return begin + cells.size(); }
   [[nodiscard]] Letter at(std::size_t column) const {

@@ -74,8 +74,8 @@ std::string constants_table(const Pssm& pssm, const PssmOrigin& origin, const Pr
   const auto line = [](std::string_view name, double k, double lambda) {
     return fmt::format("{:21}{:.4f}     {:.4f}\n", name, k, lambda);
   };
-  const std::string of_sequence = line("Standard Ungapped", standard.k, standard.lambda) +
-                                  line("Standard Gapped", gapped.k, gapped.lambda);
+  const std::string of_sequence =
+      line("Standard Ungapped", standard.k, standard.lambda) + line("Standard Gapped", psi.k, gapped.lambda);
   return fmt::format("\n{:22}K         Lambda\n{}{}{}", "", origin.is_input ? "" : of_sequence,
                      line("PSI Ungapped", psi.ungapped_k, psi.ungapped_lambda),
                      line("PSI Gapped", psi.k, gapped.lambda));
@@ -152,25 +152,33 @@ void write_ascii_pssm(const Output& out, const Pssm& pssm, const PssmOrigin& ori
     for (int a = 0; a < kStandardResidues; ++a) largest = std::max(largest, std::abs(row[a]));
   }
   const std::size_t width = 2 + std::to_string(largest).size();
-  std::string text =
-      "\nLast position-specific scoring matrix computed, weighted observed percentages rounded down, "
-      "information "
-      "per position, and relative weight of gapless real matches to pseudocounts\n         ";
-  const auto end = std::back_inserter(text);
-  for (const std::size_t each : {width, std::size_t{4}}) {
-    for (int a = 0; a < kStandardResidues; ++a) fmt::format_to(end, "{:>{}}", kProteinSymbols[a], each);
+  const bool has_notes = !pssm.notes.empty();
+  std::string text = "\nLast position-specific scoring matrix computed";
+  if (has_notes) {
+    text +=
+        ", weighted observed percentages rounded down, information per position, and relative weight of "
+        "gapless real matches to pseudocounts";
   }
+  const auto end = std::back_inserter(text);
+  const auto add_letters = [&](std::size_t each) {
+    for (int a = 0; a < kStandardResidues; ++a) fmt::format_to(end, "{:>{}}", kProteinSymbols[a], each);
+  };
+  text += "\n         ";
+  add_letters(width);
+  if (has_notes) add_letters(4);
   out.write(text + '\n');
   for (std::size_t at = 0; at < pssm.letters.size(); ++at) {
-    const ColumnNotes notes = pssm.notes.empty() ? ColumnNotes() : pssm.notes[at];
     text = fmt::format("{:5} {}  ", at + 1, kProteinSymbols[pssm.letters[at]]);
     for (int a = 0; a < kStandardResidues; ++a) fmt::format_to(end, "{:{}}", profile.scores[at][a], width);
     text += ' ';
-    for (const double share : notes.observed) fmt::format_to(end, "{:4}", std::lround(100 * share));
-    fmt::format_to(end, "  {:.2f} {:{}.2f}\n",
-                   information_of(profile.frequencies[at], scorer.matrix().robinson), notes.weight,
-                   profile.frequencies[at] == ResidueVector{} ? 8 : 1);
-    out.write(text);
+    if (has_notes) {
+      for (const double share : pssm.notes[at].observed)
+        fmt::format_to(end, "{:4}", std::lround(100 * share));
+      fmt::format_to(end, "  {:.2f} {:{}.2f}",
+                     information_of(profile.frequencies[at], scorer.matrix().robinson), pssm.notes[at].weight,
+                     profile.frequencies[at] == ResidueVector{} ? 8 : 1);
+    }
+    out.write(text + '\n');
   }
   out.write(constants_table(pssm, origin, scorer));
 }

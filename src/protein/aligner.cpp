@@ -8,7 +8,6 @@
 #include "align/gapped.hpp"
 #include "protein/profile_frame.hpp"
 #include "protein/rounds.hpp"
-#include "support/knob.hpp"
 
 namespace shardblast {
 namespace {
@@ -39,6 +38,17 @@ std::uint32_t ask_for_seeds(const ProteinPair& pair, ProteinJobs& jobs) {
                                    query.trigger, stretches});
 }
 
+bool seeks_optimum(const ProteinPair& pair, const ProteinScoring& scoring) {
+  if (!pair.subject->masks().empty()) return false;  // it may lie wholly within them
+  const QueryFrame& query = *pair.query->frame.letters;
+  if (query.profile == nullptr || scoring.sums_paths || scoring.seeks_every_optimum) return true;
+  // A PSSM's E-values flatter chance hits. BLAST+ makes up for that, as its seeds miss half of them.
+  constexpr double kBeyondChance = 1e-3;
+  return scoring.evalue_factor(query.profile) *
+             scoring.statistics.evalue(pair.best_score, query.real.size(), pair.subject->letters().size()) <=
+         kBeyondChance;
+}
+
 /// As in BLAST+, the E-value comes from the unrounded score.
 void keep_significant(StrandPair& pair, const ProteinScoring& scoring, double evalue) {
   const double factor = pair.query->scale.k / scoring.statistics.gapped().k;
@@ -48,30 +58,29 @@ void keep_significant(StrandPair& pair, const ProteinScoring& scoring, double ev
   std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > evalue; });
 }
 
-/// Gives the doubtful alignments the E-values of their sums of paths.
+/// Gives the best alignment, if it is in doubt, the E-value of its sum of paths. Another's sum might count
+/// the same paths, so the rest keep theirs, but none comes before it.
 void keep_by_sums(StrandPair& pair, const ForwardModel& model, const ProteinScoring& scoring) {
-  static const double kBeyondDoubt = knob("DOUBT", 1e-10);
-  static const double kMix = knob("MIX", 1);
-  keep_significant(pair, scoring, scoring.first_pass_evalue_of_profiles);
-  for (FramedAlignment& a : pair.alignments) {
-    if (a.evalue < kBeyondDoubt) continue;
-    const SegMasked& subject = pair.subject->protein()->seg_masked();
-    const double by_sum =
-        model.chance(a, subject.letters(), subject.composition()) * scoring.statistics.letters();
-    a.evalue = std::pow(by_sum, kMix) * std::pow(a.evalue, 1 - kMix);
-  }
+  constexpr double kBeyondDoubt = 1e-10;
+  keep_significant(pair, scoring, scoring.first_pass_evalue);
+  if (pair.alignments.empty()) return;
+  FramedAlignment& best = *std::ranges::min_element(pair.alignments, {}, &FramedAlignment::evalue);
+  const Letters subject = pair.subject->protein()->seg_masked().letters();
+  if (const double bias = model.bias(best, subject); bias * best.evalue > kBeyondDoubt)
+    best.evalue = bias * model.chance(best, subject) * scoring.statistics.letters();
+  for (FramedAlignment& a : pair.alignments) a.evalue = std::max(a.evalue, best.evalue);
   std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > scoring.evalue; });
-  std::ranges::stable_sort(pair.alignments, {}, &FramedAlignment::evalue);
 }
 
 }  // namespace
 
 ProteinQuery::ProteinQuery(const ProteinScoring& scoring, const QueryFrame& letters)
-    : scaling(letters.profile != nullptr && scoring.adjuster
-                  ? std::make_unique<ProfileScaling>(letters.real, *letters.profile, scoring.profiles.value())
-                  : nullptr),
-      forward(letters.profile != nullptr && !letters.profile->gaps.empty()
-                  ? std::make_unique<ForwardModel>(letters.real, *letters.profile, scoring.matrix)
+    : scaling(
+          letters.profile != nullptr && scoring.adjuster
+              ? std::make_unique<ProfileScaling>(letters.scored, *letters.profile, scoring.profiles.value())
+              : nullptr),
+      forward(scoring.sums_paths
+                  ? std::make_unique<ForwardModel>(letters.scored, letters.profile, scoring.matrix)
                   : nullptr),
       frame(measure(letters, scoring, scaling.get())),
       words(frame.masked(), scoring.seeds) {}
@@ -85,9 +94,10 @@ void align_proteins(std::span<const ProteinPair> pairs, const ProteinScoring& sc
   std::vector<StrandPair> strands(pairs.size());
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     const auto& [query, subject, best_score, hsps] = pairs[at];
-    // The optimum may lie wholly within the subject's masks.
-    strands[at] = {
-        &subjects.emplace_back(*subject), {}, subject->masks().empty() ? best_score : 0, &query->frame};
+    strands[at] = {&subjects.emplace_back(*subject),
+                   {},
+                   seeks_optimum(pairs[at], scoring) ? best_score : 0,
+                   &query->frame};
     std::vector<kernels::Gapless>& seeds = jobs.seeds(results[at]);
     sort_seeds(seeds);
     strands[at].alignments.reserve(seeds.size());

@@ -35,6 +35,8 @@ class ProteinBatch final : public PreparedBatch {
       queries_[number] = prepare_protein(queries[number], search.settings);
       attach_profile(queries_[number], queries[number], scoring.matrix.scores);
       const QueryProfile* profile = queries_[number].profile;
+      // As in BLAST+, a hard mask hides a profile's scores only from composition statistics.
+      if (profile != nullptr && !scoring.adjuster) queries_[number].scored = queries_[number].real;
       if (const std::size_t length = queries[number].letters.size(); length > 0)
         lowest_scores[number] = scoring.statistics.lowest_score(
             scoring.first_pass_evalue_of(profile) / scoring.evalue_factor(profile), length);

@@ -3,31 +3,55 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/knob.hpp"
-
 namespace shardblast {
+namespace {
 
-ForwardModel::ForwardModel(Letters query, const QueryProfile& profile, const Substitution& matrix)
-    : odds_(query.size()), gaps_(profile.gaps), background_(matrix.robinson) {
+/// The chances of a gap in either sequence, and of its going on.
+constexpr double kOpens = 0.02;
+constexpr double kGoesOn = 0.7;
+/// How far the band reaches beyond the HSP, in diagonals and in positions. A wider one finds no more.
+constexpr std::int64_t kSideways = 24;
+constexpr std::int64_t kOnward = 48;
+/// Sums and biases stop here, short of overflow.
+constexpr double kMostNats = 400;
+
+}  // namespace
+
+ForwardModel::ForwardModel(Letters query, const QueryProfile* profile, const Substitution& matrix)
+    : odds_(query.size()) {
   for (std::size_t at = 0; at < query.size(); ++at) {
-    const bool is_known = profile.frequencies[at] != ResidueVector{};
+    odds_[at].fill(1);
+    if (query[at] == residue('X')) continue;
+    ResidueVector chances = profile != nullptr ? profile->frequencies[at] : ResidueVector{};
+    const bool is_known = chances != ResidueVector{};
+    double sum = 0;
+    for (int a = 0; a < kStandardResidues; ++a) {
+      if (!is_known) chances[a] = matrix.robinson[a] * std::exp(matrix.log_odds[query[at]][a]);
+      sum += chances[a];
+    }
     for (int a = 0; a < kStandardResidues; ++a)
-      odds_[at][a] = is_known ? static_cast<float>(profile.frequencies[at][a] / background_[a]) : 1;
+      odds_[at][a] = static_cast<float>(chances[a] / (sum * matrix.robinson[a]));
   }
 }
 
-double ForwardModel::chance(const Alignment& alignment, Letters subject,
-                            const Composition& composition) const {
-  static const std::int64_t kSideways = knob("SIDE", 24);
-  static const std::int64_t kOnward = knob("ONW", 48);
-  static const double kInsertGoesOn = knob("IE", 0.7);
-  static const double kSkipGoesOn = knob("DE", 0.7);
-  static const double kPriorLetters = knob("PRIOR", 50);
-  static const double kFactor = knob("FAC", 1);
-  static const double kLoc = knob("LOC", 0);
-  constexpr double kCertain = 1e200;
+/// As HMMER's second null model: the subject's letters against the mean of the positions that they meet.
+double ForwardModel::bias(const Alignment& alignment, Letters subject) const {
+  constexpr double kPrior = 1.0 / 256;
+  const auto rows =
+      std::span(odds_).subspan(alignment.begin.query, alignment.end.query - alignment.begin.query);
+  std::array<float, kStandardResidues> sums{};
+  for (const auto& row : rows) {
+    for (int a = 0; a < kStandardResidues; ++a) sums[a] += row[a];
+  }
+  std::array<int, kMatrixSize> counts{};
+  for (std::size_t at = alignment.begin.subject; at < alignment.end.subject; ++at) ++counts[subject[at]];
+  double nats = 0;
+  for (int a = 0; a < kStandardResidues; ++a)
+    nats += counts[a] * std::log(sums[a] / static_cast<double>(rows.size()));
+  return 1 + kPrior * std::exp(std::min(nats, kMostNats));
+}
 
-  // The band: the path's diagonals and some more, from a little before it to a little after.
+double ForwardModel::chance(const Alignment& alignment, Letters subject) const {
   std::int64_t lowest = INT64_MAX;
   std::int64_t highest = INT64_MIN;
   walk(alignment, [&](Point at, const kernels::Run&) {
@@ -41,48 +65,28 @@ double ForwardModel::chance(const Alignment& alignment, Letters subject,
   const std::int64_t end =
       std::min(std::ssize(odds_), static_cast<std::int64_t>(alignment.end.query) + kOnward);
 
-  // Odds are against letters like the subject's own, so that a shared bias earns nothing.
-  ResidueVector null{};
-  const auto residues = static_cast<double>(composition.residues);
-  for (int a = 0; a < kStandardResidues; ++a)
-    null[a] =
-        (residues * composition.frequencies[a] + kPriorLetters * background_[a]) / (residues + kPriorLetters);
-  if (kLoc > 0) {
-    const Composition local(
-        subject.subspan(alignment.begin.subject, alignment.end.subject - alignment.begin.subject));
-    for (int a = 0; a < kStandardResidues; ++a)
-      null[a] = (local.residues * local.frequencies[a] + kLoc * null[a]) / (local.residues + kLoc);
-  }
-
   // By diagonal: the paths that may go on to a pair in the next row, and those that may skip that row.
   std::vector<double> to_pair(width + 1);
   std::vector<double> to_skip(width + 1);
-  double total = 0;
-  for (std::int64_t row = first; row < end && total < kCertain; ++row) {
-    double mean = 0;
-    for (int a = 0; a < kStandardResidues; ++a) mean += null[a] * odds_[row][a];
-    std::array<double, kMatrixSize> odds{};
-    odds.fill(1);
-    for (int a = 0; a < kStandardResidues; ++a) odds[a] = odds_[row][a] * (1 / mean);
-    const double insert = gaps_[row].insert;
-    const double skip = gaps_[row].skip;
-    const double stay = 1 - insert - skip;
+  const double certain = std::exp(kMostNats);
+  double total = 1;
+  for (std::int64_t row = first; row < end && total < certain; ++row) {
+    const auto& odds = odds_[row];
     double inserted = 0;
     const std::int64_t past = std::min(width, std::ssize(subject) - row - lowest);
     for (std::int64_t at = std::max<std::int64_t>(0, -row - lowest); at < past; ++at) {
       const double paired = odds[subject[row + lowest + at]] * (1 + to_pair[at]);
       const double skipped = to_skip[at + 1];
-      to_pair[at] = stay * paired + (1 - kSkipGoesOn) * skipped + (1 - kInsertGoesOn) * inserted;
-      to_skip[at] = skip * paired + kSkipGoesOn * skipped;
-      inserted = insert * paired + kInsertGoesOn * inserted;
+      to_pair[at] = (1 - 2 * kOpens) * paired + (1 - kGoesOn) * (skipped + inserted);
+      to_skip[at] = kOpens * paired + kGoesOn * skipped;
+      inserted = kOpens * paired + kGoesOn * inserted;
       total += paired;
     }
   }
-  static const double kM = knob("PM", 1), kN = knob("PN", 0), kL = knob("LAM", 1);
-  const double m = static_cast<double>(odds_.size());
-  const double n = static_cast<double>(subject.size());
-  return kFactor * 175 * std::pow(m / 175, kM) * std::pow(n / 175, kN) *
-         std::pow(std::max(total, 1.0) / 1e9, -kL) / 1e9 * 100;
+  // The odds have a mean of 1. So by renewal theory, a sum of z or more starts in a cell with the chance
+  // 1 / (H z), where H is what a pair of related letters adds to ln z.
+  constexpr double kNatsPerPair = 0.3;
+  return static_cast<double>(odds_.size()) / (kNatsPerPair * total);
 }
 
 }  // namespace shardblast

@@ -6,24 +6,23 @@
 #include <vector>
 
 #include "align/alignment.hpp"
-#include "scoring/composition.hpp"
 #include "scoring/query_profile.hpp"
 
 namespace shardblast {
 
 class ForwardModel {
  public:
-  /// The profile must have its gaps, and outlive this.
-  ForwardModel(Letters query, const QueryProfile& profile, const Substitution& matrix);
+  /// Without a profile, or where it knows nothing, the odds are the matrix's.
+  ForwardModel(Letters query, const QueryProfile* profile, const Substitution& matrix);
 
-  /// The chance hits that are expected to do as well, for each letter of a database of such subjects.
-  [[nodiscard]] double chance(const Alignment& alignment, Letters subject,
-                              const Composition& composition) const;
+  /// At least 1: the factor by which a shared bias of composition alone explains the alignment.
+  [[nodiscard]] double bias(const Alignment& alignment, Letters subject) const;
+  /// The chance hits that are expected to have as high a sum, for each letter of a database.
+  [[nodiscard]] double chance(const Alignment& alignment, Letters subject) const;
 
  private:
-  std::vector<std::array<float, kStandardResidues>> odds_;
-  std::span<const GapChances> gaps_;
-  ResidueVector background_;
+  /// Of each position: a letter's chance there over its chance anywhere.
+  std::vector<std::array<float, kMatrixSize>> odds_;
 };
 
 }  // namespace shardblast

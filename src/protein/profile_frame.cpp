@@ -5,7 +5,6 @@ namespace shardblast {
 void attach_profile(QueryFrame& frame, const Query& query, const ScoreMatrix& matrix) {
   if (query.profile.empty()) return;
   frame.profile = &query.profile;
-  frame.scored = frame.real;
   if (frame.masked == frame.real) return;
   frame.masked_rows = query.profile.scores;
   for (std::size_t at = 0; at < frame.real.size(); ++at) {

@@ -6,7 +6,7 @@
 
 namespace shardblast {
 
-/// Gives a protein's frame the query's profile, if it has one. As in BLAST+, masks are then soft.
+/// Gives a protein's frame the query's profile, if it has one.
 void attach_profile(QueryFrame& frame, const Query& query, const ScoreMatrix& matrix);
 
 inline ScoreRows scored_rows(const QueryFrame& frame, const ScoreMatrix& matrix) {

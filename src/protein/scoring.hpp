@@ -34,11 +34,11 @@ struct ProteinScoring {
   bool seeks_every_optimum = false;  ///< -use_sw_tback
   double trigger_bits = kTriggerBits;
   std::optional<ProfileScorer> profiles;  ///< in a search that has any
-  /// A profile is only ever scaled, which improves no hit; but a sum of paths may.
-  double first_pass_evalue_of_profiles = 0;
+  bool sums_paths = false;                ///< for E-values, in msa
 
+  /// A profile is only ever scaled, which improves no hit.
   [[nodiscard]] double first_pass_evalue_of(const QueryProfile* profile) const {
-    return profile == nullptr ? first_pass_evalue : first_pass_evalue_of_profiles;
+    return profile == nullptr || sums_paths ? first_pass_evalue : evalue;
   }
   /// What the E-values of `statistics` are to be multiplied by.
   [[nodiscard]] double evalue_factor(const QueryProfile* profile) const {

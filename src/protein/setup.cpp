@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/knob.hpp"
-
 namespace shardblast {
 namespace {
 
@@ -79,7 +77,10 @@ ProteinScoring make_protein_scoring(const Settings& settings, std::uint64_t data
   if (settings.profile) {
     scoring.trigger_bits = settings.profile->gap_trigger;
     scoring.profiles.emplace(matrix, scoring.statistics.gapped());
-    scoring.first_pass_evalue_of_profiles = settings.evalue * (settings.profile->msa ? knob("FP", 10) : 1);
+    scoring.sums_paths = settings.profile->msa.has_value();
+    // A sum of paths may be significant where the best path is not.
+    constexpr double kWorthASum = 30;
+    if (scoring.sums_paths) scoring.first_pass_evalue = std::max(settings.evalue, kWorthASum);
   }
   // As in BLAST+, a final round with the same scores goes at least as far as the first.
   if (!scoring.adjuster) scoring.drops.final = std::max(scoring.drops.final, scoring.drops.first);

@@ -17,18 +17,11 @@ namespace shardblast {
 inline constexpr int kLowestProfileScore = -64;
 inline constexpr int kHighestProfileScore = 27;
 
-/// The chances of gaps after a position.
-struct GapChances {
-  float insert = 0;
-  float skip = 0;
-};
-
 /// Empty for a query that is a plain sequence.
 struct QueryProfile {
   std::vector<ScoreRow> scores;
   /// All zero where nothing is known but the query's letter.
   std::vector<ResidueVector> frequencies;
-  std::vector<GapChances> gaps;  ///< only for msa
   ProfileConstants constants;
 
   [[nodiscard]] bool empty() const { return scores.empty(); }

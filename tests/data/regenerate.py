@@ -53,6 +53,13 @@ def translated_searches(folder: Path) -> str:
     return tables("", "translated_searches.txt", folder)
 
 
+def profile_searches(folder: Path) -> str:
+    """Rewrites the stored PSSM too, which some of them read."""
+    run("psiblast -in_msa family.fa -db DB -out_pssm family.pssm", folder)
+    shutil.copy(folder / "family.pssm", HERE)
+    return tables("", "profile_searches.txt", folder)
+
+
 def reports(folder: Path) -> str:
     """Keeps the lines '$ NAME COMMAND', and puts BLAST+'s report after each."""
     run("makeblastdb -in titled_subjects.fa -dbtype prot -out P", folder)
@@ -167,7 +174,7 @@ def main() -> None:
         for make in (
             *(searches, reports, statistics, numbers, seg),
             *(dna_searches, dna_statistics, dust),
-            *(translated_searches, genetic_codes, chains),
+            *(translated_searches, genetic_codes, chains, profile_searches),
         ):
             (HERE / f"{make.__name__}.txt").write_text(make(folder))
 

@@ -38,6 +38,20 @@ TEST_P(BlastAnswers, MatchByteForByte) {
 INSTANTIATE_TEST_SUITE_P(Blastp, BlastAnswers, ::testing::ValuesIn(stored_searches("searches.txt")),
                          [](const auto& search) { return search.param.name; });
 
+class ProfileAnswers : public BlastAnswers {};
+
+TEST_P(ProfileAnswers, MatchByteForByte) {
+  ASSERT_NE(GetParam().table, "");
+  use_stored_proteins();
+  for (const char* name : {"family.fa", "family.pssm", "genes.fa"})
+    folder.write(name, read_file(data_file(name)));
+  output_of("makedb -in genes.fa -dbtype nucl -out GENES");
+  EXPECT_EQ(output_of(GetParam().flags), GetParam().table);
+}
+
+INSTANTIATE_TEST_SUITE_P(Stored, ProfileAnswers, ::testing::ValuesIn(stored_searches("profile_searches.txt")),
+                         [](const auto& search) { return search.param.name; });
+
 class BlastnAnswers : public BlastAnswers {};
 
 TEST_P(BlastnAnswers, MatchByteForByte) {

@@ -35,7 +35,7 @@ class Links : public ProgramTest {
 };
 
 TEST_F(Links, PrintBlastsVersionAndOurName) {
-  std::vector<std::string_view> names{"makeblastdb", "blastdbcmd"};
+  std::vector<std::string_view> names{"makeblastdb", "blastdbcmd", "psiblast"};
   for (const ProgramTraits& traits : kPrograms) names.push_back(traits.name);
   for (const std::string_view name : names) {
     EXPECT_EQ(quiet_output_of(name, "-version"),

@@ -44,6 +44,16 @@ Flag pssm_flag(SearchRequest& request) {
                     QueryKind::kPssm);
 }
 
+void add_tblastn_flags(std::vector<FlagGroup>& groups, SearchRequest& request) {
+  groups.front().flags.push_back(pssm_flag(request));
+  // As in BLAST+, a PSSM's HSPs are not linked unless that is asked for.
+  Flag& flag = flag_named(groups, "sum_stats");
+  flag.take = [&options = request.options, take = flag.take](const Value& value) {
+    take(value);
+    if (value.is_fallback && options.profile) options.sum_stats = false;
+  };
+}
+
 FlagGroup round_flags(ProfileOptions& profile) {
   return {"Rounds",
           {{"num_iterations", "N", "the most rounds; with 0, until no subject is new",
@@ -124,7 +134,7 @@ SearchRequest msa_request() {
   request.out = "/dev/null";
   request.format.outfmt = "6";
   request.options.max_target_seqs = kMsaSubjects;
-  request.options.profile = {.num_iterations = 3, .msa = MsaOptions()};
+  request.options.profile = {.num_iterations = 3, .inclusion_ethresh = 0.01, .msa = MsaOptions()};
   return request;
 }
 
@@ -135,7 +145,7 @@ std::string_view command_of(const SearchRequest& request) {
 }
 
 void add_profile_flags(std::vector<FlagGroup>& groups, SearchRequest& request) {
-  if (request.options.program == Program::kTblastn) groups.front().flags.push_back(pssm_flag(request));
+  if (request.options.program == Program::kTblastn) add_tblastn_flags(groups, request);
   if (!request.options.profile) return;
   ProfileOptions& profile = *request.options.profile;
   if (profile.msa) {
@@ -147,7 +157,6 @@ void add_profile_flags(std::vector<FlagGroup>& groups, SearchRequest& request) {
                                              "qcov_hsp_perc seg lcase_masking sensitivity"))
       kept.emplace_back(name);
     keep_flags(groups, [&](const Flag& flag) { return std::ranges::count(kept, flag.name) > 0; });
-    flag_named(groups, "evalue").help = "the highest E-value in -hits";
     flag_named(groups, "max_target_seqs").help =
         fmt::format("the most subjects for each query; by default {}", kMsaSubjects);
   } else {
