@@ -26,13 +26,15 @@ std::string stem_of(const Msa& msa) {
 
 }  // namespace
 
-MsaFolder::MsaFolder(fs::path folder, MsaFormat format, std::function<void(const fs::path&)> before_writing)
-    : folder_(std::move(folder)), format_(format), before_writing_(std::move(before_writing)) {
+void create_msa_folder(const fs::path& folder) {
   std::error_code error;
-  fs::create_directories(folder_, error);
-  if (error) fail(Fault::kInput, "cannot create the folder {}: {}", folder_.string(), error.message());
-  const PendingFile trial(folder_ / "alignments");
+  fs::create_directories(folder, error);
+  if (error) fail(Fault::kInput, "cannot create the folder {}: {}", folder.string(), error.message());
+  const PendingFile trial(folder / "alignments");
 }
+
+MsaFolder::MsaFolder(fs::path folder, MsaFormat format, std::function<void(const fs::path&)> before_writing)
+    : folder_(std::move(folder)), format_(format), before_writing_(std::move(before_writing)) {}
 
 /// By rename, which replaces a link of that name and does not follow it.
 void MsaFolder::write_file(const std::string& name,

@@ -7,11 +7,13 @@
 
 namespace shardblast {
 
+/// Fails now if it cannot be written.
+void create_msa_folder(const std::filesystem::path& folder);
+
 /// -out DIR. A file's name is the query's number and the harmless characters of its identifier, so no two are
 /// alike, and none leads elsewhere.
 class MsaFolder {
  public:
-  /// Creates it, and fails now if it cannot be written.
   MsaFolder(std::filesystem::path folder, MsaFormat format,
             std::function<void(const std::filesystem::path&)> before_writing);
 

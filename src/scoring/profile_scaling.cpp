@@ -35,6 +35,7 @@ ProfileScaling::ProfileScaling(Letters query, const QueryProfile& profile, const
                                    : matrix.log_odds[query[at]][a];
       fine_[at][a] = static_cast<float>(std::clamp(nats / lambda, kLowest, kHighest));
     }
+    fine_[at][residue('*')] = static_cast<float>(kFineScale * matrix.scores[query[at]][residue('*')]);
     for (int a = 0; a < kStandardResidues; ++a) {
       const double nats =
           lambda *

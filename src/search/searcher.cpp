@@ -10,6 +10,7 @@
 #include "cluster/together.hpp"
 #include "database/subject_file.hpp"
 #include "kernels/common/stopwatch.hpp"
+#include "msa/files.hpp"
 #include "output/formats.hpp"
 #include "profile/iteration.hpp"
 #include "search/delivery.hpp"
@@ -136,6 +137,9 @@ class Searcher::State {
                            ? select_records(world, *database, *options.filter, run.host_memory, run.notify)
                            : Selection(database->index());
       together(world, [&] {
+        // First, as the other outputs may lie in it.
+        if (world.is_root() && options.profile && options.profile->msa)
+          create_msa_folder(options.profile->msa->out);
         open_output(plan);
         reported = std::exchange(plan.settings, settings_of_rounds(plan.settings));
         plan.engine =

@@ -157,12 +157,19 @@ TEST_F(Profiles, LaterRoundsReachARelativeOfRelatives) {
 
 TEST_F(Profiles, MsaHasAsManyChanceHitsAsItsEvaluesSay) {
   RandomSequences random(7);
+  std::string real;
+  for (const Record& record : read_fasta(data_file("queries.fa"))) real += record.letters;
+  const auto draw = [&](std::size_t length) {
+    Record record{"unrelated", std::string(length, 'X')};
+    for (char& letter : record.letters) letter = real[random.below(real.size())];
+    return record;
+  };
   Families unrelated;
-  for (int count = 0; count < 20; ++count) unrelated.queries.push_back({"q", decode(random.make(150))});
-  for (int count = 0; count < 1000; ++count) unrelated.subjects.push_back({"s", decode(random.make(250))});
+  for (int count = 0; count < 20; ++count) unrelated.queries.push_back(draw(150));
+  for (int count = 0; count < 1000; ++count) unrelated.subjects.push_back(draw(250));
   use(unrelated);
   EXPECT_THAT(lines_of(output_of("msa -query queries.fa -db DB -out out -hits - -evalue 2")).size(),
-              AllOf(Gt(20 * 2 / 3), Lt(20 * 2 * 2)));
+              AllOf(Gt(20 * 2 / 2), Lt(20 * 2 * 2)));
 }
 
 class Alignments : public Profiles {
@@ -191,14 +198,34 @@ class Alignments : public Profiles {
 
 TEST_F(Alignments, HaveTheRowsOfTheHitsWithoutNearCopies) {
   const std::string query = fmt::format(">q one\n{}\n", kOne);
-  EXPECT_EQ(align(query).at("1_q.a3m"), "TODO");
-  EXPECT_EQ(align(query, "-max_identity 100 -msa_format stockholm").at("1_q.sto"), "TODO");
+  EXPECT_EQ(align(query).at("1_q.a3m"),
+            query + ">ins/3-45 OX=1\nMERNLRKERVGIVSSNKMDcccKTVTVAVKWREKHPIYGKFVN\n");
+  EXPECT_EQ(align(query, "-max_identity 100 -msa_format stockholm").at("1_q.sto"), R"(# STOCKHOLM 1.0
+
+#=GS q DE one
+#=GS ins/3-45 DE OX=1
+#=GS twin/1-40 DE OX=2
+
+q         MERNLRKERVGVVSSNKMD---KTITVAVKWKEKHPIYGKFVN
+ins/3-45  MERNLRKERVGIVSSNKMDCCCKTVTVAVKWREKHPIYGKFVN
+twin/1-40 MERNLRKERVGIVSSNKMD---KTVTVAVKWREKHPIYGKFVQ
+#=GC RF   xxxxxxxxxxxxxxxxxxx...xxxxxxxxxxxxxxxxxxxxx
+//
+)");
 }
 
 TEST_F(Alignments, PairChainsBySpecies) {
   const std::string complex = fmt::format(">c\n{0}:{1}:{0}\n", kOne, kTwo);
-  EXPECT_EQ(align(complex).at("1_c.a3m"), "TODO");
-  EXPECT_EQ(align(complex, "-msa_format csv").at("1_c.2.csv"), "TODO");
+  const std::string ins = "MERNLRKERVGIVSSNKMDcccKTVTVAVKWREKHPIYGKFVN";
+  const std::string other = "--HQTHAYHMVNPSPWPLTG---SLLMTSGLVMWFHFNSM";
+  const std::string alone = "MTHQSHAYHLVNPSPWPLSGALTALLMTTGLTMWYHFNSM";
+  EXPECT_EQ(align(complex).at("1_c.a3m"),
+            fmt::format("#40,40\t2,1\n>101\t102\n{0}{1}\n>ins/3-45\tother/1-35\n{2}{3}\n"
+                        ">101\n{0}{5}\n>ins/3-45 OX=1\n{2}{5}\n"
+                        ">102\n{5}{1}\n>alone/1-40 OX=3\n{5}{4}\n>other/1-35 OX=1\n{5}{3}\n",
+                        kOne, kTwo, ins, other, alone, std::string(40, '-')));
+  EXPECT_EQ(align(complex, "-msa_format csv").at("1_c.2.csv"),
+            fmt::format("key,sequence\n0,{}\n1,{}\n-1,{}\n", kTwo, other, alone));
   EXPECT_THAT(align(complex, "-pairing none").at("1_c.a3m"), Not(HasSubstr("\tother")));
 }
 
