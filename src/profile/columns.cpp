@@ -82,7 +82,7 @@ class Sweep {
       symbols += distinct;
     }
     const std::size_t known = width - std::ranges::count(query_.subspan(block.begin, width), residue('X'));
-    const std::size_t half = std::max<std::size_t>(1, (known + 1) / 2);
+    const std::size_t half = (width + 1) / 2;
     std::size_t letters = 0;
     for (std::size_t count = kStandardResidues, left = half; count > 0; --count) {
       const std::size_t taken = std::min(left, with_letters.at(count));

@@ -15,7 +15,6 @@ PssmMaker::PssmMaker(const ProfileScorer& scorer) : scorer_(scorer), varieties_{
   for (int a = 0; a < kProteinLetters; ++a) {
     for (int b = 0; b < kProteinLetters; ++b) ratios_[a][b] = std::exp(matrix.log_odds[a][b]);
   }
-  ratios_[residue('U')] = ratios_[residue('X')];  // here BLAST+ does not take it for C
   for (int rows = 1; rows < kMostRows; ++rows) {
     double unseen = 0;
     for (const double frequency : matrix.background) unseen += std::exp(rows * std::log(1 - frequency));

@@ -37,7 +37,11 @@ std::array<double, kScoreCount> chances_of(Letters query, const ResidueVector& b
 }  // namespace
 
 ProfileScorer::ProfileScorer(Substitution matrix, const ScoreScale& gapped)
-    : matrix_(std::move(matrix)), ideal_(ideal_ungapped_scale(matrix_)), gapped_(gapped) {}
+    : matrix_(std::move(matrix)), ideal_(ideal_ungapped_scale(matrix_)), gapped_(gapped) {
+  // In profiles, BLAST+ takes selenocysteine for X, and not for C.
+  matrix_.log_odds[residue('U')] = matrix_.log_odds[residue('X')];
+  for (auto& row : matrix_.log_odds) row[residue('U')] = row[residue('X')];
+}
 
 std::vector<ProfileScorer::PreciseRow> ProfileScorer::precise_rows(
     Letters query, std::span<const ResidueVector> frequencies) const {
