@@ -58,18 +58,28 @@ void keep_significant(StrandPair& pair, const ProteinScoring& scoring, double ev
   std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > evalue; });
 }
 
-/// Gives the best alignment, if it is in doubt, the E-value of its sum of paths. Another's sum might count
-/// the same paths, so the rest keep theirs, but none comes before it.
+/// Corrects E-values for bias, and judges the doubtful alignments by their sums of paths, outside the
+/// subject's regions of low complexity. Only the best can gain by that, as another's sum might count the same
+/// paths.
 void keep_by_sums(StrandPair& pair, const ForwardModel& model, const ProteinScoring& scoring) {
-  constexpr double kBeyondDoubt = 1e-10;
+  constexpr double kBeyondDoubt = 1e-8;
   keep_significant(pair, scoring, scoring.first_pass_evalue);
-  if (pair.alignments.empty()) return;
-  FramedAlignment& best = *std::ranges::min_element(pair.alignments, {}, &FramedAlignment::evalue);
-  const Letters subject = pair.subject->protein()->seg_masked().letters();
-  if (const double bias = model.bias(best, subject); bias * best.evalue > kBeyondDoubt)
-    best.evalue = bias * model.chance(best, subject) * scoring.statistics.letters();
-  for (FramedAlignment& a : pair.alignments) a.evalue = std::max(a.evalue, best.evalue);
+  const ProteinSubject& subject = *pair.subject->protein();
+  for (FramedAlignment& a : pair.alignments) a.evalue *= model.bias(a, subject.letters());
+  std::ranges::stable_sort(pair.alignments, {}, &FramedAlignment::evalue);
+  for (FramedAlignment& a : pair.alignments) {
+    if (a.evalue > scoring.first_pass_evalue) break;
+    const Letters masked = subject.seg_masked().letters();
+    const auto part = [&](Letters all) {
+      return all.subspan(a.begin.subject, a.end.subject - a.begin.subject);
+    };
+    const bool may_gain = &a == &pair.alignments.front() && a.evalue > kBeyondDoubt;
+    if (!may_gain && std::ranges::equal(part(masked), part(subject.letters()))) continue;
+    const double by_sum = model.evalue(a, masked, scoring.statistics.letters());
+    if (may_gain || by_sum > std::max(a.evalue, kBeyondDoubt)) a.evalue = by_sum;
+  }
   std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > scoring.evalue; });
+  std::ranges::stable_sort(pair.alignments, {}, &FramedAlignment::evalue);
 }
 
 }  // namespace

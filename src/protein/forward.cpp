@@ -12,8 +12,8 @@ constexpr double kGoesOn = 0.7;
 /// How far the band reaches beyond the HSP, in diagonals and in positions. A wider one finds no more.
 constexpr std::int64_t kSideways = 24;
 constexpr std::int64_t kOnward = 48;
-/// Sums and biases stop here, short of overflow.
-constexpr double kMostNats = 400;
+/// What a pair of related letters adds to the logarithm of a sum.
+constexpr double kNatsPerPair = 0.3;
 
 }  // namespace
 
@@ -37,6 +37,7 @@ ForwardModel::ForwardModel(Letters query, const QueryProfile* profile, const Sub
 /// As HMMER's second null model: the subject's letters against the mean of the positions that they meet.
 double ForwardModel::bias(const Alignment& alignment, Letters subject) const {
   constexpr double kPrior = 1.0 / 256;
+  constexpr double kMostNats = 400;  // short of overflow
   const auto rows =
       std::span(odds_).subspan(alignment.begin.query, alignment.end.query - alignment.begin.query);
   std::array<float, kStandardResidues> sums{};
@@ -51,7 +52,13 @@ double ForwardModel::bias(const Alignment& alignment, Letters subject) const {
   return 1 + kPrior * std::exp(std::min(nats, kMostNats));
 }
 
-double ForwardModel::chance(const Alignment& alignment, Letters subject) const {
+double ForwardModel::evalue(const Alignment& alignment, Letters subject, double letters) const {
+  constexpr double kLowestEvalue = 1e-20;
+  // The odds have a mean of 1. So by renewal theory, a sum of z or more starts in a cell with the chance
+  // 1 / (kNatsPerPair z).
+  const double by_chance =
+      bias(alignment, subject) * static_cast<double>(odds_.size()) * letters / kNatsPerPair;
+
   std::int64_t lowest = INT64_MAX;
   std::int64_t highest = INT64_MIN;
   walk(alignment, [&](Point at, const kernels::Run&) {
@@ -68,9 +75,8 @@ double ForwardModel::chance(const Alignment& alignment, Letters subject) const {
   // By diagonal: the paths that may go on to a pair in the next row, and those that may skip that row.
   std::vector<double> to_pair(width + 1);
   std::vector<double> to_skip(width + 1);
-  const double certain = std::exp(kMostNats);
   double total = 1;
-  for (std::int64_t row = first; row < end && total < certain; ++row) {
+  for (std::int64_t row = first; row < end && total * kLowestEvalue < by_chance; ++row) {
     const auto& odds = odds_[row];
     double inserted = 0;
     const std::int64_t past = std::min(width, std::ssize(subject) - row - lowest);
@@ -83,10 +89,7 @@ double ForwardModel::chance(const Alignment& alignment, Letters subject) const {
       total += paired;
     }
   }
-  // The odds have a mean of 1. So by renewal theory, a sum of z or more starts in a cell with the chance
-  // 1 / (H z), where H is what a pair of related letters adds to ln z.
-  constexpr double kNatsPerPair = 0.3;
-  return static_cast<double>(odds_.size()) / (kNatsPerPair * total);
+  return by_chance / total;
 }
 
 }  // namespace shardblast

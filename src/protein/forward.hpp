@@ -17,8 +17,8 @@ class ForwardModel {
 
   /// At least 1: the factor by which a shared bias of composition alone explains the alignment.
   [[nodiscard]] double bias(const Alignment& alignment, Letters subject) const;
-  /// The chance hits that are expected to have as high a sum, for each letter of a database.
-  [[nodiscard]] double chance(const Alignment& alignment, Letters subject) const;
+  /// By the sum, less the bias, in a database of this many letters. The sum stops once that is below 1e-20.
+  [[nodiscard]] double evalue(const Alignment& alignment, Letters subject, double letters) const;
 
  private:
   /// Of each position: a letter's chance there over its chance anywhere.

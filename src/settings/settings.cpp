@@ -189,6 +189,7 @@ void resolve_profile(const ProfileOptions& profile, Settings& settings) {
     if (settings.query_loc) fail(Fault::kInput, "-query_loc cannot go with msa");
     if (profile.msa->out.empty() || profile.msa->out == "-")
       fail(Fault::kInput, "msa needs -out DIR, the folder for its alignments");
+    settings.comp_based_stats = CompositionMode::kOff;  // it has a cheaper correction of its own
     within("-msa_evalue", profile.msa->msa_evalue, 0);
     within("-max_identity", profile.msa->max_identity, 0, 100);
   }

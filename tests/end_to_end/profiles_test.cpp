@@ -172,6 +172,18 @@ TEST_F(Profiles, MsaHasAsManyChanceHitsAsItsEvaluesSay) {
               AllOf(Gt(20 * 2 / 2), Lt(20 * 2 * 2)));
 }
 
+TEST_F(Profiles, MsaIsNotMisledByLowComplexity) {
+  RandomSequences random(8);
+  const auto around = [&] {
+    return fmt::format("{}PSPPPPPPPPSPPPPSPPSPPPPSPPPPPPPSPPPPSPPPPS{}", decode(random.make(60)),
+                       decode(random.make(60)));
+  };
+  const std::string query = around();
+  use({.queries = {{"q", query}}, .subjects = {{"stranger", around()}, {"relative", query.substr(20)}}});
+  EXPECT_THAT(output_of("msa -query queries.fa -db DB -out out -hits - -evalue 1e-3"),
+              AllOf(HasSubstr("relative"), Not(HasSubstr("stranger"))));
+}
+
 class Alignments : public Profiles {
  protected:
   static constexpr std::string_view kOne = "MERNLRKERVGVVSSNKMDKTITVAVKWKEKHPIYGKFVN";
