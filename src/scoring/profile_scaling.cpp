@@ -83,13 +83,14 @@ std::vector<ScoreRow> ProfileScaling::rows_for(const Composition& subject) const
     const auto& fine = fine_[at];
     ScoreRow& row = rows[at];
     for (int a = 0; a < kMatrixSize; ++a) row[a] = nearest(ratio * fine[a]);
-    std::array<float, 4> sums{};  // in a vector's lanes
+    row[residue('U')] = row[residue('C')];
+    if (subject.residues == subject.length) continue;  // the rest takes as long, and is for rare letters
+    std::array<float, 4> sums{};                       // in a vector's lanes
     for (std::size_t a = 0; a < kStandardResidues; a += sums.size()) {
       for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += weights[a + lane] * fine[a + lane];
     }
     row[residue('X')] = row[residue('O')] =
         nearest(std::min((sums[0] + sums[1]) + (sums[2] + sums[3]), static_cast<float>(kernels::kHighestX)));
-    row[residue('U')] = row[residue('C')];
     row[residue('*')] = nearest(fine[residue('*')]);
   }
   return rows;
