@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "database/names/headers.hpp"
@@ -78,7 +79,7 @@ std::vector<const MsaRow*> thin(Letters query, std::span<const MsaRow> rows, dou
              differ_in_more(own, other, both, static_cast<std::int64_t>(both.end - both.begin) - fewest_same);
     };
     // Its like is mostly among the last.
-    if (!std::all_of(stack.rbegin(), stack.rend(), differs)) continue;
+    if (!std::ranges::all_of(stack | std::views::reverse, differs)) continue;
     stack.push_back(std::move(own));
     kept.push_back(&row);
   }

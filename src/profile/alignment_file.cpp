@@ -61,7 +61,8 @@ class RowReader {
       line_.clear();
       number_ = input_.line();
       input_.take_line(&line_, most_bytes_);
-      if ((bytes_ += line_.size() + kBytesPerLine) > most_bytes_)
+      bytes_ += line_.size() + kBytesPerLine;
+      if (bytes_ > most_bytes_)
         fail(Fault::kMemory, "{}: the alignment does not fit; raise -host_memory", input_.name());
       if (line_.find_first_not_of(" \t") != std::string::npos && !line_.starts_with('#')) return true;
     }

@@ -54,7 +54,7 @@ class Director {
   QuerySet* next_set(RunRecord& run) {
     set_.reset();
     before_ = after_;
-    QueryBatch queries = reader_ ? read_sequences() : read_profile();
+    QueryBatch queries = reader_ ? read_sequences(*reader_) : read_profile();
     after_.share = reader_ ? reader_->share_read() : 1;
     for (const Query& query : queries) after_.letters += query.letters.size();
     if (queries.empty()) return nullptr;
@@ -84,15 +84,14 @@ class Director {
 
  private:
   /// A few batches, so that the steps of a round overlap, and a checkpoint is never far behind.
-  QueryBatch read_sequences() {
+  QueryBatch read_sequences(QueryReader& reader) const {
     constexpr std::uint64_t kBatches = 4;
     const std::uint64_t room = with_.memory.host_bytes / 16;
     const std::uint64_t per_query = 1024 + sizeof(std::uint64_t) * job_.settings.max_target_seqs;
-    QueryBatch queries =
-        reader_->next(std::min(kBatches * with_.groups.count() * job_.pace.limits.most_letters,
-                               2 * room / kBytesPerProfileLetter),
-                      room / per_query + 1);
-    std::ranges::for_each(reader_->take_warnings(), job_.notify);
+    QueryBatch queries = reader.next(std::min(kBatches * with_.groups.count() * job_.pace.limits.most_letters,
+                                              2 * room / kBytesPerProfileLetter),
+                                     room / per_query + 1);
+    std::ranges::for_each(reader.take_warnings(), job_.notify);
     return queries;
   }
 
