@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "shardblast/profile.hpp"
+
 namespace shardblast {
 
 enum class Molecule { kProtein, kNucleotide };
@@ -128,6 +130,9 @@ struct SearchOptions {
   /// Either turns the filter on, and the other is then 0.1.
   std::optional<double> best_hit_overhang;
   std::optional<double> best_hit_score_edge;
+
+  /// Makes blastp psiblast: a query then has a result for each round. tblastn takes only a PSSM.
+  std::optional<ProfileOptions> profile;
 };
 
 enum class Device { kAuto, kGpu, kCpu };

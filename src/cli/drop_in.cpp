@@ -15,6 +15,7 @@ constexpr auto kTools = std::to_array<Link>({
     {.name = "makeblastdb", .command = "makeblastdb"},
     {.name = "blastdbcmd", .command = "dbcmd"},
     {.name = "blastdb_aliastool", .command = "aliastool"},
+    {.name = "psiblast", .command = "psiblast"},
 });
 
 }  // namespace

@@ -55,6 +55,8 @@ std::unique_ptr<Format> make_format(const FormatOptions& options, Program progra
   if (kind == kTable || kind == kCommentedTable || kind == kCsv || kind == kHeadedCsv)
     return make_tabular_format(search, kind, rest, notify);
   if (kind == kSam) return make_sam_format(search, rest, notify);
+  if (kind == kArchive && search.has_rounds())
+    fail(Fault::kInput, "-outfmt 11 cannot hold the rounds of psiblast; -out_pssm saves its profile");
   if (kind == kArchive) return make_archive_format(search);  // it holds every column
   if (!rest.empty()) notify(fmt::format("warning: -outfmt {} has no columns to choose", words.front()));
   if (is_report(kind)) return make_pairwise_format(search, kind, options);

@@ -59,18 +59,23 @@ class Output2Format final : public Format {
                 {"reference", one_line(search_.reference())},
                 {"search_target", target()},
                 {"params", parameters()}};
-    if (search_.inputs.subjects_are_a_file) {
+    if (search_.has_rounds()) {
+      report["results"]["iterations"].push_back(
+          {{"iter_num", result.round.number}, {"search", describe_query(result)}});
+    } else if (search_.inputs.subjects_are_a_file) {
       report["results"]["bl2seq"].push_back(describe_query(result));
     } else {
       report["results"]["search"] = describe_query(result);
     }
-    if (result.ordinal > 0 && !has_files_) text += is_xml_ ? "\n" : ",\n";
-    add_document(text, print_document(std::move(report)), is_xml_ ? "" : ",", result.hits.size(),
-                 [&](std::size_t at) {
-                   const Json hit = describe_hit(result, result.hits[at], at + 1);
-                   return is_xml_ ? to_xml2("Hit", hit) : dump(hit);
-                 });
-    if (has_files_) text += kEndOfDocument;
+    const ProfileRound& round = result.round;
+    if (round.number > 1 || (result.ordinal > 0 && !has_files_)) text += is_xml_ ? "\n" : ",\n";
+    std::string document = print_document(std::move(report));
+    if (search_.has_rounds()) keep_part_of_round(document, round);
+    add_document(text, document, is_xml_ ? "" : ",", result.hits.size(), [&](std::size_t at) {
+      const Json hit = describe_hit(result, result.hits[at], at + 1);
+      return is_xml_ ? to_xml2("Hit", hit) : dump(hit);
+    });
+    if (has_files_ && round.is_last) text += kEndOfDocument;
   }
 
   [[nodiscard]] std::string footer(std::uint64_t /*queries*/) const override {
@@ -84,6 +89,16 @@ class Output2Format final : public Format {
     if (!is_xml_) return dump(has_files_ ? Json{{"BlastOutput2", output}} : output) + "\n";
     std::string text = to_xml2("BlastOutput2", output);
     return has_files_ ? xml_start("BlastOutput2") + text.substr(text.find('\n') + 1) : text;
+  }
+
+  /// A query's rounds are the elements of one list: the first opens its document, and the last closes it.
+  void keep_part_of_round(std::string& document, const ProfileRound& round) const {
+    const std::size_t number = document.find(is_xml_ ? " <iter-num>" : R"( "iter_num":)");
+    const std::size_t start = document.rfind('\n', document.rfind('\n', number) - 1);
+    const std::string margin = document.substr(start, document.find_first_not_of(' ', start + 1) - start);
+    if (!round.is_last)
+      document.erase(document.find('\n', document.find(margin + (is_xml_ ? "</" : "}"), start) + 1));
+    if (round.number > 1) document.erase(0, start + 1);
   }
 
   [[nodiscard]] Json target() const {
@@ -128,7 +143,7 @@ class Output2Format final : public Format {
                     {"db_len", search_.totals.letters},
                     {"hsp_len", space.edge},
                     {"eff_space", static_cast<std::uint64_t>(std::min(space.cells, kLargestInteger))},
-                    {"kappa", search_.gapped.k},
+                    {"kappa", search_.gapped_for(result).k},
                     {"lambda", search_.gapped.lambda},
                     {"entropy", search_.gapped.entropy}};
     if (result.hits.empty()) json["message"] = "No hits found";

@@ -24,6 +24,19 @@ constexpr std::string_view kCompositionReference =
     "composition-based statistics and other refinements\", Nucleic Acids\n"
     "Res. 29:2994-3005.\n\n\n";
 
+constexpr std::string_view kRoundsReferences =
+    "Reference for compositional score matrix adjustment: Stephen F.\n"
+    "Altschul, John C. Wootton, E. Michael Gertz, Richa Agarwala,\n"
+    "Aleksandr Morgulis, Alejandro A. Schaffer, and Yi-Kuo Yu (2005)\n"
+    "\"Protein database searches using compositionally adjusted\n"
+    "substitution matrices\", FEBS J. 272:5101-5109.\n\n\n"
+    "Reference for composition-based statistics starting in round 2:\n"
+    "Alejandro A. Schaffer, L. Aravind, Thomas L. Madden, Sergei\n"
+    "Shavirin, John L. Spouge, Yuri I. Wolf, Eugene V. Koonin, and\n"
+    "Stephen F. Altschul (2001), \"Improving the accuracy of PSI-BLAST\n"
+    "protein database searches with composition-based statistics and\n"
+    "other refinements\", Nucleic Acids Res. 29:2994-3005.\n\n\n";
+
 /// Rounded, but 100% only if exact.
 std::string share(std::uint64_t part, std::uint64_t whole) {
   const auto rounded = std::lround(percent(part, whole));
@@ -78,22 +91,25 @@ class PairwiseFormat final : public Format {
     if (search_.program == "blastp")
       text.append(citation("Reference for composition-based statistics", "11452024"))
           .append(kCompositionReference);
+    if (search_.has_rounds()) text += kRoundsReferences;
     return text + fmt::format("\nDatabase: {}\n           {} sequences; {} total letters\n\n",
                               database_title(), with_commas(search_.totals.records),
                               with_commas(search_.totals.letters));
   }
 
   void format(const QueryReport& result, std::string& text) const override {
+    if (search_.has_rounds()) text += fmt::format("Results from round {}\n", result.round.number);
     text += fmt::format("\n\n{} {}\n\nLength={}\n", bold("Query="),
                         as_text(wrap_query_title(name_query(search_, result).defline)), result.length);
     if (result.hits.empty()) {
       text += "\n\n***** No hits found *****\n\n\n";
     } else {
-      add_descriptions(text, result.hits);
+      add_descriptions(text, result.hits, result.round);
       text += "\n\n";
       add_alignments(text, result);
     }
     text += statistics(result);
+    if (result.round.has_converged) text += kConvergedText;
   }
 
   /// It gives no date, so that a rebuilt database gives the same bytes.
@@ -133,7 +149,7 @@ class PairwiseFormat final : public Format {
                                 : search_.database->index().title));
   }
 
-  void add_descriptions(std::string& text, const HitList& hits) const {
+  void add_descriptions(std::string& text, const HitList& hits, const ProfileRound& round) const {
     const std::size_t count = std::min<std::size_t>(layout_.num_descriptions, hits.size());
     if (count == 0) return;
     std::size_t bits_width = std::string_view("(Bits)").size();
@@ -143,25 +159,32 @@ class PairwiseFormat final : public Format {
       bits_width = std::max(bits_width, format_bit_score(top_hsp(hit).bit_score).size());
       evalue_width = std::max(evalue_width, format_short_evalue(top_hsp(hit).evalue).size());
     }
-    text += fmt::format("{:{}}  {:{}}    E\n{:{}} {:{}}  Value{}\n\n", "", kTextWidth, "Score", bits_width,
+    text += fmt::format("{:{}}  {:{}}    E\n{:{}} {:{}}  Value{}\n", "", kTextWidth, "Score", bits_width,
                         "Sequences producing significant alignments:", kTextWidth, "(Bits)", bits_width,
                         search_.counts_linked ? fmt::format("{:>{}}", "N", evalue_width - 2) : "");
-    for (std::size_t at = 0; at < count; ++at) {
-      const Hit& hit = hits[at];
-      std::string title = name_subject(search_, hit).defline;
-      if (search_.inputs.shows_gis && title.starts_with("gi|"))
-        title.insert(std::min(title.find(' '), title.size()), 1, ' ');
-      title = fit_title(title);
-      std::string bits = fmt::format("{:{}}", format_bit_score(top_hsp(hit).bit_score), bits_width);
-      if (layout_.html) {
-        const HitLinks links(search_, hit);
-        title = links.title(title);
-        bits = links.score(bits);
+    const auto add_list = [&](std::string_view heading, bool were_in_model) {
+      text += heading;
+      for (std::size_t at = 0; at < count; ++at) {
+        const Hit& hit = hits[at];
+        if (std::ranges::binary_search(round.in_model, hit.ordinal) != were_in_model) continue;
+        std::string title = name_subject(search_, hit).defline;
+        if (search_.inputs.shows_gis && title.starts_with("gi|"))
+          title.insert(std::min(title.find(' '), title.size()), 1, ' ');
+        title = fit_title(title);
+        std::string bits = fmt::format("{:{}}", format_bit_score(top_hsp(hit).bit_score), bits_width);
+        if (layout_.html) {
+          const HitLinks links(search_, hit);
+          title = links.title(title);
+          bits = links.score(bits);
+        }
+        text += fmt::format("{}  {}  {:{}}{}\n", title, bits, format_short_evalue(top_hsp(hit).evalue),
+                            evalue_width,
+                            search_.counts_linked ? fmt::format("  {}", hit.hsps.front().linked) : "");
       }
-      text += fmt::format("{}  {}  {:{}}{}\n", title, bits, format_short_evalue(top_hsp(hit).evalue),
-                          evalue_width,
-                          search_.counts_linked ? fmt::format("  {}", hit.hsps.front().linked) : "");
-    }
+    };
+    if (round.in_model.empty()) return add_list("\n", false);
+    add_list("Sequences used in model and found again:\n\n", true);
+    add_list("\nSequences not found previously or not previously below threshold:\n\n", false);
   }
 
   void add_alignments(std::string& text, const QueryReport& result) const {
@@ -243,8 +266,9 @@ class PairwiseFormat final : public Format {
   }
 
   [[nodiscard]] std::string statistics(const QueryReport& result) const {
-    return fmt::format("\n{}\n{}\nEffective search space used: {:.0f}\n", constants(search_.ungapped, false),
-                       search_.has_gaps ? "Gapped\n" + constants(search_.gapped, true) : "",
+    return fmt::format("\n{}\n{}\nEffective search space used: {:.0f}\n",
+                       constants(search_.ungapped_for(result), false),
+                       search_.has_gaps ? "Gapped\n" + constants(search_.gapped_for(result), true) : "",
                        search_.effective_space(result).cells);
   }
 

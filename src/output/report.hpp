@@ -64,6 +64,7 @@ struct QueryReport {
   Letters letters;                      ///< those that were searched, perhaps with kLowerCase
   std::uint64_t skipped = 0;            ///< the letters before them
   std::optional<EffectiveSpace> space;  ///< if an archive states it
+  ProfileRound round;
 };
 
 }  // namespace shardblast

@@ -22,6 +22,7 @@ std::string_view type_of(std::string_view member) {
                                                                           {"results", "Results"},
                                                                           {"search", "Search"},
                                                                           {"bl2seq", "Search"},
+                                                                          {"iterations", "Iteration"},
                                                                           {"query-masking", "Range"},
                                                                           {"description", "HitDescr"},
                                                                           {"hsps", "Hsp"},

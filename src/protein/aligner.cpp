@@ -6,19 +6,24 @@
 
 #include "align/describe.hpp"
 #include "align/gapped.hpp"
+#include "protein/profile_frame.hpp"
 #include "protein/rounds.hpp"
 
 namespace shardblast {
 namespace {
 
-MeasuredFrame measure(const QueryFrame& query, const ProteinScoring& scoring) {
+MeasuredFrame measure(const QueryFrame& query, const ProteinScoring& scoring, const ProfileScaling* scaling) {
   const ProteinStatistics& statistics = scoring.statistics;
+  ScoreScale scale = statistics.gapped();
+  if (query.profile != nullptr) scale.k = scaling != nullptr ? scaling->k() : query.profile->constants.k;
   return {.letters = &query,
-          .rows = &scoring.matrix.scores,
+          .rows = scored_rows(query, scoring.matrix.scores),
           .ungapped = statistics.ungapped(),
-          .scale = statistics.gapped(),
-          .trigger = std::min(static_cast<int>(statistics.ungapped().score(kTriggerBits)),
-                              statistics.lowest_score(scoring.first_pass_evalue, query.real.size()))};
+          .scale = scale,
+          .trigger = std::min(
+              static_cast<int>(statistics.ungapped().score(scoring.trigger_bits)),
+              statistics.lowest_score(scoring.first_pass_evalue_of(query.profile), query.real.size())),
+          .scaling = scaling};
 }
 
 std::uint32_t ask_for_seeds(const ProteinPair& pair, ProteinJobs& jobs) {
@@ -33,20 +38,62 @@ std::uint32_t ask_for_seeds(const ProteinPair& pair, ProteinJobs& jobs) {
                                    query.trigger, stretches});
 }
 
+bool seeks_optimum(const ProteinPair& pair, const ProteinScoring& scoring) {
+  if (!pair.subject->masks().empty()) return false;  // it may lie wholly within them
+  const QueryFrame& query = *pair.query->frame.letters;
+  if (query.profile == nullptr || scoring.sums_paths || scoring.seeks_every_optimum) return true;
+  // A PSSM's E-values flatter chance hits. BLAST+ makes up for that, as its seeds miss half of them.
+  constexpr double kBeyondChance = 1e-3;
+  return scoring.evalue_factor(query.profile) *
+             scoring.statistics.evalue(pair.best_score, query.real.size(), pair.subject->letters().size()) <=
+         kBeyondChance;
+}
+
 /// As in BLAST+, the E-value comes from the unrounded score.
-void keep_significant(std::span<StrandPair> pairs, const ProteinScoring& scoring, double evalue) {
-  for (StrandPair& pair : pairs) {
-    for (FramedAlignment& a : pair.alignments)
-      a.evalue = scoring.statistics.evalue(a.plain_score(), pair.query->letters->real.size(),
-                                           pair.subject->length());
-    std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > evalue; });
+void keep_significant(StrandPair& pair, const ProteinScoring& scoring, double evalue) {
+  const double factor = pair.query->scale.k / scoring.statistics.gapped().k;
+  for (FramedAlignment& a : pair.alignments)
+    a.evalue = factor * scoring.statistics.evalue(a.plain_score(), pair.query->letters->real.size(),
+                                                  pair.subject->length());
+  std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > evalue; });
+}
+
+/// Corrects E-values for bias, and judges the doubtful alignments by their sums of paths, outside the
+/// subject's regions of low complexity. Only the best can gain by that, as another's sum might count the same
+/// paths.
+void keep_by_sums(StrandPair& pair, const ForwardModel& model, const ProteinScoring& scoring) {
+  constexpr double kBeyondDoubt = 1e-8;
+  keep_significant(pair, scoring, scoring.first_pass_evalue);
+  const ProteinSubject& subject = *pair.subject->protein();
+  for (FramedAlignment& a : pair.alignments) a.evalue *= model.bias(a, subject.letters());
+  std::ranges::stable_sort(pair.alignments, {}, &FramedAlignment::evalue);
+  for (FramedAlignment& a : pair.alignments) {
+    if (a.evalue > scoring.first_pass_evalue) break;
+    const Letters masked = subject.seg_masked().letters();
+    const auto part = [&](Letters all) {
+      return all.subspan(a.begin.subject, a.end.subject - a.begin.subject);
+    };
+    const bool may_gain = &a == &pair.alignments.front() && a.evalue > kBeyondDoubt;
+    if (!may_gain && std::ranges::equal(part(masked), part(subject.letters()))) continue;
+    const double by_sum = model.evalue(a, masked, scoring.statistics.letters());
+    if (may_gain || by_sum > std::max(a.evalue, kBeyondDoubt)) a.evalue = by_sum;
   }
+  std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > scoring.evalue; });
+  std::ranges::stable_sort(pair.alignments, {}, &FramedAlignment::evalue);
 }
 
 }  // namespace
 
 ProteinQuery::ProteinQuery(const ProteinScoring& scoring, const QueryFrame& letters)
-    : frame(measure(letters, scoring)), words(frame.masked(), scoring.seeds) {}
+    : scaling(
+          letters.profile != nullptr && scoring.adjuster
+              ? std::make_unique<ProfileScaling>(letters.scored, *letters.profile, scoring.profiles.value())
+              : nullptr),
+      forward(scoring.sums_paths
+                  ? std::make_unique<ForwardModel>(letters.scored, letters.profile, scoring.matrix)
+                  : nullptr),
+      frame(measure(letters, scoring, scaling.get())),
+      words(frame.masked(), scoring.seeds) {}
 
 void align_proteins(std::span<const ProteinPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs) {
   std::vector<std::uint32_t> results(pairs.size());
@@ -57,9 +104,10 @@ void align_proteins(std::span<const ProteinPair> pairs, const ProteinScoring& sc
   std::vector<StrandPair> strands(pairs.size());
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     const auto& [query, subject, best_score, hsps] = pairs[at];
-    // The optimum may lie wholly within the subject's masks.
-    strands[at] = {
-        &subjects.emplace_back(*subject), {}, subject->masks().empty() ? best_score : 0, &query->frame};
+    strands[at] = {&subjects.emplace_back(*subject),
+                   {},
+                   seeks_optimum(pairs[at], scoring) ? best_score : 0,
+                   &query->frame};
     std::vector<kernels::Gapless>& seeds = jobs.seeds(results[at]);
     sort_seeds(seeds);
     strands[at].alignments.reserve(seeds.size());
@@ -69,10 +117,15 @@ void align_proteins(std::span<const ProteinPair> pairs, const ProteinScoring& sc
   jobs.clear();
 
   extend_first(strands, scoring, jobs);
-  keep_significant(strands, scoring, scoring.first_pass_evalue);
+  for (StrandPair& pair : strands)
+    keep_significant(pair, scoring, scoring.first_pass_evalue_of(pair.query->letters->profile));
   extend_finally(strands, scoring, jobs);
-  keep_significant(strands, scoring, scoring.evalue);
   for (std::size_t at = 0; at < pairs.size(); ++at) {
+    if (const auto& model = pairs[at].query->forward) {
+      keep_by_sums(strands[at], *model, scoring);
+    } else {
+      keep_significant(strands[at], scoring, scoring.evalue);
+    }
     const Pairing pairing{
         pairs[at].query->frame.letters->real, pairs[at].subject->letters(), &scoring.matrix.scores, {}};
     for (const FramedAlignment& a : strands[at].alignments)

@@ -74,6 +74,14 @@ ProteinScoring make_protein_scoring(const Settings& settings, std::uint64_t data
       .drops = {settings.xdrop_ungap, settings.xdrop_gap, settings.xdrop_gap_final},
       .seeks_every_optimum = settings.use_sw_tback};
   if (mode != CompositionMode::kOff) scoring.adjuster.emplace(matrix, mode);
+  if (settings.profile) {
+    scoring.trigger_bits = settings.profile->gap_trigger;
+    scoring.profiles.emplace(matrix, scoring.statistics.gapped());
+    scoring.sums_paths = settings.profile->msa.has_value();
+    // A sum of paths may be significant where the best path is not.
+    constexpr double kWorthASum = 30;
+    if (scoring.sums_paths) scoring.first_pass_evalue = std::max(settings.evalue, kWorthASum);
+  }
   // As in BLAST+, a final round with the same scores goes at least as far as the first.
   if (!scoring.adjuster) scoring.drops.final = std::max(scoring.drops.final, scoring.drops.first);
   scoring.seeds.x_drop =

@@ -84,6 +84,8 @@ std::size_t hits_before_culling(const Settings& settings) {
 std::size_t first_cut_size(const Settings& settings) {
   const std::size_t k = settings.max_target_seqs;
   if (settings.program == Program::kBlastn || settings.best_hit) return hits_before_culling(settings);
+  // The hits that go into a profile are already more than those reported.
+  if (settings.profile && settings.program == Program::kBlastp) return hits_before_culling(settings);
   // With culling or soft masks, the scan's order says little of the final one.
   if (settings.culling_limit > 0 || scans_twice(settings) || settings.subjects_have_masks) return wide_cut(k);
   const bool keys_are_exact = settings.program == Program::kBlastp && !settings.ungapped &&

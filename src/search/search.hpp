@@ -20,13 +20,14 @@ struct SearchJob {
   const Settings& settings;
   const Engine& engine;
   Pace pace;
-  QueryReader* reader;  ///< on rank 0
+  QuerySource* reader;  ///< on rank 0
   /// Called on rank 0 with the results, in order.
   std::function<void(std::span<const QueryHits>)> write;
   /// Only for results that become text. The rank that holds them may then call this, and rank 0 the next in
-  /// place of `write`. Any of the three may run on another thread, one at a time.
+  /// place of `write`.
   std::function<FormattedQueries(std::span<const QueryHits>)> format;
   std::function<void(const FormattedQueries&)> write_text;
+  bool writes_beside = false;  ///< whether those three may run on another thread, one at a time
   const Notify& notify;
   const Control& control;
 };

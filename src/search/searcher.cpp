@@ -10,7 +10,9 @@
 #include "cluster/together.hpp"
 #include "database/subject_file.hpp"
 #include "kernels/common/stopwatch.hpp"
+#include "msa/files.hpp"
 #include "output/formats.hpp"
+#include "profile/iteration.hpp"
 #include "query/spool.hpp"
 #include "search/delivery.hpp"
 #include "search/first_cut.hpp"
@@ -147,6 +149,7 @@ class Searcher::State {
     equipment->run([&] {
       const Stopwatch watch;
       Plan plan;
+      Settings reported;
       std::optional<QueryReader> reader;
       together(world, [&] {
         plan.settings = resolve(options);
@@ -155,10 +158,14 @@ class Searcher::State {
       });
       plan.selection = select_records(world, *database, options.filter, run.host_memory, run.notify);
       together(world, [&] {
+        // First, as the other outputs may lie in it.
+        if (world.is_root() && options.profile && options.profile->msa)
+          create_msa_folder(options.profile->msa->out);
         open_output(plan);
+        reported = std::exchange(plan.settings, settings_of_rounds(plan.settings));
         plan.engine =
             make_engine(plan.settings, *database, plan.selection, *equipment->shard, equipment->memory);
-        if (world.is_root()) reader.emplace(queries, plan.first_query, plan.settings);
+        if (world.is_root() && !options.profile) reader.emplace(queries, plan.first_query, plan.settings);
       });
       const Pace pace = agree_on_pace(*equipment, run, *plan.engine);
       if (reader) reader->limit_length(pace.limits.longest_query);
@@ -167,17 +174,19 @@ class Searcher::State {
       RankRecord record = start_record(watch.seconds());
       std::function<FormattedQueries(std::span<const QueryHits>)> format;
       if (plan.format) format = [&](std::span<const QueryHits> hits) { return plan.format(delivery, hits); };
-      result = run_search(*equipment,
-                          {.settings = plan.settings,
-                           .engine = *plan.engine,
-                           .pace = pace,
-                           .reader = reader ? &*reader : nullptr,
-                           .write = [&](std::span<const QueryHits> hits) { plan.write(delivery, hits); },
-                           .format = format,
-                           .write_text = plan.write_text,
-                           .notify = run.notify,
-                           .control = control},
-                          record);
+      const SearchJob job{.settings = plan.settings,
+                          .engine = *plan.engine,
+                          .pace = pace,
+                          .reader = reader ? &*reader : nullptr,
+                          .write = [&](std::span<const QueryHits> hits) { plan.write(delivery, hits); },
+                          .format = format,
+                          .write_text = plan.write_text,
+                          .writes_beside = plan.format != nullptr,
+                          .notify = run.notify,
+                          .control = control};
+      result = options.profile
+                   ? run_rounds(*equipment, job, {queries, plan.first_query, reported, *database}, record)
+                   : run_search(*equipment, job, record);
       finish_record(record, result);
       if (!result.stopped) plan.finish(result);
     });

@@ -45,6 +45,7 @@ void Decompressor::open() {
 }
 
 std::int64_t Decompressor::read_block() {
+  const bool may_be_gzip = gzip_.passes();
   ssize_t count = 0;
   do {
     count = ::read(descriptor_, block_.data(), block_.size());
@@ -53,7 +54,7 @@ std::int64_t Decompressor::read_block() {
     read_error_ = errno;  // an exception may not pass through C
     return ARCHIVE_FATAL;
   }
-  if (member_.empty() || is_gzip()) gzip_.add_stored({block_.data(), static_cast<std::size_t>(count)});
+  if (may_be_gzip) gzip_.start({block_.data(), static_cast<std::size_t>(count)});
   position_ += static_cast<std::uint64_t>(count);
   return count;
 }
@@ -68,7 +69,6 @@ std::string_view Decompressor::read() {
     check(status == ARCHIVE_OK || status == ARCHIVE_EOF);
     if (count > 0) {
       const std::string_view text(static_cast<const char*>(bytes), count);
-      if (is_gzip()) gzip_.add_text(text);
       check_member_start(text);
       return text;
     }
@@ -89,8 +89,8 @@ bool Decompressor::is_zip() const {
 }
 
 bool Decompressor::is_gzip() const {
-  return archive_filter_count(archive_.get()) == 2 && !is_zip() &&
-         archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_GZIP;
+  // The last filter is the stored bytes themselves.
+  return archive_filter_code(archive_.get(), archive_filter_count(archive_.get()) - 2) == ARCHIVE_FILTER_GZIP;
 }
 
 void Decompressor::check(bool succeeded) const {
@@ -134,7 +134,7 @@ void Decompressor::check_end() {
   // Where joined streams have a damaged signature, libarchive just stops.
   if (std::cmp_less(archive_filter_bytes(archive_.get(), -1), position_) || read_block() != 0)
     fail(Fault::kInput, "{}: the compressed file is corrupt: other bytes follow its end", name_);
-  if (is_gzip() && gzip_.fails())
+  if (is_gzip() && !gzip_.passes())
     fail(Fault::kInput, "{}: the gzip file is corrupt: its checksum is wrong", name_);
 }
 

@@ -2,31 +2,42 @@
 
 #include <zlib.h>
 
-#include <algorithm>
-#include <cstring>
+#include <array>
+#include <new>
 
 namespace shardblast {
 
-constexpr std::size_t kTrailerBytes = 8;
-
-void GzipCheck::add_stored(std::string_view bytes) {
-  if (streams_ > 1) return;
-  tail_ += bytes;
-  // A header's ninth byte is 4 at most, which tells most chance signatures from real ones.
-  for (std::size_t at = 0; (at = tail_.find("\x1f\x8b\x08", at)) < tail_.size(); ++at)
-    streams_ += static_cast<int>(at + 8 < tail_.size() && static_cast<unsigned char>(tail_[at + 8]) <= 4);
-  tail_.erase(0, tail_.size() - std::min(tail_.size(), kTrailerBytes));
+GzipCheck::GzipCheck() : stream_(std::make_unique<z_stream>()) {
+  constexpr int kGzipOnly = 16;
+  if (inflateInit2(stream_.get(), kGzipOnly + MAX_WBITS) != Z_OK) throw std::bad_alloc();
 }
 
-void GzipCheck::add_text(std::string_view text) {
-  if (streams_ == 1) checksum_ = crc32_z(checksum_, reinterpret_cast<const Bytef*>(text.data()), text.size());
+GzipCheck::~GzipCheck() {
+  if (checking_.valid()) checking_.wait();
+  inflateEnd(stream_.get());
 }
 
-bool GzipCheck::fails() const {
-  if (streams_ != 1) return false;
-  std::uint32_t stated = 0;
-  std::memcpy(&stated, tail_.data(), sizeof stated);
-  return stated != checksum_;
+void GzipCheck::start(std::string_view stored) noexcept {
+  // With both policies, a lack of threads only defers it.
+  checking_ = std::async(std::launch::async | std::launch::deferred, &GzipCheck::inflates, this, stored);
+}
+
+bool GzipCheck::passes() {
+  if (checking_.valid()) passes_ = checking_.get();
+  return passes_;
+}
+
+bool GzipCheck::inflates(std::string_view stored) {
+  std::array<Bytef, 1 << 16> text;
+  stream_->next_in = reinterpret_cast<Bytef*>(const_cast<char*>(stored.data()));
+  stream_->avail_in = static_cast<uInt>(stored.size());
+  while (stream_->avail_in > 0) {
+    stream_->next_out = text.data();
+    stream_->avail_out = text.size();
+    const int status = inflate(stream_.get(), Z_NO_FLUSH);
+    if ((status == Z_STREAM_END ? inflateReset(stream_.get()) : status) != Z_OK) return false;
+  }
+  return true;
 }
 
 }  // namespace shardblast

@@ -1,22 +1,32 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include <future>
+#include <memory>
 #include <string_view>
+
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's
 
 namespace shardblast {
 
-/// libarchive ignores gzip's checksum. This compares it where the file is one stream, and so ends with it.
+/// libarchive ignores gzip's checksums, so zlib goes over the same bytes beside it.
 class GzipCheck {
  public:
-  void add_stored(std::string_view bytes);
-  void add_text(std::string_view text);
-  [[nodiscard]] bool fails() const;
+  GzipCheck();
+  GzipCheck(const GzipCheck&) = delete;
+  GzipCheck& operator=(const GzipCheck&) = delete;
+  ~GzipCheck();
+
+  /// The bytes must last until passes() is called, which must come before the next.
+  void start(std::string_view stored) noexcept;
+  /// Whether all so far are gzip streams that are whole or may go on.
+  [[nodiscard]] bool passes();
 
  private:
-  std::string tail_;
-  int streams_ = 0;
-  std::uint64_t checksum_ = 0;
+  bool inflates(std::string_view stored);
+
+  std::unique_ptr<z_stream_s> stream_;
+  std::future<bool> checking_;
+  bool passes_ = true;
 };
 
 }  // namespace shardblast

@@ -7,7 +7,7 @@
 namespace shardblast::cli {
 namespace {
 
-enum class Programs { kAll, kProtein, kBlastn, kTblastn };
+enum class Programs { kAll, kProtein, kBlastn };
 using enum Programs;
 
 constexpr std::string_view kSwitch;
@@ -39,7 +39,6 @@ constexpr std::string_view kOrder = "the order is by E-value, which is 0";
 /// They would change the result. A switch may still be false, and a whole number 0.
 constexpr auto kRefused = std::to_array<OtherFlag>({
     {"sum_stats", kBoolean, kBlastn, "each HSP has its own E-value"},
-    {"in_pssm", "FILE", kTblastn, "queries are sequences"},
     {"ipglist", "FILE", kProtein, kSubset},
     {"negative_ipglist", "FILE", kProtein, kSubset},
     {"filtering_db", "NAME", kBlastn, kMaskQueries},
@@ -66,8 +65,6 @@ bool applies(Programs programs, Program program) {
       return program != Program::kBlastn;
     case kBlastn:
       return program == Program::kBlastn;
-    case kTblastn:
-      return program == Program::kTblastn;
     case kAll:
       break;
   }

@@ -144,8 +144,10 @@ TEST_F(Reader, RefusesDamagedGzip) {
   std::string bytes = gzipped(to_fasta({{"a", decode(RandomSequences(1).make(5000))}}));
   EXPECT_THAT([&] { read(bytes.substr(0, bytes.size() / 2)); },
               fails_with(Fault::kInput, "input.fa", "truncated"));
+  const std::string whole = bytes;
   bytes[bytes.size() - 6] ^= 1;  // in the CRC
-  EXPECT_THAT([&] { read(bytes); }, fails_with(Fault::kInput, "input.fa", "corrupt"));
+  for (const std::string& streams : {bytes, bytes + whole, whole + bytes})
+    EXPECT_THAT([&] { read(streams); }, fails_with(Fault::kInput, "input.fa", "corrupt"));
 }
 
 TEST_F(Reader, ReadsEveryCompressionAndRefusesItsDamage) {
