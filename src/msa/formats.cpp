@@ -7,6 +7,7 @@
 #include <cctype>
 #include <map>
 
+#include "output/query_names.hpp"
 #include "output/titles.hpp"
 #include "sequence/alphabet.hpp"
 
