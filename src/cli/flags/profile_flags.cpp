@@ -132,7 +132,7 @@ SearchRequest psiblast_request() {
 SearchRequest msa_request() {
   SearchRequest request;
   request.out = "/dev/null";
-  request.format.outfmt = "6";
+  request.format = {.outfmt = "6"};
   request.options.max_target_seqs = kMsaSubjects;
   request.options.profile = {.num_iterations = 3, .inclusion_ethresh = 0.01, .msa = MsaOptions()};
   return request;
