@@ -192,7 +192,7 @@ class Alignments : public Profiles {
   void SetUp() override {
     folder.write("a.fa",
                  ">ins OX=1\nGGMERNLRKERVGIVSSNKMDCCCKTVTVAVKWREKHPIYGKFVN\n"
-                 ">twin OX=2\nMERNLRKERVGIVSSNKMDKTVTVAVKWREKHPIYGKFVQ\n");
+                 ">twin OX=2\nMERNLRKERVGIVSSNKMDKTVTVAVKWREKH\n");
     folder.write("b.fa",
                  ">other OX=1\nHQTHAYHMVNPSPWPLTGSLLMTSGLVMWFHFNSM\n"
                  ">alone OX=3\nMTHQSHAYHLVNPSPWPLSGALTALLMTTGLTMWYHFNSM\n");
@@ -216,11 +216,11 @@ TEST_F(Alignments, HaveTheRowsOfTheHitsWithoutNearCopies) {
 
 #=GS q DE one
 #=GS ins/3-45 DE OX=1
-#=GS twin/1-40 DE OX=2
+#=GS twin/1-32 DE OX=2
 
 q         MERNLRKERVGVVSSNKMD---KTITVAVKWKEKHPIYGKFVN
 ins/3-45  MERNLRKERVGIVSSNKMDCCCKTVTVAVKWREKHPIYGKFVN
-twin/1-40 MERNLRKERVGIVSSNKMD---KTVTVAVKWREKHPIYGKFVQ
+twin/1-32 MERNLRKERVGIVSSNKMD---KTVTVAVKWREKH--------
 #=GC RF   xxxxxxxxxxxxxxxxxxx...xxxxxxxxxxxxxxxxxxxxx
 //
 )");
