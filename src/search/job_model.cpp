@@ -61,7 +61,9 @@ JobEstimate estimate_job(const Settings& settings, const JobSize& size, std::uin
   const double scans = with_load + (batches - 1) * (is_resident ? scan : with_load);
   const double merges = gpus == 1 ? 0 : kMpiSeconds + batches * kHopSeconds * std::log2(ranks);
   const double writing = gpus == 1 ? 0 : static_cast<double>(size.queries.records) / kWrittenQueriesPerSecond;
-  return {is_resident, kCudaSeconds + merges + writing, scans + costs.per_query_letter * queries / ranks};
+  // Hits come from about one frame of six.
+  const double aligned = settings.traits().translates_queries() ? queries / 6 : queries;
+  return {is_resident, kCudaSeconds + merges + writing, scans + costs.per_query_letter * aligned / ranks};
 }
 
 }  // namespace shardblast
