@@ -23,7 +23,7 @@ constexpr std::int8_t kZero = -128;
 void raise_maxima(const PanelProfile& profile, Letters window, std::int8_t* HWY_RESTRICT top) {
   const hn::CappedTag<std::int8_t, kMargin> d;
   const std::size_t width = hn::Lanes(d);
-  const std::size_t lanes = round_up<std::size_t>(profile.panel->segments, width);
+  const auto lanes = round_up<std::size_t>(profile.panel->segments, width);
   alignas(64) std::int8_t h[kBlock][kMargin + kLanes];
   std::memset(h, kZero, sizeof h);
 

@@ -109,6 +109,16 @@ class LaneScorer {
   hwy::AlignedFreeUniquePtr<std::int8_t[]> cells_;  ///< for each query letter, H and then its gap score
 };
 
+/// Takes the next four letters of each lane.
+HWY_INLINE void advance_four(LaneScorer& scorer, const Letter (&four)[kWidth][4]) {
+  alignas(64) std::int8_t letters[4][kWidth];
+  for (std::size_t index = 0; index < kWidth; ++index) {
+    for (std::size_t column = 0; column < 4; ++column)
+      letters[column][index] = static_cast<std::int8_t>(four[index][column]);
+  }
+  for (std::size_t column = 0; column < 4; column += kColumns) scorer.advance(letters + column);
+}
+
 /// Scores are capped at 255.
 void score_in_bytes(const Profile& query, std::span<const Letters> subjects, GapCosts gaps,
                     std::span<std::int32_t> scores) {
@@ -150,14 +160,7 @@ void score_in_bytes(const Profile& query, std::span<const Letters> subjects, Gap
       lane.rest = lane.rest.subspan(std::min(kStretch, lane.rest.size()));
     }
     if (any_new) scorer.clear_lanes(limits);
-    for (const auto& four : fours) {
-      alignas(64) std::int8_t letters[4][kWidth];
-      for (std::size_t index = 0; index < kWidth; ++index) {
-        for (std::size_t column = 0; column < 4; ++column)
-          letters[column][index] = static_cast<std::int8_t>(four[index][column]);
-      }
-      for (std::size_t column = 0; column < 4; column += kColumns) scorer.advance(letters + column);
-    }
+    for (const auto& four : fours) advance_four(scorer, four);
   }
 }
 

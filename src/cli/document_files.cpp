@@ -8,8 +8,8 @@
 
 namespace shardblast::cli {
 
-DocumentFiles::DocumentFiles(const std::filesystem::path& list, FormatKind kind, Check check)
-    : is_xml_(kind == FormatKind::kXml2Files), stem_(list), check_(std::move(check)) {
+DocumentFiles::DocumentFiles(std::filesystem::path list, FormatKind kind, Check check)
+    : is_xml_(kind == FormatKind::kXml2Files), stem_(std::move(list)), check_(std::move(check)) {
   if (stem_.extension() == (is_xml_ ? ".xml" : ".json")) stem_.replace_extension();
 }
 

@@ -17,7 +17,7 @@ class DocumentFiles {
   using Check = std::function<void(const std::filesystem::path&)>;
 
   /// `check` may refuse a file before it is written.
-  DocumentFiles(const std::filesystem::path& list, FormatKind kind, Check check);
+  DocumentFiles(std::filesystem::path list, FormatKind kind, Check check);
 
   /// Any piece of the documents.
   void write(std::string_view text);

@@ -108,6 +108,22 @@ NameTree Finder::add(const fs::path& name, Aliases& above, FoundDatabases& found
 }
 // NOLINTEND(misc-no-recursion)
 
+FoundDatabases Finder::add_all(const std::vector<fs::path>& places, Molecule molecule) {
+  FoundDatabases found{molecule};
+  volume_of_file_.clear();
+  for (const fs::path& place : places) {
+    Aliases above;
+    const std::size_t volumes = found.volumes.size();
+    NameTree tree = add(place, above, found);
+    const auto is_same = [&](const NameTree& other) {
+      return tree.alias ? other.name == place : !other.alias && other.volume == tree.volume;
+    };
+    if (found.volumes.size() > volumes || std::ranges::none_of(found.names, is_same))
+      found.names.push_back(std::move(tree));
+  }
+  return found;
+}
+
 /// In BLAST+'s words, which callers look for.
 void Finder::explain_absence(const std::string& name, std::optional<Molecule> wanted) const {
   if (std::error_code error; formats_ == Formats::kBoth && (fs::exists(index_path({name}), error) || error)) {
@@ -135,20 +151,7 @@ FoundDatabases Finder::find(std::string_view names, std::optional<Molecule> want
     for (const std::string& word : words) {
       if (const auto place = locate(word, molecule)) places.push_back(*place);
     }
-    if (places.size() < words.size()) continue;
-    FoundDatabases found{molecule};
-    volume_of_file_.clear();
-    for (const fs::path& place : places) {
-      Aliases above;
-      const std::size_t volumes = found.volumes.size();
-      NameTree tree = add(place, above, found);
-      const auto is_same = [&](const NameTree& other) {
-        return tree.alias ? other.name == place : !other.alias && other.volume == tree.volume;
-      };
-      if (found.volumes.size() > volumes || std::ranges::none_of(found.names, is_same))
-        found.names.push_back(std::move(tree));
-    }
-    return found;
+    if (places.size() == words.size()) return add_all(places, molecule);
   }
   for (const std::string& name : words) {
     if (!molecule_of(name)) explain_absence(name, wanted);

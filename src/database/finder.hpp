@@ -61,6 +61,7 @@ class Finder {
   std::optional<Molecule> molecule_of(const std::string& name);
   NameTree add(const std::filesystem::path& name, Aliases& above, FoundDatabases& found);
   NameTree add_alias(const blast::Name& name, Aliases& above, FoundDatabases& found);
+  FoundDatabases add_all(const std::vector<std::filesystem::path>& places, Molecule molecule);
   [[noreturn]] void explain_absence(const std::string& name, std::optional<Molecule> wanted) const;
 
   Formats formats_;

@@ -82,7 +82,10 @@ Database::Database(const std::filesystem::path& names, std::optional<Molecule> w
       if (!finder.is_outdated()) break;
     } catch (const Error&) {
       // One more try follows in any case, as the build may have just ended.
-      if (!finder.is_outdated() && (++waits == kMostWaits || (waits > 1 && !finder.saw_a_build()))) throw;
+      if (!finder.is_outdated()) {
+        ++waits;
+        if (waits == kMostWaits || (waits > 1 && !finder.saw_a_build())) throw;
+      }
       if (finder.saw_a_build()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
   }

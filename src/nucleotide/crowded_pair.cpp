@@ -41,6 +41,7 @@ std::uint64_t bytes_of(const Hit& hit) {
 /// Drops the HSPs that -max_hsps will. Only earlier stretches count, since a later one may be aligned anew.
 void drop_outranked(PartialHit& found, std::span<const Stretch> earlier, std::size_t most_hsps) {
   std::vector<const Segment*> all;
+  all.reserve(found.segments.size());
   for (const Segment& segment : found.segments) all.push_back(&segment);
   for (const Stretch& stretch : earlier) {
     for (const Segment& segment : stretch.found.segments) all.push_back(&segment);

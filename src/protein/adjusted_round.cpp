@@ -102,6 +102,27 @@ bool AdjustedRound::keeps_matrix(const FramedAlignment& first, bool dense) const
          (dense == shared.was_dense || !(shared.masked->has_masks() || shared.is_identical.value_or(false)));
 }
 
+bool AdjustedRound::adjust_scores() {
+  Shared& shared = shared_.value();
+  const Letters query = shared.letters.query.letters;
+  const auto [query_frame, subject_frame] = first_->frames();
+  const Alignment start = shared.local(*first_);
+  const Composition of_query = composition_of(query, query_frame, start.begin.query, start.end.query);
+  const Composition of_subject =
+      subject_frame == 0 && !is_unmasked_
+          ? shared.masked->composition()
+          : composition_of(is_unmasked_ ? shared.letters.subject : shared.masked->letters(), subject_frame,
+                           start.begin.subject, start.end.subject);
+  if (of_query.residues == 0 || of_subject.residues == 0) return false;
+  if (const ProfileScaling* scaling = first_->query->scaling) {
+    scaled_profile_ = scaling->rows_for(of_subject);
+  } else {
+    matrix_ = scoring_.adjuster.value().matrix_for(of_query, of_subject);
+  }
+  ++shared.matrices;
+  return true;
+}
+
 bool AdjustedRound::find_next() {
   if (first_ != nullptr) return true;
   while ((first_ = next_first()) != nullptr) {
@@ -113,23 +134,7 @@ bool AdjustedRound::find_next() {
                                               shared.letters.subject);
     }
     is_unmasked_ = dense && shared.is_identical.value() && shared.masked->has_masks();
-    if (!keeps_matrix(*first_, dense)) {
-      const auto [query_frame, subject_frame] = first_->frames();
-      const Alignment start = shared.local(*first_);
-      const Composition of_query = composition_of(query, query_frame, start.begin.query, start.end.query);
-      const Composition of_subject =
-          subject_frame == 0 && !is_unmasked_
-              ? shared.masked->composition()
-              : composition_of(is_unmasked_ ? shared.letters.subject : shared.masked->letters(),
-                               subject_frame, start.begin.subject, start.end.subject);
-      if (of_query.residues == 0 || of_subject.residues == 0) continue;
-      if (const ProfileScaling* scaling = first_->query->scaling) {
-        scaled_profile_ = scaling->rows_for(of_subject);
-      } else {
-        matrix_ = scoring_.adjuster.value().matrix_for(of_query, of_subject);
-      }
-      ++shared.matrices;
-    }
+    if (!keeps_matrix(*first_, dense) && !adjust_scores()) continue;
     shared.was_dense = dense;
     return true;
   }

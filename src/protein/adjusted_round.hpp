@@ -37,6 +37,8 @@ class AdjustedRound {
   const FramedAlignment* next_first();
   /// Moves on to the first alignment that is due, and settles its subject and its matrix. False at the end.
   bool find_next();
+  /// For `first_`. False if either side has no residues to count.
+  bool adjust_scores();
   [[nodiscard]] bool is_dense(const FramedAlignment& first) const;
   [[nodiscard]] bool keeps_matrix(const FramedAlignment& first, bool dense) const;
   [[nodiscard]] kernels::AnchorJob job_for(const FramedAlignment& first) const;

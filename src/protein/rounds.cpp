@@ -88,7 +88,9 @@ class PlainRound {
     ++next_;
   }
 
-  SubjectWindow& frame_of(const FramedAlignment& start) { return pair_.subject->scored(start.subject_frame); }
+  SubjectWindow& frame_of(const FramedAlignment& start) const {
+    return pair_.subject->scored(start.subject_frame);
+  }
 
   void open_section() {
     next_ = 0;

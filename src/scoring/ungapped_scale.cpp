@@ -50,9 +50,8 @@ void trim(Distribution& scores, double lambda) {
   while (scores.lowest + std::ssize(chances) > 1 && chances.back() < kNegligible) chances.pop_back();
   const double ratio = std::exp(lambda);
   int count = 0;
-  for (double odds = std::exp(lambda * scores.lowest);
-       scores.lowest + count < 0 && chances[count] * odds < kNegligible; odds *= ratio)
-    ++count;
+  double odds = std::exp(lambda * scores.lowest);
+  for (; scores.lowest + count < 0 && chances[count] * odds < kNegligible; ++count) odds *= ratio;
   chances.erase(chances.begin(), chances.begin() + count);
   scores.lowest += count;
 }

@@ -61,7 +61,7 @@ TEST_F(Memory, CountsTheAlignmentsOfScatteredRepeats) {
   const std::string unit = dna.make(150);
   for (const auto& [file, copies] : {std::pair("s.fa", 4000), {"q.fa", 40}}) {
     std::string bases;
-    for (int copy = 0; copy < copies; ++copy) bases += dna.mutate(unit, 3, 1) + dna.make(copy % 7 * 60);
+    for (int copy = 0; copy < copies; ++copy) bases += dna.mutate(unit, 3, 1) + dna.make(copy % 7 * 60UL);
     folder.write(file, to_fasta({{"repeats", bases}}));
   }
   EXPECT_EQ(lines_of(expect_same_in_least_memory("blastn -query q.fa -subject s.fa -max_hsps 2000 -outfmt 6"))

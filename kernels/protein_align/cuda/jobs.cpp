@@ -177,7 +177,7 @@ class GpuJobs final : public ProteinJobs {
   }
 
   std::uint32_t stage(std::span<const std::byte> bytes) {
-    const std::uint32_t place = round_up<std::uint32_t>(staged_, alignof(std::max_align_t));
+    const auto place = round_up<std::uint32_t>(staged_, alignof(std::max_align_t));
     std::ranges::copy(bytes, reinterpret_cast<std::byte*>(desk_->pinned.get() + place));
     staged_ = place + static_cast<std::uint32_t>(bytes.size());
     return place;

@@ -212,12 +212,13 @@ __global__ void __launch_bounds__(kThreads, kExtendingBlocks)
   for (int turn = 0; turn < 2; ++turn) {
     const std::uint32_t bytes = turn == 0 ? slots.bytes : slots.bytes / kAligningWarps;
     const PackedTrace trace(slots.memory + std::size_t{slot} * slots.bytes + warp * bytes, bytes);
+    const std::uint32_t first = turn == 0 ? 0 : wave.tasks;
     if (turn == 1 || warp == 0) {
       for_each_job(turn == 0 ? &wave.counters->claimed_long : &wave.counters->claimed,
                    turn == 0 ? wave.tasks : wave.count - wave.tasks, [&](std::uint32_t at) {
-                     const PlacedSidesJob job = wave.jobs[turn == 0 ? at : wave.tasks + at];
+                     const PlacedSidesJob job = wave.jobs[first + at];
                      const FoundSides found =
-                         Warp(wave, job, reinterpret_cast<typename Warp::Room*>(rooms)[warp], trace).run();
+                         Warp(wave, job, reinterpret_cast<Warp::Room*>(rooms)[warp], trace).run();
                      if (lane_index() == 0) wave.results[job.number] = found;
                    });
     }

@@ -101,7 +101,7 @@ ScanCounts ProteinScanner::scan_spaced(const ProteinScan& scan, const DeviceSlab
   const bool are_short = !table.queries.by_position && longest_of(scan.queries) <= kLongestShortQuery;
   cover_in_stretches(0, subjects.count, [&](std::uint32_t begin, std::uint32_t end) {
     const auto passed =
-        spaced_filter_.filter(scan, table, subjects, begin, end,
+        spaced_filter_.filter(scan, table, subjects, {begin, end},
                               are_short ? PairOrder::kBySubject : PairOrder::kByQuery, scratch_, stream_);
     counts.filter_seconds += watch.lap();
     if (!passed) return false;

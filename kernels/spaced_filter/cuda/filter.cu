@@ -248,10 +248,12 @@ SeedTable SpacedFilter::index(const ProteinScan& scan, DeviceArray<std::uint8_t>
 }
 
 std::optional<SortedSurvivors> SpacedFilter::filter(const ProteinScan& scan, const SeedTable& table,
-                                                    const OrderedSubjects& subjects, std::uint32_t begin,
-                                                    std::uint32_t end, PairOrder order,
-                                                    DeviceArray<std::uint8_t>& scratch,
+                                                    const OrderedSubjects& subjects,
+                                                    std::pair<std::uint32_t, std::uint32_t> places,
+                                                    PairOrder order, DeviceArray<std::uint8_t>& scratch,
                                                     const Stream& stream) {
+  const std::uint32_t begin = places.first;
+  const std::uint32_t end = places.second;
   const std::uint64_t queries = scan.queries.size();
   const std::uint64_t capacity = std::min(queries * (end - begin), std::max(most_pairs_, queries));
   const std::uint64_t slots = std::bit_ceil(2 * capacity);

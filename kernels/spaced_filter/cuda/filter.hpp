@@ -35,11 +35,11 @@ class SpacedFilter {
 
   /// Valid until the next call.
   SeedTable index(const ProteinScan& scan, DeviceArray<std::uint8_t>& scratch, const Stream& stream);
-  /// The pairs that pass, among the subjects at places `begin` to `end`. Nothing if they are too many, which
-  /// one subject's never are. They do not lie in `scratch`.
+  /// The pairs that pass, among the subjects from one of `places` to the other. Nothing if they are too many,
+  /// which one subject's never are. They do not lie in `scratch`.
   std::optional<SortedSurvivors> filter(const ProteinScan& scan, const SeedTable& table,
-                                        const OrderedSubjects& subjects, std::uint32_t begin,
-                                        std::uint32_t end, PairOrder order,
+                                        const OrderedSubjects& subjects,
+                                        std::pair<std::uint32_t, std::uint32_t> places, PairOrder order,
                                         DeviceArray<std::uint8_t>& scratch, const Stream& stream);
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -21,7 +22,7 @@ inline constexpr auto kCodeOfResidue = [] {
 
 /// It has a byte's first base in the highest bits, and we in the lowest.
 constexpr std::uint8_t turn_bases(std::uint8_t byte) {
-  const unsigned halves = (byte >> 4 | byte << 4) & 0xffU;
+  const unsigned halves = std::rotl(byte, 4);
   return static_cast<std::uint8_t>((halves >> 2 & 0x33U) | (halves & 0x33U) << 2);
 }
 

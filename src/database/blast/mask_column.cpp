@@ -33,7 +33,7 @@ void append_short_number(std::string& bytes, std::uint64_t value) {
 MaskAlgorithm to_algorithm(std::uint32_t id, std::string_view text) {
   std::vector<std::string> fields(1);
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool is_escape = text.substr(at).starts_with("\1");
+    const bool is_escape = text.substr(at).starts_with('\1');
     text[at] == ':' ? static_cast<void>(fields.emplace_back())
                     : fields.back().push_back(is_escape ? ':' : text[at]);
   }

@@ -39,7 +39,7 @@ std::optional<std::string> changed_file(const fs::path& copy, std::string_view s
   for (const std::string_view line : split(stamps, "\n")) {
     const std::string_view stamp = line.substr(0, kStampDigits);
     const std::string place(line.substr(std::min(line.size(), kStampDigits + 1)));
-    const std::string path = place.starts_with('.') ? copy.string() + place : place;
+    std::string path = place.starts_with('.') ? copy.string() + place : place;
     if (stamp_of(path).value_or(std::string(stamp)) != stamp) return path;
   }
   return std::nullopt;

@@ -12,7 +12,7 @@ constexpr std::int32_t kSeparation = 6;
 
 /// Some extension that depends on the segment alone: a few are dropped, and some drift off their diagonal.
 Segment grown(Segment segment, std::uint32_t longest) {
-  std::mt19937 random(segment.query * 31 + segment.subject);
+  std::mt19937 random(segment.query * 31UL + segment.subject);
   const std::uint32_t before = std::min<std::uint32_t>(random() % longest, segment.query);
   const std::uint32_t after = random() % longest;
   segment.query -= before;

@@ -86,7 +86,7 @@ TEST_F(Searches, HaveFiltersOfTheirOwn) {
 }
 
 TEST_F(Searches, ThatFailLeaveTheSearcherUsable) {
-  class FullDisk final : public Writer {
+  struct FullDisk final : Writer {
     void write(std::string_view more) override {
       if (!more.empty()) throw Error(Fault::kOutput, "full");
     }
