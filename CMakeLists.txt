@@ -8,7 +8,7 @@ project(
 option(SHARDBLAST_CUDA "Build the GPU back end where nvcc is found" ON)
 option(SHARDBLAST_LIBRARY "Build and install the shared library" ON)
 option(SHARDBLAST_TESTS "Build the tests and benchmarks" OFF)
-option(SHARDBLAST_QUICK_BUILD "Precompile headers, and do not optimize the tests" OFF)
+option(SHARDBLAST_QUICK_BUILD "Precompile headers, join sources, and do not optimize the tests" OFF)
 option(SHARDBLAST_SANITIZE "Build the program and its tests with ASan and UBSan" OFF)
 option(SHARDBLAST_WERROR "Treat warnings as errors" OFF)
 

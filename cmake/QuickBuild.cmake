@@ -12,3 +12,13 @@ if(SHARDBLAST_TESTS)
   endforeach()
   target_precompile_headers(end_to_end_tests PRIVATE <nlohmann/json.hpp>)
 endif()
+
+# Most of the rest goes to the same templates, so each folder of the core is compiled as one file. The private names
+# of its files must therefore differ.
+set_target_properties(shardblast_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+get_target_property(core_sources shardblast_core SOURCES)
+foreach(source ${core_sources})
+  cmake_path(GET source PARENT_PATH folder)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(src/${source} TARGET_DIRECTORY shardblast_core PROPERTIES UNITY_GROUP ${group})
+endforeach()

@@ -23,8 +23,8 @@ std::string gpu_pci_address(int device);
 void open_gpu(int device);
 std::uint64_t free_gpu_memory(int device);
 
-enum class FilterForm { kAuto, kWarpgroup, kSharedMemory, kWarp };
-enum class ScoreForm { kAuto, kPacked, kWide, kHalf };
+enum class FilterForm { kAuto, kWgmma, kShared, kMma };
+enum class ScoreForm { kAuto, kDpx, kInt32, kHalf2 };
 
 /// Whether both the GPU and this build have that form.
 bool gpu_has_filter(int device, FilterForm form);

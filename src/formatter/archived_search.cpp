@@ -101,7 +101,9 @@ ArchivedSequence read_bioseq(const Value& bioseq, Molecule molecule) {
 
 SearchOptions archived_options(const Value& archive) {
   const Value& request = request_of(archive);
-  const auto* program = std::ranges::find(kPrograms, request.at("program").text, &ProgramTraits::name);
+  std::string_view name = request.at("program").text;
+  if (name == "psitblastn") name = "tblastn";
+  const auto* program = std::ranges::find(kPrograms, name, &ProgramTraits::name);
   if (program == kPrograms.end())
     throw Mismatch(fmt::format("there is no program '{:.40}'", request.at("program").text));
   const Parameters given(request);

@@ -37,7 +37,7 @@ class NucleotideEngine final : public Engine {
 
   /// The pass over the shard costs the same for any batch, so batches are as large as the word table can be
   /// quick.
-  [[nodiscard]] BatchLimits batch_limits(const Workplace& /*workplace*/) const override {
+  [[nodiscard]] BatchLimits batch_limits(const ScanResources& /*resources*/) const override {
     return {.least_letters = 1 << 22, .most_letters = 1 << 22};
   }
 
@@ -83,7 +83,7 @@ class NucleotideEngine final : public Engine {
           device.set_queries(engine_.setup_.rules(), batch_.value().packed, record.length);
         }
         RecordSubject subject(engine_.database_, ordinal, batch_.value().packed.longest, device,
-                              context.shard.translated_slab(context.backend),
+                              context.shard.spare_slab(context.backend),
                               kBasesPerByte * context.memory.translated_letters);
         DnaScan(batch_.value(), device, best, context).scan(subject);
       }

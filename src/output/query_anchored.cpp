@@ -148,9 +148,9 @@ std::string draw_insertions(std::vector<Insertion> insertions, std::size_t margi
   return text;
 }
 
-class RowPrinter {
+class AnchoredPrinter {
  public:
-  explicit RowPrinter(std::span<const Row> rows) {
+  explicit AnchoredPrinter(std::span<const Row> rows) {
     for (const Row& row : rows) {
       std::int64_t letters = std::ssize(row.letters) - std::ranges::count(row.letters, '-');
       for (const Insertion& insertion : row.insertions) letters += std::ssize(insertion.letters);
@@ -223,7 +223,7 @@ std::string anchored_alignments(const SearchSummary& search, FormatKind kind, co
     std::vector<Row> rows = stack(search, result, frames.at(frame));
     if (kind == FormatKind::kFlat || kind == FormatKind::kFlatDots) flatten(rows);
     if (kind == FormatKind::kAnchoredDots || kind == FormatKind::kFlatDots) dot_matches(rows);
-    const RowPrinter printer(rows);
+    const AnchoredPrinter printer(rows);
     const std::size_t columns = rows.front().end();
     for (std::size_t begin = 0; begin < columns; begin += layout.line_length) {
       for (Row& row : rows) text += printer.lines(row, begin, std::min(columns, begin + layout.line_length));

@@ -44,7 +44,7 @@ class Director {
                              : std::make_unique<PsiMethod>(maker_, options_.pseudocount)) {
     if (options_.queries == QueryKind::kSequences) {
       reader_.emplace(input.queries, input.first_query, input.reported)
-          .limit_length(job.pace.limits.longest_query);
+          .limit_length(job.batching.limits.longest_query);
     } else if (input.queries.parts > 1) {
       fail(Fault::kInput, "-query_part cannot go with -in_msa or -in_pssm, which give one query");
     }
@@ -88,9 +88,10 @@ class Director {
     constexpr std::uint64_t kBatches = 4;
     const std::uint64_t room = with_.memory.host_bytes / 16;
     const std::uint64_t per_query = 1024 + sizeof(std::uint64_t) * job_.settings.max_target_seqs;
-    QueryBatch queries = reader.next(std::min(kBatches * with_.groups.count() * job_.pace.limits.most_letters,
-                                              2 * room / kBytesPerProfileLetter),
-                                     room / per_query + 1);
+    QueryBatch queries =
+        reader.next(std::min(kBatches * with_.groups.count() * job_.batching.limits.most_letters,
+                             2 * room / kBytesPerProfileLetter),
+                    room / per_query + 1);
     std::ranges::for_each(reader.take_warnings(), job_.notify);
     return queries;
   }
@@ -98,7 +99,8 @@ class Director {
   QueryBatch read_profile() {
     if (input_.first_query > 0 || after_.letters > 0) return {};
     const TextSource source(input_.queries.file, input_.queries.text);
-    const std::uint64_t longest = std::min<std::uint64_t>(job_.pace.limits.longest_query, kLongestProtein);
+    const std::uint64_t longest =
+        std::min<std::uint64_t>(job_.batching.limits.longest_query, kLongestProtein);
     Pssm pssm;
     if (options_.queries == QueryKind::kPssm) {
       pssm = read_pssm(source, maker_.scorer(), longest);
@@ -162,7 +164,7 @@ bool search_set(Equipment& with, const SearchJob& job, const Director* director,
         run_search(with,
                    {.settings = job.settings,
                     .engine = job.engine,
-                    .pace = job.pace,
+                    .batching = job.batching,
                     .reader = set,
                     .write = [&](std::span<const QueryHits> results) { set->take(results); },
                     .writes_beside = true,

@@ -125,8 +125,8 @@ class ProteinEngine final : public Engine {
 
   [[nodiscard]] ScanNeeds needs() const override { return search_.scan.needs(); }
 
-  [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
-    return search_.scan.batch_limits(workplace);
+  [[nodiscard]] BatchLimits batch_limits(const ScanResources& resources) const override {
+    return search_.scan.batch_limits(resources);
   }
 
   [[nodiscard]] bool wants_fast_task(std::uint64_t query_letters) const override {

@@ -75,18 +75,18 @@ ScanNeeds ResidueScan::needs() const {
   return {.bytes_per_query_letter = bytes_per_residue() * 5 / 4};
 }
 
-BatchLimits ResidueScan::batch_limits(const Workplace& workplace) const {
+BatchLimits ResidueScan::batch_limits(const ScanResources& resources) const {
   // Each batch costs a look-up for every letter of the shard, however small it is.
   if (seed_shapes_ > 0)
-    return {.least_letters = workplace.on_gpu ? 1U << 19 : 1U << 21,
-            .most_letters = workplace.on_gpu ? 1U << 22 : 1U << 21};
+    return {.least_letters = resources.on_gpu ? 1U << 19 : 1U << 21,
+            .most_letters = resources.on_gpu ? 1U << 22 : 1U << 21};
   // A sixth of a second of a GPU, or two of the cores; and enough panels that little of them is empty.
-  const double cells = workplace.on_gpu ? 8e12 : 3e11 * workplace.threads;
+  const double cells = resources.on_gpu ? 8e12 : 3e11 * resources.threads;
   const auto letters = static_cast<std::uint64_t>(
-      std::clamp(cells / static_cast<double>(workplace.shard_letters + 1), 0x1p13, 0x1p18));
+      std::clamp(cells / static_cast<double>(resources.shard_letters + 1), 0x1p13, 0x1p18));
   return {
       .least_letters = letters,
-      .most_letters = workplace.on_gpu ? std::clamp<std::uint64_t>(8 * letters, 1 << 16, 1 << 18) : letters};
+      .most_letters = resources.on_gpu ? std::clamp<std::uint64_t>(8 * letters, 1 << 16, 1 << 18) : letters};
 }
 
 bool ResidueScan::wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const {

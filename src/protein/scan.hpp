@@ -61,7 +61,7 @@ class ResidueScan {
               std::uint64_t database_residues);
 
   /// In residues, on both sides.
-  [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const;
+  [[nodiscard]] BatchLimits batch_limits(const ScanResources& resources) const;
   /// Likewise.
   [[nodiscard]] ScanNeeds needs() const;
   [[nodiscard]] bool wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const;

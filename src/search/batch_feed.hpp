@@ -12,18 +12,18 @@
 namespace shardblast {
 
 /// The same on every rank.
-struct Pace {
+struct Batching {
   BatchLimits limits;
   bool has_helpers = false;  ///< threads that read, prepare and write beside the scan
   bool overlaps = false;     ///< batches are also aligned beside it
 };
 
-/// Rank 0 reads the queries, and each group gets a share of each round as a batch.
+/// Rank 0 reads the queries, and each group gets a share of what it takes in at once, as a batch.
 class BatchFeed {
  public:
   /// Only rank 0 has a reader.
-  BatchFeed(World& world, QueryGroups& groups, QuerySource* reader, const Engine& engine, const Pace& pace,
-            bool shard_is_resident, const Notify& notify);
+  BatchFeed(World& world, QueryGroups& groups, QuerySource* reader, const Engine& engine,
+            const Batching& batching, bool shard_is_resident, const Notify& notify);
 
   /// On all ranks together. A prepared batch, which may be empty; none at the end, or if any rank is to stop.
   std::unique_ptr<Batch> next(bool should_stop, RunRecord& record);
@@ -36,7 +36,7 @@ class BatchFeed {
   [[nodiscard]] std::uint64_t expected_letters() const { return expected_letters_; }
 
  private:
-  struct Round {
+  struct Intake {
     QueryBatch queries;
     ReadMark after;
     std::uint64_t bytes_left = 0;
@@ -55,7 +55,7 @@ class BatchFeed {
   QueryGroups& groups_;
   QuerySource* reader_;
   const Engine& engine_;
-  Pace pace_;
+  Batching batching_;
   bool shard_is_resident_;
   const Notify& notify_;
   std::size_t batches_ahead_ = 0;
@@ -64,7 +64,7 @@ class BatchFeed {
   ReadMark mark_;
   bool has_ended_ = false;
   std::deque<Shared> shared_;
-  std::future<Round> reading_;
+  std::future<Intake> reading_;
 };
 
 }  // namespace shardblast

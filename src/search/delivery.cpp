@@ -1,11 +1,10 @@
 #include "search/delivery.hpp"
 
-#include <tbb/parallel_pipeline.h>
-
 #include <algorithm>
 #include <numeric>
 
 #include "query/masks.hpp"
+#include "support/pipeline.hpp"
 
 namespace shardblast {
 namespace {
@@ -147,27 +146,19 @@ void Delivery::stream(const QueryHits& query, const Format& format,
 void Delivery::write(std::span<const QueryHits> queries, const Format& format,
                      const std::function<void(std::string_view)>& write) {
   expect_titles(queries);
-  const auto take = [&](tbb::flow_control& flow) {
-    if (!queries.empty()) return take_run(queries);
-    flow.stop();
-    return Run();
-  };
-  const auto format_run = [&](Run run) {
-    if (run.is_streamed) return run;
+  const auto take = [&] { return queries.empty() ? std::nullopt : std::optional(take_run(queries)); };
+  const auto format_run = [&](Run& run) {
+    if (run.is_streamed) return;
     for (auto query = run.queries.begin(); QueryResult& result : unpack(run.queries)) {
       HitList hits(std::move(result.hits));
       format.format(report_of(query++->query, std::move(result), std::move(hits)), run.text);
     }
-    return run;
   };
   const auto write_run = [&](const Run& run) {
     if (run.is_streamed) return stream(run.queries.front(), format, write);
     write(run.text);
   };
-  tbb::parallel_pipeline(runs_at_once_,
-                         tbb::make_filter<void, Run>(tbb::filter_mode::serial_in_order, take) &
-                             tbb::make_filter<Run, Run>(tbb::filter_mode::parallel, format_run) &
-                             tbb::make_filter<Run, void>(tbb::filter_mode::serial_in_order, write_run));
+  run_pipeline(runs_at_once_, take, format_run, write_run);
 }
 
 }  // namespace shardblast

@@ -12,14 +12,14 @@ std::unique_ptr<kernels::Backend> open_backend(const Placement& placement, const
   using kernels::ScoreForm;
   const auto filter = choose<FilterForm>("-filter_kernel", options.filter_kernel,
                                          {{"auto", FilterForm::kAuto},
-                                          {"wgmma", FilterForm::kWarpgroup},
-                                          {"mma", FilterForm::kWarp},
-                                          {"shared", FilterForm::kSharedMemory}});
+                                          {"wgmma", FilterForm::kWgmma},
+                                          {"mma", FilterForm::kMma},
+                                          {"shared", FilterForm::kShared}});
   const auto score = choose<ScoreForm>("-score_kernel", options.score_kernel,
                                        {{"auto", ScoreForm::kAuto},
-                                        {"dpx", ScoreForm::kPacked},
-                                        {"half2", ScoreForm::kHalf},
-                                        {"int32", ScoreForm::kWide}});
+                                        {"dpx", ScoreForm::kDpx},
+                                        {"half2", ScoreForm::kHalf2},
+                                        {"int32", ScoreForm::kInt32}});
   if (!placement.gpu)
     return kernels::make_cpu_backend(
         std::min(kernels::kMostSeedsAtOnce, memory.scratch_bytes / (4 * sizeof(kernels::ScoredPair))));

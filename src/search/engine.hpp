@@ -67,7 +67,7 @@ struct BatchLimits {
                                            bool shard_is_resident) const;
 };
 
-struct Workplace {
+struct ScanResources {
   std::uint64_t shard_letters;
   bool on_gpu;
   std::uint32_t threads;
@@ -80,7 +80,7 @@ class Engine {
 
   [[nodiscard]] virtual ScanNeeds needs() const = 0;
   /// The letters that use the device well, and no more; the search adds the limits of memory.
-  [[nodiscard]] virtual BatchLimits batch_limits(const Workplace& workplace) const = 0;
+  [[nodiscard]] virtual BatchLimits batch_limits(const ScanResources& resources) const = 0;
   /// Whether its candidates carry their hits, so that they need no aligning.
   [[nodiscard]] virtual bool scan_gives_hits() const { return false; }
   /// Whether the program's fast task would save much time, with this many letters of queries in all.

@@ -14,7 +14,7 @@ void Outbox::start(bool beside, std::function<void()> work) {
     work();
     record_.seconds.write += watch.seconds();
   };
-  if (!beside || !job_.writes_beside || !job_.pace.has_helpers) return timed();
+  if (!beside || !job_.writes_beside || !job_.batching.has_helpers) return timed();
   task_ = start_task(true, std::move(timed));
 }
 

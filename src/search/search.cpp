@@ -32,12 +32,12 @@ class Search {
         run_(run),
         group_(equipment.groups.group()),
         // Two, so that one batch that is rich in hits does not idle the GPU.
-        batches_behind_(job.pace.overlaps ? 2 : 0),
+        batches_behind_(job.batching.overlaps ? 2 : 0),
         room_{std::min(equipment.memory.hit_bytes / (batches_behind_ + 2), kMostHitBytes) /
                   equipment.groups.count(),
               equipment.memory.one_query_bytes},
-        feed_(equipment.world, equipment.groups, job.reader, job.engine, job.pace, equipment.memory.resident,
-              job.notify),
+        feed_(equipment.world, equipment.groups, job.reader, job.engine, job.batching,
+              equipment.memory.resident, job.notify),
         outbox_(equipment.world, job, record) {
     room_.for_hits = group_.least(room_.for_hits);
     // Rank 0 holds the text of all groups, and a second copy on its way.
@@ -108,7 +108,7 @@ class Search {
 
   void start_aligning(Batch& batch) {
     if (batch.aligned == batch.lists.size()) return;
-    batch.task = start_task(job_.pace.overlaps, [this, &batch] {
+    batch.task = start_task(job_.batching.overlaps, [this, &batch] {
       // On a GPU the threads mostly wait, and a batch can wait long for its longest pair.
       std::unique_lock lock(aligning_, std::defer_lock);
       if (!with_.backend->aligns_in_bulk() || with_.placement.threads == 1) lock.lock();

@@ -19,7 +19,7 @@ struct FormattedQueries {
 struct SearchJob {
   const Settings& settings;
   const Engine& engine;
-  Pace pace;
+  Batching batching;
   QuerySource* reader;  ///< on rank 0
   /// Called on rank 0 with the results, in order.
   std::function<void(std::span<const QueryHits>)> write;

@@ -58,8 +58,8 @@ bool suits_cpu(const World& world, const RunOptions& run, std::uint64_t database
          is_small(*run.only_search, database_letters, std::min(run.num_threads.value_or(cores), cores));
 }
 
-/// The pace that suits every rank.
-Pace agree_on_pace(const Equipment& with, const RunOptions& run, const Engine& engine) {
+/// The batching that suits every rank.
+Batching agree_on_pace(const Equipment& with, const RunOptions& run, const Engine& engine) {
   const Placement& placement = with.placement;
   const BatchLimits own =
       engine.batch_limits({with.shard->letters(), placement.gpu.has_value(), placement.threads});
@@ -167,8 +167,8 @@ class Searcher::State {
             make_engine(plan.settings, *database, plan.selection, *equipment->shard, equipment->memory);
         if (world.is_root() && !options.profile) reader.emplace(queries, plan.first_query, plan.settings);
       });
-      const Pace pace = agree_on_pace(*equipment, run, *plan.engine);
-      if (reader) reader->limit_length(pace.limits.longest_query);
+      const Batching batching = agree_on_pace(*equipment, run, *plan.engine);
+      if (reader) reader->limit_length(batching.limits.longest_query);
       Delivery delivery(plan.settings, *database, equipment->memory.text_bytes, equipment->placement.threads);
       if (subjects.subject_loc) delivery.place_in(*whole_subjects, subjects.subject_loc->first - 1);
       RankRecord record = start_record(watch.seconds());
@@ -176,7 +176,7 @@ class Searcher::State {
       if (plan.format) format = [&](std::span<const QueryHits> hits) { return plan.format(delivery, hits); };
       const SearchJob job{.settings = plan.settings,
                           .engine = *plan.engine,
-                          .pace = pace,
+                          .batching = batching,
                           .reader = reader ? &*reader : nullptr,
                           .write = [&](std::span<const QueryHits> hits) { plan.write(delivery, hits); },
                           .format = format,

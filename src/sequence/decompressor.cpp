@@ -55,6 +55,7 @@ std::int64_t Decompressor::read_block() {
     return ARCHIVE_FATAL;
   }
   if (may_be_gzip) gzip_.start({block_.data(), static_cast<std::size_t>(count)});
+  if (may_be_zip_) zip_.add({block_.data(), static_cast<std::size_t>(count)});
   position_ += static_cast<std::uint64_t>(count);
   return count;
 }
@@ -109,6 +110,8 @@ void Decompressor::next_member() {
     has_ended_ = status == ARCHIVE_EOF;
     check(has_ended_ || status == ARCHIVE_OK || status == ARCHIVE_WARN);
     if (has_ended_) return check_end();
+    may_be_zip_ = is_zip() && archive_filter_count(archive_.get()) == 1;
+    ++members_;
     const char* name = archive_entry_pathname(entry);
     member_ = name != nullptr && *name != '\0' ? name : "?";
     is_at_member_start_ = true;
@@ -130,6 +133,13 @@ void Decompressor::check_member_start(std::string_view text) {
 }
 
 void Decompressor::check_end() {
+  if (may_be_zip_ && is_zip()) {
+    while (read_block() > 0) {
+    }
+    check(true);
+    if (!zip_.passes(position_, members_))
+      fail(Fault::kInput, "{}: the zip file is truncated, corrupt or joined to another", name_);
+  }
   if (is_zip() || archive_filter_count(archive_.get()) == 1) return;
   // Where joined streams have a damaged signature, libarchive just stops.
   if (std::cmp_less(archive_filter_bytes(archive_.get(), -1), position_) || read_block() != 0)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sequence/gzip_check.hpp"
+#include "sequence/zip_check.hpp"
 
 struct archive;  // NOLINT(readability-identifier-naming): libarchive's
 
@@ -50,7 +51,10 @@ class Decompressor {
   int read_error_ = 0;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   GzipCheck gzip_;
+  ZipCheck zip_;
+  std::uint64_t members_ = 0;
   std::string member_;
+  bool may_be_zip_ = true;
   bool has_ended_ = false;
   bool is_at_member_start_ = false;
   bool holds_records_ = false;

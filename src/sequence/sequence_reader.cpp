@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <utility>
 
 #include "support/fail.hpp"
@@ -116,10 +117,25 @@ bool SequenceReader::next_record() {
   return true;
 }
 
+/// In NCBI's notation, a line such as ">?100" or ">?unk100" is so many unknown letters within a record.
+bool SequenceReader::take_gap_line() {
+  constexpr std::size_t kLongest = 16;
+  if (format_ != Format::kFasta || !input_.ahead(2).starts_with(">?")) return false;
+  std::string_view length = input_.ahead(kLongest).substr(2);
+  if (length.starts_with("unk")) length.remove_prefix(3);
+  std::uint32_t letters = 0;
+  if (std::from_chars(length.data(), length.data() + length.size(), letters).ec != std::errc() ||
+      letters == 0)
+    return false;
+  input_.take_line(nullptr, kLongestHeader);
+  unknown_letters_ = letters;
+  return true;
+}
+
 /// Decides at the start of a line.
 bool SequenceReader::record_goes_on() {
   const char first = skip_to_content();
-  if (format_ != Format::kFastq) return first != '>' && first != '\n';
+  if (format_ != Format::kFastq) return first == '>' ? take_gap_line() : first != '\n';
   if (first == '\n' || first == '@')
     input_.reject(header_line_, "the FASTQ record is incomplete: it has no '+' line");
   if (first == '+') skip_qualities();
@@ -216,6 +232,17 @@ bool SequenceReader::next_record_arrives(std::chrono::milliseconds patience) {
   return true;
 }
 
+/// Passes what ended a run of letters, and tells whether the line has ended.
+bool SequenceReader::pass_other_byte() {
+  const std::string_view bytes = input_.ahead();
+  if (format_ == Format::kFasta && bytes.starts_with(';')) return true;  // a comment, as at a line's start
+  const Letter code = bytes.empty() ? kLineEnd : codes_[static_cast<unsigned char>(bytes.front())];
+  if (code == kInvalid) drop_stray(bytes.front());
+  if (code == kIgnored || code == kGapSign) input_.skip(1);
+  if (code == kGapSign) ++record_bytes_;
+  return code == kLineEnd;
+}
+
 std::size_t SequenceReader::read_letters(std::vector<Letter>& letters, std::size_t most) {
   const std::size_t first = letters.size();
   for (std::size_t wanted = most; in_record_ && wanted > 0;) {
@@ -224,16 +251,18 @@ std::size_t SequenceReader::read_letters(std::vector<Letter>& letters, std::size
       at_line_start_ = false;
       continue;
     }
+    if (unknown_letters_ > 0) {
+      const std::size_t count = std::min(wanted, unknown_letters_);
+      letters.insert(letters.end(), count, codes_['X']);
+      wanted -= count;
+      unknown_letters_ -= count;
+      at_line_start_ = unknown_letters_ == 0;
+      continue;
+    }
     const std::size_t count = read_run(piece_.data(), std::min(wanted, piece_.size()));
     letters.insert(letters.end(), piece_.data(), piece_.data() + count);
     wanted -= count;
-
-    const std::string_view bytes = input_.ahead();
-    const Letter code = bytes.empty() ? kLineEnd : codes_[static_cast<unsigned char>(bytes.front())];
-    if (code == kInvalid) drop_stray(bytes.front());
-    if (code == kIgnored || code == kGapSign) input_.skip(1);
-    if (code == kGapSign) ++record_bytes_;
-    at_line_start_ = code == kLineEnd;
+    at_line_start_ = pass_other_byte();
   }
   if (molecule_ == Molecule::kProtein) sample(Letters(letters).subspan(first));
   return letters.size() - first;

@@ -21,7 +21,8 @@ inline constexpr std::size_t kLongestNucleotideQuery = 500'000'000;
 enum class LetterCase { kDrop, kKeep };
 
 /// Reads FASTA, FASTQ or one bare sequence. Blanks, digits, '-' and '.' among the letters are dropped, and
-/// lines that start with ';', '#' or '!' are comments. A few stray characters are dropped too, and counted.
+/// lines that start with ';', '#' or '!' are comments, as is the rest of a FASTA line from ';'. A few stray
+/// characters are dropped too, and counted.
 class SequenceReader {
  public:
   SequenceReader(const TextSource& source, Molecule molecule, LetterCase letter_case);
@@ -64,7 +65,9 @@ class SequenceReader {
   char skip_to_content();
   void read_header();
   bool record_goes_on();
+  bool take_gap_line();
   std::size_t read_run(Letter* letters, std::size_t most);
+  bool pass_other_byte();
   void skip_qualities();
   void drop_stray(char byte);
   [[noreturn]] void reject_byte(char byte, std::uint64_t line) const;
@@ -78,7 +81,8 @@ class SequenceReader {
   Format format_ = Format::kUnknown;
   std::string title_;
   std::uint64_t header_line_ = 0;
-  std::uint64_t record_bytes_ = 0;  ///< letters and gap signs, which FASTQ matches with qualities
+  std::uint64_t record_bytes_ = 0;   ///< letters and gap signs, which FASTQ matches with qualities
+  std::size_t unknown_letters_ = 0;  ///< still to come from a gap line
   bool in_record_ = false;
   bool at_line_start_ = true;
   std::array<std::uint64_t, kMatrixSize> sampled_{};

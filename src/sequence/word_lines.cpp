@@ -11,7 +11,7 @@ namespace shardblast {
 namespace {
 
 constexpr std::size_t kLongestLine = 1 << 20;
-constexpr std::string_view kBlanks = " \t\v\f";
+constexpr std::string_view kWordBlanks = " \t\v\f";
 constexpr auto kUnseenBlanks = std::to_array<std::string_view>({"\xEF\xBB\xBF", "\xC2\xA0", "\x1A"});
 
 void clean(std::string& text, const TextInput& input, std::uint64_t line) {
@@ -27,8 +27,8 @@ void clean(std::string& text, const TextInput& input, std::uint64_t line) {
 }
 
 std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kBlanks)));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kWordBlanks)));
+  return text.substr(0, text.find_last_not_of(kWordBlanks) + 1);
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ void for_each_word(TextInput& input, const std::function<void(std::string_view, 
     if (size == bytes.size() && !input.ahead().empty()) continue;
     clean(text, input, input.line());
     bool is_comment = false;
-    for (const std::string_view word : split(text, kBlanks)) {
+    for (const std::string_view word : split(text, kWordBlanks)) {
       is_comment = is_comment || word.starts_with('#');
       if (!is_comment) visit(word, input.line());
     }

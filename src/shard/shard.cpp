@@ -68,7 +68,7 @@ std::optional<Shard::ProteinPlace> Shard::find_protein(std::uint64_t ordinal) co
   return ProteinPlace{slab.content.get(), slab.bounds[subject], slab.length(subject)};
 }
 
-kernels::Slab& Shard::translated_slab(kernels::Backend& backend) {
+kernels::Slab& Shard::spare_slab(kernels::Backend& backend) {
   if (!translated_) translated_ = backend.make_slab();
   return *translated_;
 }

@@ -32,8 +32,8 @@ class Shard {
   /// Only in a shard that is resident, and has been visited.
   [[nodiscard]] std::optional<ProteinPlace> find_protein(std::uint64_t ordinal) const;
 
-  /// Room for the translation of a part of a slab.
-  kernels::Slab& translated_slab(kernels::Backend& backend);
+  /// Room for a part of a slab: its translation, or a record that spans chunks.
+  kernels::Slab& spare_slab(kernels::Backend& backend);
 
   [[nodiscard]] std::uint64_t letters() const { return letters_; }
   [[nodiscard]] std::size_t slabs() const { return plans_.size(); }

@@ -141,7 +141,7 @@ class TranslatedBatch final : public PreparedBatch {
   void scan_bases(const LoadedSlab& slab, const ScanContext& context, Shortlist& shortlist) const {
     kernels::CodonTable code{};
     std::ranges::copy(search_.scoring.subject_code.plain_codons(), std::begin(code.residues));
-    kernels::Slab& proteins = context.shard.translated_slab(context.backend);
+    kernels::Slab& proteins = context.shard.spare_slab(context.backend);
     SubjectTiles::for_each_part(
         slab, search_.selection, context.memory.translated_letters, [&](const SubjectTiles& subjects) {
           const Stopwatch watch;
@@ -192,8 +192,8 @@ class TranslatedEngine final : public Engine {
             .tiles_queries = search_.translates_queries};
   }
 
-  [[nodiscard]] BatchLimits batch_limits(const Workplace& workplace) const override {
-    Workplace translated = workplace;
+  [[nodiscard]] BatchLimits batch_limits(const ScanResources& resources) const override {
+    ScanResources translated = resources;
     translated.shard_letters *= per_subject_letter_;
     const BatchLimits residues = search_.scan.batch_limits(translated);
     return {.least_letters = residues.least_letters / per_query_letter_,

@@ -7,7 +7,9 @@ function(add_agreement_test name script)
 endfunction()
 
 add_agreement_test(Tables tables_test.py)
-add_agreement_test(Recall recall_test.py)
+if(NOT SHARDBLAST_SANITIZE) # under which it takes minutes
+  add_agreement_test(Recall recall_test.py)
+endif()
 foreach(program blastn blastp blastx tblastn tblastx)
   add_agreement_test(Differential.${program} differential --programs ${program})
 endforeach()

@@ -4,7 +4,7 @@ add_executable(time_kernels time_kernels.cpp)
 target_link_libraries(time_kernels PRIVATE shardblast_core)
 
 # tests/slurm finds the Python; matplotlib brings NumPy with it.
-if(SHARDBLAST_PYTHON)
+if(SHARDBLAST_PYTHON AND NOT SHARDBLAST_SANITIZE)
   add_test(NAME bench.Run COMMAND ${SHARDBLAST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/run_test.py)
   set_tests_properties(bench.Run PROPERTIES TIMEOUT 300 ENVIRONMENT SHARDBLAST_BUILD=${PROJECT_BINARY_DIR})
 endif()

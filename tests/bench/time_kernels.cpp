@@ -106,12 +106,12 @@ void time_gpu(const Workload& workload) {
       fmt::print("# {}\n", error.what());
     }
   };
-  time(Kernel::kFilter, "wgmma", {.filter = FilterForm::kWarpgroup});
-  time(Kernel::kFilter, "mma", {.filter = FilterForm::kWarp});
-  time(Kernel::kFilter, "shared", {.filter = FilterForm::kSharedMemory});
-  time(Kernel::kScore, "dpx", {.score = ScoreForm::kPacked});
-  time(Kernel::kScore, "half2", {.score = ScoreForm::kHalf});
-  time(Kernel::kScore, "int32", {.score = ScoreForm::kWide});
+  time(Kernel::kFilter, "wgmma", {.filter = FilterForm::kWgmma});
+  time(Kernel::kFilter, "mma", {.filter = FilterForm::kMma});
+  time(Kernel::kFilter, "shared", {.filter = FilterForm::kShared});
+  time(Kernel::kScore, "dpx", {.score = ScoreForm::kDpx});
+  time(Kernel::kScore, "half2", {.score = ScoreForm::kHalf2});
+  time(Kernel::kScore, "int32", {.score = ScoreForm::kInt32});
 }
 
 void time_kernels(std::optional<Workload::Size> size) {

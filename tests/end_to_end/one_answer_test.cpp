@@ -85,7 +85,7 @@ TEST_P(OneAnswer, OnTheGpu) {
 
 TEST_P(OneAnswer, WithTheGpuKernelsOfAmpere) {
   if (const auto reason = why_no_gpu()) GTEST_SKIP() << *reason;
-  if (!kernels::gpu_has_filter(0, kernels::FilterForm::kWarp))
+  if (!kernels::gpu_has_filter(0, kernels::FilterForm::kMma))
     GTEST_SKIP() << excuse_gpu_test("there is no mma filter");
   expect_same(
       {{"Mma", 0, 12000, "-device gpu -filter_kernel mma -score_kernel half2 -batch_letters 150", "none"}});

@@ -66,6 +66,18 @@ TEST_F(Profiles, ASavedProfileRepeatsItsRound) {
   EXPECT_NE(read_file(folder / "p.2"), read_file(folder / "p.1"));
 }
 
+TEST_F(Profiles, AnArchiveOfTblastnGivesItsRows) {
+  use_family();
+  folder.write(
+      "gene.fa",
+      ">gene\nAAATTTGTTAATAAAACCAAAAAATATCATGCTCATGATGAAAAAAATGAATGTGGTATTGGTGATACCGTTCGTATTATGGAAACCCGT\n");
+  output_of("makedb -in gene.fa -dbtype nucl -out N");
+  const std::string search = "tblastn -in_pssm family.pssm -db N -outfmt ";
+  output_of(search + "11 -out archive");
+  EXPECT_THAT(output_of("format -archive archive -outfmt 6"),
+              AllOf(HasSubstr("gene"), output_of(search + "6")));
+}
+
 TEST_F(Profiles, EveryFormatOfAnAlignmentGivesOneProfile) {
   use_family();
   const auto profile_of = [&](const std::string& text) {

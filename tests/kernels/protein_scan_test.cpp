@@ -10,11 +10,10 @@ using kernels::ScoreForm;
 INSTANTIATE_TEST_SUITE_P(
     All, ProteinScan,
     ::testing::ValuesIn(with_gpu_cases(
-        {{.name = "GpuWgmmaDpx",
-          .gpu = GpuSettings{.filter = FilterForm::kWarpgroup, .score = ScoreForm::kPacked}},
-         {.name = "GpuMmaHalf2", .gpu = GpuSettings{.filter = FilterForm::kWarp, .score = ScoreForm::kHalf}},
+        {{.name = "GpuWgmmaDpx", .gpu = GpuSettings{.filter = FilterForm::kWgmma, .score = ScoreForm::kDpx}},
+         {.name = "GpuMmaHalf2", .gpu = GpuSettings{.filter = FilterForm::kMma, .score = ScoreForm::kHalf2}},
          {.name = "GpuSharedInt32",
-          .gpu = GpuSettings{.filter = FilterForm::kSharedMemory, .score = ScoreForm::kWide}},
+          .gpu = GpuSettings{.filter = FilterForm::kShared, .score = ScoreForm::kInt32}},
          {.name = "GpuLittleScratch", .gpu = GpuSettings{.scratch_bytes = 4096}},
          {.name = "CpuFewSeeds", .most_seeds = 7}})),
     case_name);

@@ -106,8 +106,8 @@ std::uint64_t free_gpu_memory(int device) {
 bool gpu_has_filter(int device, FilterForm form) {
   open_gpu(device);
   const cuda::Gpu gpu = describe(device, properties_of(device));
-  if (form == FilterForm::kWarpgroup) return cuda::can_filter_with_warpgroups(gpu);
-  return form != FilterForm::kWarp || cuda::can_filter_with_warps(gpu);
+  if (form == FilterForm::kWgmma) return cuda::can_filter_with_warpgroups(gpu);
+  return form != FilterForm::kMma || cuda::can_filter_with_warps(gpu);
 }
 
 std::unique_ptr<Backend> make_gpu_backend(const GpuSettings& settings) {

@@ -6,17 +6,17 @@
 namespace shardblast::kernels::cuda {
 namespace {
 
-FilterForm choose_filter(const Gpu& gpu, FilterForm wanted) {
+FilterForm choose_form(const Gpu& gpu, FilterForm wanted) {
   const bool has_warpgroups = can_filter_with_warpgroups(gpu);
-  if (wanted == FilterForm::kWarpgroup && !has_warpgroups) {
+  if (wanted == FilterForm::kWgmma && !has_warpgroups) {
     throw Error(Fault::kInput, "the warpgroup filter needs a Hopper GPU and a build for sm_90a");
   }
-  if (wanted == FilterForm::kWarp && !can_filter_with_warps(gpu)) {
+  if (wanted == FilterForm::kMma && !can_filter_with_warps(gpu)) {
     throw Error(Fault::kInput, "the mma filter needs a GPU and a build for sm_80 or later");
   }
   if (wanted != FilterForm::kAuto) return wanted;
-  if (has_warpgroups) return FilterForm::kWarpgroup;
-  return can_filter_with_warps(gpu) ? FilterForm::kWarp : FilterForm::kSharedMemory;
+  if (has_warpgroups) return FilterForm::kWgmma;
+  return can_filter_with_warps(gpu) ? FilterForm::kMma : FilterForm::kShared;
 }
 
 /// A filter fills the GPU until it ends, so it runs a few panels at a time. Final alignments get their turns
@@ -40,7 +40,7 @@ void in_slices(const FilterJob<P>& whole, std::uint64_t letters, const auto& lau
 
 ProteinScanner::ProteinScanner(const Gpu& gpu, const GpuSettings& settings)
     : gpu_(gpu),
-      form_(choose_filter(gpu, settings.filter)),
+      form_(choose_form(gpu, settings.filter)),
       carry_bytes_(settings.scratch_bytes * 3 / 4),
       spaced_filter_(gpu, settings.scratch_bytes),
       scorer_(gpu, settings.score, settings.scratch_bytes) {}
@@ -74,14 +74,14 @@ SurvivorBits ProteinScanner::filter(const ProteinScan& scan, const OrderedSubjec
                            [](const ScanQuery& query) { return query.filter_term.has_value(); }))
     return bits;
 
-  if (form_ == FilterForm::kSharedMemory) {
+  if (form_ == FilterForm::kShared) {
     in_slices(make_job<Panel>(scan, subjects, bits), letters,
               [&](const auto& job) { filter_in_shared_memory(job, gpu_, stream_); });
     return bits;
   }
   const InterleavedRows rows = interleaver_.interleave(subjects, scratch_, stream_);
   const CarryRoom room{scratch_, carry_bytes_};
-  if (form_ == FilterForm::kWarpgroup) {
+  if (form_ == FilterForm::kWgmma) {
     in_slices(make_job<WarpgroupPanel>(scan, subjects, bits, fp8_filter_row), letters,
               [&](const auto& job) { filter_with_warpgroups(job, rows, room, gpu_, stream_); });
   } else {

@@ -13,14 +13,14 @@ constexpr std::uint32_t kLanes = 32;
 /// Packed integer maxima are one instruction from Hopper on, and eight or nine before it.
 ScoreForm choose_form(const Gpu& gpu, ScoreForm wanted) {
   if (wanted != ScoreForm::kAuto) return wanted;
-  if (gpu.capability >= 90) return ScoreForm::kPacked;
-  return gpu.capability >= 80 ? ScoreForm::kHalf : ScoreForm::kWide;
+  if (gpu.capability >= 90) return ScoreForm::kDpx;
+  return gpu.capability >= 80 ? ScoreForm::kHalf2 : ScoreForm::kInt32;
 }
 
 std::int64_t largest_packed_score(ScoreForm form) {
   constexpr std::int64_t kLargestHalfBits = 0x7bff;
   constexpr std::int64_t kLargestBias = 256;
-  return (form == ScoreForm::kHalf ? kLargestHalfBits : INT16_MAX) - kLargestBias;
+  return (form == ScoreForm::kHalf2 ? kLargestHalfBits : INT16_MAX) - kLargestBias;
 }
 
 std::uint64_t steps_of(const Passes& passes, std::uint32_t rows) {
@@ -154,7 +154,7 @@ SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<con
       const SurvivorRun& run = survivors[std::size_t{q} * kLengthClasses + kind];
       if (run.count == 0) continue;
       const ScoreBounds bounds = finder.of(scan.queries[q].profile);
-      const bool may_pack = form_ != ScoreForm::kWide && bounds.worst_pair + scan.gaps.first() >= 0;
+      const bool may_pack = form_ != ScoreForm::kInt32 && bounds.worst_pair + scan.gaps.first() >= 0;
       const auto length = static_cast<std::uint32_t>(scan.queries[q].profile.size());
       ScoreRun planned{.survivors = run,
                        .first_entry = 0,

@@ -337,7 +337,7 @@ __global__ void profile_kernel(JoinedRows queries, std::uint32_t count, std::uin
 }
 
 auto* kernel_of(ScoreForm form) {
-  return form == ScoreForm::kHalf ? score_kernel<HalfCells> : score_kernel<PackedCells>;
+  return form == ScoreForm::kHalf2 ? score_kernel<HalfCells> : score_kernel<PackedCells>;
 }
 
 Grid score_grid(const Gpu& gpu, ScoreForm form) {
@@ -357,7 +357,7 @@ std::uint32_t scoring_warps(const Gpu& gpu, ScoreForm form) {
 
 void score_survivors(const ScoreJob& job, const Gpu& gpu, ScoreForm form, const Stream& stream) {
   const GapCells packed =
-      form == ScoreForm::kHalf ? GapCells::of<HalfCells>(job.gaps) : GapCells::of<PackedCells>(job.gaps);
+      form == ScoreForm::kHalf2 ? GapCells::of<HalfCells>(job.gaps) : GapCells::of<PackedCells>(job.gaps);
   launch(kernel_of(form), score_grid(gpu, form), stream,
          Job{job, {GapCells::of<WideCells>(job.gaps), packed}});
 }

@@ -21,14 +21,15 @@ constexpr auto kFiles = std::to_array<std::pair<std::string_view, std::optional<
      {"SEQIDLIST", &Alias::seqidlist},
      {"TAXIDLIST", &Alias::taxidlist},
      {"OIDLIST", &Alias::oidlist}});
-constexpr auto kNumbers = std::to_array<std::pair<std::string_view, std::optional<std::uint64_t> Alias::*>>(
-    {{"FIRST_OID", &Alias::first_oid},
-     {"LAST_OID", &Alias::last_oid},
-     {"MEMB_BIT", &Alias::memb_bit},
-     {"NSEQ", &Alias::nseq},
-     {"LENGTH", &Alias::length},
-     {"STATS_NSEQ", &Alias::stats_nseq},
-     {"STATS_TOTLEN", &Alias::stats_totlen}});
+constexpr auto kNumberKeys =
+    std::to_array<std::pair<std::string_view, std::optional<std::uint64_t> Alias::*>>(
+        {{"FIRST_OID", &Alias::first_oid},
+         {"LAST_OID", &Alias::last_oid},
+         {"MEMB_BIT", &Alias::memb_bit},
+         {"NSEQ", &Alias::nseq},
+         {"LENGTH", &Alias::length},
+         {"STATS_NSEQ", &Alias::stats_nseq},
+         {"STATS_TOTLEN", &Alias::stats_totlen}});
 
 /// As in BLAST+, a key that means nothing is passed over. These two would restrict the records.
 void take(Alias& alias, std::string_view key, std::string_view value) {
@@ -39,7 +40,7 @@ void take(Alias& alias, std::string_view key, std::string_view value) {
   for (const auto& [name, member] : kFiles) {
     if (key == name && !value.empty()) alias.*member = alias.file.parent_path() / unquoted(value);
   }
-  for (const auto& [name, member] : kNumbers) {
+  for (const auto& [name, member] : kNumberKeys) {
     if (key != name) continue;
     alias.*member = to_number<std::uint64_t>(value);
     if (!(alias.*member))
@@ -91,7 +92,7 @@ std::string alias_text(const Alias& alias) {
   for (const auto& [name, member] : kFiles) {
     if (const auto& list = alias.*member) text += line(name, list->string());
   }
-  for (const auto& [name, member] : kNumbers) {
+  for (const auto& [name, member] : kNumberKeys) {
     if (const auto& number = alias.*member) text += line(name, std::to_string(*number));
   }
   return text;

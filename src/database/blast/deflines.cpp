@@ -8,7 +8,7 @@
 namespace shardblast::blast {
 namespace {
 
-enum Member : std::uint8_t { kTitle, kIds, kTaxon, kMemberships, kLeaves };
+enum Member : std::uint8_t { kTitle, kSeqIds, kTaxon, kMemberships, kLeaves };
 
 constexpr std::string_view kNumbered = "gnl|BL_ORD_ID|";
 
@@ -39,7 +39,7 @@ Defline read_defline(BerReader& reader, std::uint32_t membership_bit) {
   Defline line;
   reader.for_each_member([&](int member) {
     if (member == kTitle) line.title = reader.text();
-    if (member == kIds) line.ids = read_ids(reader);
+    if (member == kSeqIds) line.ids = read_ids(reader);
     if (member == kTaxon) line.taxon = static_cast<TaxonId>(reader.integer());
     if (member == kMemberships) {
       std::uint32_t bit = membership_bit - 1;
@@ -72,7 +72,7 @@ std::string visible(std::string_view text) {
 
 void write_defline(BerWriter& writer, std::string_view title, std::string_view ids, const Header& header) {
   writer.member_text(kTitle, visible(title));
-  writer.member(kIds, [&] {
+  writer.member(kSeqIds, [&] {
     writer.sequence([&] {
       for (const IdPart& id : split_ids(ids)) write_seq_id(writer, id);
     });

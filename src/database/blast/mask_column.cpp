@@ -9,7 +9,7 @@
 namespace shardblast::blast {
 namespace {
 
-constexpr std::string_view kTitle = "BlastDb/MaskData";
+constexpr std::string_view kColumnTitle = "BlastDb/MaskData";
 constexpr std::uint64_t kFixedBytes = 32;
 constexpr auto kMaskers = std::to_array<std::pair<std::string_view, std::uint32_t>>(
     {{"dust", 10}, {"seg", 20}, {"windowmasker", 30}, {"repeat", 40}, {"other", 100}});
@@ -82,7 +82,7 @@ MaskColumn::MaskColumn(const Name& name, std::uint64_t records)
   const std::string described = index_.read({kFixedBytes, offsets_at_});
   ByteReader bytes(described, index_.name());
   const auto text = [&] { return bytes.take(read_short_number(bytes)); };
-  if (text() != kTitle) return;
+  if (text() != kColumnTitle) return;
   text();
   for (std::uint64_t left = read_short_number(bytes); left > 0; --left) {
     const std::optional<std::uint32_t> id = to_number<std::uint32_t>(text());
@@ -134,7 +134,7 @@ std::string mask_index_bytes(std::span<const MaskAlgorithm> algorithms, std::spa
     append_short_number(described, text.size());
     described += text;
   };
-  add(kTitle);
+  add(kColumnTitle);
   add(date);
   const std::uint64_t algorithms_at = kFixedBytes + described.size();
   append_short_number(described, algorithms.size());

@@ -15,7 +15,7 @@
 namespace shardblast::blast {
 namespace {
 
-using Records = std::span<const std::uint64_t>;
+using Ordinals = std::span<const std::uint64_t>;
 
 std::uint64_t end_of(const LetterRun& run) { return run.first_letter + run.length; }
 
@@ -79,11 +79,11 @@ class BlastVolume final : public Volume {
     sequences_.read_bounds(chunk, first_record, bounds);
   }
 
-  void read_spans(std::size_t chunk, Records records, std::span<RecordSpan> spans) const override {
+  void read_spans(std::size_t chunk, Ordinals records, std::span<RecordSpan> spans) const override {
     sequences_.read_spans(chunk, records, spans);
   }
 
-  void read_descriptions(std::size_t chunk, Records records, DescriptionParts parts,
+  void read_descriptions(std::size_t chunk, Ordinals records, DescriptionParts parts,
                          std::span<Description> descriptions) const override {
     const Chunk& entry = index_.chunks.at(chunk);
     const bool needs_title = parts == DescriptionParts::kTitle || parts == DescriptionParts::kAll;

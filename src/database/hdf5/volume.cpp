@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using enum ChunkArray;
-using Records = std::span<const std::uint64_t>;
+using Ordinals = std::span<const std::uint64_t>;
 
 class Hdf5Volume final : public Volume {
  public:
@@ -32,12 +32,12 @@ class Hdf5Volume final : public Volume {
     arrays_.read(chunk, kRecordBounds, first_record * sizeof(std::uint64_t), std::as_writable_bytes(bounds));
   }
 
-  void read_spans(std::size_t chunk, Records records, std::span<RecordSpan> spans) const override {
+  void read_spans(std::size_t chunk, Ordinals records, std::span<RecordSpan> spans) const override {
     std::ranges::transform(ranges_of(chunk, kRecordBounds, records, 1), spans.begin(),
                            [](ByteRange range) { return RecordSpan{range.begin, range.end - range.begin}; });
   }
 
-  void read_descriptions(std::size_t chunk, Records records, DescriptionParts parts,
+  void read_descriptions(std::size_t chunk, Ordinals records, DescriptionParts parts,
                          std::span<Description> descriptions) const override {
     const auto read = [&]<class List>(ChunkArray values, ChunkArray bounds, List Description::* member) {
       constexpr std::size_t kWidth = sizeof(typename List::value_type);
@@ -92,7 +92,7 @@ class Hdf5Volume final : public Volume {
   }
 
   /// Each record's bound and the next, times `width`.
-  [[nodiscard]] std::vector<ByteRange> ranges_of(std::size_t chunk, ChunkArray bounds, Records records,
+  [[nodiscard]] std::vector<ByteRange> ranges_of(std::size_t chunk, ChunkArray bounds, Ordinals records,
                                                  std::size_t width) const {
     std::vector<ByteRange> places;
     places.reserve(records.size());

@@ -1,7 +1,5 @@
 #include "database/hdf5/writer.hpp"
 
-#include <tbb/parallel_pipeline.h>
-
 #include <algorithm>
 #include <deque>
 #include <utility>
@@ -13,6 +11,7 @@
 #include "support/host_memory.hpp"
 #include "support/leftovers.hpp"
 #include "support/pending_file.hpp"
+#include "support/pipeline.hpp"
 
 namespace shardblast {
 namespace {
@@ -139,21 +138,9 @@ StoredIndex build_database(const BuildOptions& options) {
   ChunkBuilder builder(options, index);
   DataFileWriter writer(options, name, index);
 
-  using Data = std::unique_ptr<ChunkData>;
-  const auto read = [&](tbb::flow_control& flow) {
-    Data chunk = builder.next();
-    if (!chunk) flow.stop();
-    return chunk;
-  };
-  const auto seal = [&](Data chunk) {
-    chunk->seal(options);
-    return chunk;
-  };
-  const auto write = [&](const Data& chunk) { writer.write(*chunk); };
-  tbb::parallel_pipeline(in_flight,
-                         tbb::make_filter<void, Data>(tbb::filter_mode::serial_in_order, read) &
-                             tbb::make_filter<Data, Data>(tbb::filter_mode::parallel, seal) &
-                             tbb::make_filter<Data, void>(tbb::filter_mode::serial_in_order, write));
+  run_pipeline(
+      in_flight, [&] { return builder.next(); }, [&](ChunkData& chunk) { chunk.seal(options); },
+      [&](const ChunkData& chunk) { writer.write(chunk); });
   index.longest = std::max(index.longest, builder.longest());
   // Some file systems keep their locks within one host.
   if (options.append && read_index(name).checksum() != appended_to) {

@@ -66,6 +66,7 @@ TEST_F(Reader, MessyFilesGiveTheCleanRecords) {
       {"numbered", ">a one\n  1 mkvl\n  5 eeww 8\n>b\n1 HHP*\n"},
       {"aligned", ">a one\n--MKV..LEEWW\n>b\nHH-P*--\n"},
       {"comments", "# made today\n>a one\n; old style\n! checked\nMKVLEEWW\n>b\nHHP*\n"},
+      {"comments after letters", ">a one\nMKVL;was MKIL\nEEWW ; > 90%\n>b\nHHP*;"},
       {"byte order marks", "\xEF\xBB\xBF>a one\nMKVLEEWW\n\xEF\xBB\xBF>b\nHHP*\n"},
       {"Ctrl-Z", ">a one\nMKVLEEWW\n>b\nHHP*\n\x1a"},
       {"FASTQ", "@a one\nMKVLEEWW\n+\n@>+IIIII\n@b\nHH\nP*\n+b\n>I\n@I\n"},
@@ -85,6 +86,12 @@ TEST_F(Reader, TakesEmptyFilesEmptyRecordsAndABareSequence) {
   EXPECT_THAT(read(""), ElementsAre());
   EXPECT_THAT(read(">a\n>\nMK\n>c"), ElementsAre(Record{"a", ""}, Record{"", "MK"}, Record{"c", ""}));
   EXPECT_THAT(read("MKV\nLEE\n"), ElementsAre(Record{"", "MKVLEE"}));
+}
+
+TEST_F(Reader, AGapLineIsUnknownLetters) {
+  EXPECT_THAT(read(">a\nMK\n>?3\n>?unk2 [gap-type=unknown]\nWW\n>?1\n>?b\nHH\n"),
+              ElementsAre(Record{"a", "MKXXXXXWWX"}, Record{"?b", "HH"}));
+  EXPECT_THAT([&] { read(">a\nMK\n>?4000000000\n"); }, fails_with(Fault::kInput, "longer than the limit"));
 }
 
 TEST_F(Reader, RecordsMaySpanItsBuffers) {
@@ -169,6 +176,15 @@ TEST_F(Reader, ReadsEveryMemberOfAZip) {
               ElementsAre(Record{"a", "MK"}, Record{"b", "HHP"}));
   EXPECT_THAT([&] { read(packed(ARCHIVE_FILTER_NONE, {">a\nMK\n", "Read me\n"})); },
               fails_with(Fault::kInput, "input.fa", "member 2.fa"));
+}
+
+TEST_F(Reader, RefusesAZipOfWhichSomeWouldBeLost) {
+  const std::string whole = packed(ARCHIVE_FILTER_NONE, {">a\nMK\n", ">b\nHHP\n"});
+  std::string unsigned_member = whole;
+  unsigned_member[whole.rfind("PK\3\4")] ^= 1;
+  for (const std::string& bytes : {unsigned_member, whole + whole, whole + ">c\nWW\n"})
+    EXPECT_THAT([&] { read(bytes); }, fails_with(Fault::kInput, "input.fa", "corrupt"));
+  EXPECT_EQ(read(whole + std::string(10'000, '\0')).size(), 2);
 }
 
 TEST_F(Reader, DropsAndCountsStrayCharacters) {
