@@ -11,7 +11,10 @@ endif()
 # The checks that are left out cost the most to compile, and ASan finds most of what they would.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize=null,vptr,object-size,pointer-overflow
                -fno-sanitize-recover=all)
-target_compile_options(shardblast_options INTERFACE ${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
+target_compile_options(shardblast_options INTERFACE ${sanitizers} -g1 -fno-omit-frame-pointer)
+# A run's time goes to the kernels, and a build's to the rest.
+target_compile_options(shardblast_options
+                       INTERFACE $<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,shardblast_kernels>,-O1,-Og>)
 target_compile_definitions(shardblast_options INTERFACE _GLIBCXX_ASSERTIONS)
 target_link_options(shardblast_options INTERFACE ${sanitizers})
 target_link_libraries(shardblast_options INTERFACE sanitizer_setup $<TARGET_OBJECTS:sanitizer_setup>)
