@@ -15,6 +15,6 @@ target_compile_options(shardblast_options INTERFACE ${sanitizers} -g1 -fno-omit-
 # A run's time goes to the kernels, and a build's to the rest.
 target_compile_options(shardblast_options
                        INTERFACE $<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,shardblast_kernels>,-O1,-Og>)
-target_compile_definitions(shardblast_options INTERFACE _GLIBCXX_ASSERTIONS)
+target_compile_definitions(shardblast_options INTERFACE _GLIBCXX_ASSERTIONS XXH_NO_INLINE_HINTS) # which fail at -Og
 target_link_options(shardblast_options INTERFACE ${sanitizers})
 target_link_libraries(shardblast_options INTERFACE sanitizer_setup $<TARGET_OBJECTS:sanitizer_setup>)
