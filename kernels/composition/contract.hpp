@@ -38,11 +38,13 @@ inline constexpr std::array kSinh{1. / 6227020800, 1. / 39916800, 1. / 362880, 1
 inline constexpr std::array kLog{2. / 19, 2. / 17, 2. / 15, 2. / 13, 2. / 11,
                                  2. / 9,  2. / 7,  2. / 5,  2. / 3,  2.};
 
+// NOLINTBEGIN(readability-redundant-parentheses): it sees some around a template's reference parameter
 /// As device code can read them.
 template <const auto& Coefficients, std::size_t Index>
 inline constexpr double kTerm = Coefficients[Index];
 template <const auto& Coefficients>
 inline constexpr std::size_t kTerms = Coefficients.size();
+// NOLINTEND(readability-redundant-parentheses)
 }  // namespace series
 
 inline constexpr int kMostScalingRounds = 2000;

@@ -23,6 +23,7 @@ SHARDBLAST_HOST_DEVICE To same_bits(From from) {
 
 SHARDBLAST_HOST_DEVICE inline double magnitude(double value) { return value < 0 ? -value : value; }
 
+// NOLINTBEGIN(readability-redundant-parentheses): it sees some around a template's reference parameter
 template <const auto& Coefficients, std::size_t Terms = series::kTerms<Coefficients>>
 SHARDBLAST_HOST_DEVICE double polynomial(double x) {
   constexpr double kLast = series::kTerm<Coefficients, Terms - 1>;
@@ -32,6 +33,7 @@ SHARDBLAST_HOST_DEVICE double polynomial(double x) {
     return polynomial<Coefficients, Terms - 1>(x) * x + kLast;
   }
 }
+// NOLINTEND(readability-redundant-parentheses)
 
 /// As exp_each().
 SHARDBLAST_HOST_DEVICE inline double exp_of(double x) {
