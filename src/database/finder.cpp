@@ -11,6 +11,7 @@
 #include "database/search_path.hpp"
 #include "sequence/word_lines.hpp"
 #include "support/fail.hpp"
+#include "support/sort_unique.hpp"
 
 namespace shardblast {
 namespace {
@@ -170,6 +171,10 @@ bool Finder::saw_a_build() const {
                              [](const fs::path& name) { return !generation_of(lock_path(name)).empty(); });
 }
 
+void require_molecule(const fs::path& name, Molecule found, std::optional<Molecule> wanted) {
+  if (wanted && found != wanted) fail(Fault::kDatabase, "{} has the other -dbtype", name.string());
+}
+
 std::vector<std::pair<fs::path, Molecule>> list_databases(const fs::path& folder, bool recursive) {
   std::vector<std::pair<fs::path, Molecule>> listed;
   std::error_code error;
@@ -183,8 +188,7 @@ std::vector<std::pair<fs::path, Molecule>> list_databases(const fs::path& folder
       listed.emplace_back(name->path, name->molecule);
   }
   if (error) fail(Fault::kInput, "cannot list {}: {}", folder.string(), error.message());
-  std::ranges::sort(listed);
-  listed.erase(std::ranges::unique(listed).begin(), listed.end());
+  sort_unique(listed);
   return listed;
 }
 

@@ -71,6 +71,9 @@ class Finder {
   std::map<std::string, std::size_t> volume_of_file_;
 };
 
+/// For -dbtype, since Finder::find() takes the other molecule where the wanted one is missing.
+void require_molecule(const std::filesystem::path& name, Molecule found, std::optional<Molecule> wanted);
+
 /// The names of the databases in a folder, in order.
 std::vector<std::pair<std::filesystem::path, Molecule>> list_databases(const std::filesystem::path& folder,
                                                                        bool recursive);

@@ -10,7 +10,7 @@ StoredIndex import_database(const std::string& source, std::optional<Molecule> m
                             BuildOptions options) {
   const Database database(source, molecule, options.notify, {.formats = Formats::kOnlyBlast});
   const Index& index = database.index();
-  if (molecule && molecule != index.molecule) fail(Fault::kDatabase, "{} has the other -dbtype", source);
+  require_molecule(source, index.molecule, molecule);
   if (database.is_restricted() && database.count_members().records == 0)
     fail(Fault::kDatabase, "{} leaves no sequences", source);
   if (!database.mask_algorithms().empty())

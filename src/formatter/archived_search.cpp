@@ -89,7 +89,7 @@ ArchivedSequence read_bioseq(const Value& bioseq, Molecule molecule) {
   if (bioseq.find("inst ext") != nullptr)
     throw Mismatch("the subjects are in the archive of the first query, which is missing");
   std::string letters = letters_of(bioseq.at("inst seq-data"));
-  const std::string_view symbols = molecule == Molecule::kProtein ? kProteinSymbols : kBaseSymbols;
+  const std::string_view symbols = symbols_of(molecule);
   if (letters.size() < length || letters.find_first_not_of(symbols) != std::string::npos)
     throw Mismatch(fmt::format("the letters of {} are not valid", sequence.ids.front()));
   letters.resize(length);

@@ -32,8 +32,7 @@ std::unique_ptr<Database> open_subjects(const Value& archive, Molecule molecule,
   File file(path, O_WRONLY | O_CREAT | O_EXCL, Fault::kOutput);
   for (const ArchivedSequence& subject : archived_subjects(archive, molecule)) {
     // An empty one would be left out, and move the numbers of the rest.
-    const std::string letters =
-        decode(subject.letters, molecule == Molecule::kProtein ? kProteinSymbols : kBaseSymbols);
+    const std::string letters = decode(subject.letters, symbols_of(molecule));
     file.write(fmt::format(">{}\n{}\n", subject.title, letters.empty() ? "N" : letters));
   }
   file.close();

@@ -53,7 +53,7 @@ void BatchFeed::start_reading() {
                         });
 }
 
-void BatchFeed::share_round() {
+void BatchFeed::share_intake() {
   Intake intake = reader_ != nullptr ? reading_.get() : Intake();
   for (const std::string& warning : intake.warnings) notify_(warning);
   std::array shared{static_cast<std::uint32_t>(intake.queries.size()), intake.is_awaited ? 1U : 0U};
@@ -75,14 +75,14 @@ void BatchFeed::share_round() {
 }
 
 std::unique_ptr<Batch> BatchFeed::next(bool should_stop, RunRecord& record) {
-  if (shared_.empty() && !has_ended_) share_round();
+  if (shared_.empty() && !has_ended_) share_intake();
   if (shared_.empty()) return nullptr;
   record.stopped = world_.least(should_stop ? 0 : 1) == 0;
   if (record.stopped) return nullptr;
   Shared next = std::move(shared_.front());
   shared_.pop_front();
   next.batch->task.get();
-  if (batches_ahead_ > 0 && !has_ended_) share_round();
+  if (batches_ahead_ > 0 && !has_ended_) share_intake();
   ++record.batches;
   record.queries += next.queries_in_round;
   record.query_letters = next.batch->after.letters;

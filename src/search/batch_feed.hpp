@@ -49,7 +49,7 @@ class BatchFeed {
   };
 
   void start_reading();
-  void share_round();
+  void share_intake();
 
   World& world_;
   QueryGroups& groups_;

@@ -59,7 +59,7 @@ bool suits_cpu(const World& world, const RunOptions& run, std::uint64_t database
 }
 
 /// The batching that suits every rank.
-Batching agree_on_pace(const Equipment& with, const RunOptions& run, const Engine& engine) {
+Batching agree_on_batching(const Equipment& with, const RunOptions& run, const Engine& engine) {
   const Placement& placement = with.placement;
   const BatchLimits own =
       engine.batch_limits({with.shard->letters(), placement.gpu.has_value(), placement.threads});
@@ -167,7 +167,7 @@ class Searcher::State {
             make_engine(plan.settings, *database, plan.selection, *equipment->shard, equipment->memory);
         if (world.is_root() && !options.profile) reader.emplace(queries, plan.first_query, plan.settings);
       });
-      const Batching batching = agree_on_pace(*equipment, run, *plan.engine);
+      const Batching batching = agree_on_batching(*equipment, run, *plan.engine);
       if (reader) reader->limit_length(batching.limits.longest_query);
       Delivery delivery(plan.settings, *database, equipment->memory.text_bytes, equipment->placement.threads);
       if (subjects.subject_loc) delivery.place_in(*whole_subjects, subjects.subject_loc->first - 1);

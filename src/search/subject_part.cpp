@@ -15,8 +15,7 @@ namespace shardblast {
 namespace {
 
 std::string text_of(const Database& database, RecordSpan span) {
-  const bool is_protein = database.index().molecule == Molecule::kProtein;
-  std::string text = decode(read_letters(database, span), is_protein ? kProteinSymbols : kBaseSymbols);
+  std::string text = decode(read_letters(database, span), symbols_of(database.index().molecule));
   for (const LetterRun& run : database.masks(span)) {
     for (char& letter : std::span(text).subspan(run.first_letter - span.first_letter, run.length))
       letter = static_cast<char>(std::tolower(letter));

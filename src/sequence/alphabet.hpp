@@ -21,6 +21,10 @@ inline constexpr std::array<std::uint8_t, 15> kBasesOfCode{1, 2, 4, 8, 5, 10, 3,
 /// Added to the code of a letter that was typed in lower case, by readers that keep case.
 inline constexpr Letter kLowerCase = 0x40;
 
+constexpr std::string_view symbols_of(Molecule molecule) {
+  return molecule == Molecule::kProtein ? kProteinSymbols : kBaseSymbols;
+}
+
 std::vector<Letter> encode(std::string_view text, std::string_view symbols = kProteinSymbols);
 std::string decode(Letters letters, std::string_view symbols = kProteinSymbols);
 

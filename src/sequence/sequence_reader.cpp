@@ -37,7 +37,7 @@ std::array<Letter, 256> make_codes(Molecule molecule, LetterCase letter_case) {
         static_cast<Letter>(code | (letter_case == LetterCase::kKeep ? kLowerCase : 0));
     codes[static_cast<unsigned char>(symbol)] = static_cast<Letter>(code);
   };
-  const std::string_view symbols = molecule == Molecule::kProtein ? kProteinSymbols : kBaseSymbols;
+  const std::string_view symbols = symbols_of(molecule);
   for (std::size_t code = 0; code < symbols.size(); ++code) mark_letter(symbols[code], code);
   if (molecule == Molecule::kNucleotide) {
     mark_letter('U', symbols.find('T'));

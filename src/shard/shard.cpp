@@ -69,8 +69,8 @@ std::optional<Shard::ProteinPlace> Shard::find_protein(std::uint64_t ordinal) co
 }
 
 kernels::Slab& Shard::spare_slab(kernels::Backend& backend) {
-  if (!translated_) translated_ = backend.make_slab();
-  return *translated_;
+  if (!spare_) spare_ = backend.make_slab();
+  return *spare_;
 }
 
 double Shard::for_each_slab(kernels::Backend& backend, const std::function<void(const LoadedSlab&)>& visit) {

@@ -60,7 +60,7 @@ class Shard {
   std::vector<PiecePlace> resident_pieces_;  ///< in the order of their records
   /// Slab i goes to slot i modulo their number.
   std::vector<LoadedSlab> slots_;
-  std::unique_ptr<kernels::Slab> translated_;
+  std::unique_ptr<kernels::Slab> spare_;
   std::optional<PreparedSlab> prepared_;
   std::optional<DiskCache> cache_;
 };

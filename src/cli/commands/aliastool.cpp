@@ -14,6 +14,7 @@
 #include "sequence/word_lines.hpp"
 #include "support/leftovers.hpp"
 #include "support/output.hpp"
+#include "support/sort_unique.hpp"
 
 namespace shardblast::cli {
 namespace {
@@ -60,13 +61,6 @@ std::vector<FlagGroup> flags_of(Request& request) {
         {"seqid_title", "TEXT", "its title", text_into(request.seqid_title)}}}};
 }
 
-template <class T>
-std::vector<T> once_each(std::vector<T> values) {
-  std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
-  return values;
-}
-
 std::vector<std::uint64_t> read_gis(const fs::path& path) {
   std::vector<std::uint64_t> gis;
   read_seq_id_list(path, [&](std::string_view word) {
@@ -74,7 +68,8 @@ std::vector<std::uint64_t> read_gis(const fs::path& path) {
     if (!gi) fail(Fault::kInput, "{}: {} is not a gi number", path.string(), shown(word));
     gis.push_back(gi.value_or(0));
   });
-  return once_each(std::move(gis));
+  sort_unique(gis);
+  return gis;
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
@@ -98,8 +93,8 @@ std::string write_list(const Request& request, const ParsedFlags& flags) {
   std::vector<std::string> ids;
   read_seq_id_list(input, [&](std::string_view word) { ids.push_back(seq_id_key(word)); });
   if (ids.empty()) fail(Fault::kInput, "{} is empty: it holds no identifiers", input.string());
-  write_file(output, blast::seq_id_list_bytes(once_each(std::move(ids)),
-                                              request.seqid_title.value_or(input.filename())));
+  sort_unique(ids);
+  write_file(output, blast::seq_id_list_bytes(ids, request.seqid_title.value_or(input.filename())));
   return "";
 }
 
@@ -111,9 +106,8 @@ std::vector<std::string> listed_names(const Request& request) {
       return true;
     });
   }
-  const std::size_t digits = std::max<std::size_t>(std::to_string(request.num_volumes - 1).size(), 2);
   for (std::uint32_t volume = 0; volume < request.num_volumes; ++volume)
-    names.push_back(fmt::format("{}.{:0{}}", request.out.string(), volume, digits));
+    names.push_back(blast::volume_path(request.out, volume, request.num_volumes));
   if (names.empty())
     fail(Fault::kInput,
          "blastdb_aliastool needs -db, -dblist, -dblist_file, -num_volumes, -gi_file_in or -seqid_file_in");
@@ -140,7 +134,7 @@ std::string write_alias(Request& request, const ParsedFlags& flags) {
     const bool is_beside = !folder.empty() && blast::Name{folder / listed, request.molecule}.has("in");
     const FoundDatabases found = Finder().find(
         fmt::format("\"{}\"", is_beside ? (folder / listed).string() : listed), request.molecule);
-    if (found.molecule != request.molecule) fail(Fault::kDatabase, "{} has the other -dbtype", listed);
+    require_molecule(listed, found.molecule, request.molecule);
     const fs::path& place = found.names.front().name;
     alias.dblist.push_back(place == listed || is_beside ? seen_from(folder, place).string() : listed);
   }

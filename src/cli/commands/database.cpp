@@ -37,7 +37,7 @@ void describe_named(std::string_view command, Arguments arguments,
     return describe(database);
   };
   const FoundDatabases first = Finder().find(names, wanted);
-  if (wanted && first.molecule != wanted) fail(Fault::kDatabase, "{} has the other -dbtype", names);
+  require_molecule(names, first.molecule, wanted);
   std::string text = text_of(first.molecule);
   if (!wanted) {
     const FoundDatabases second = Finder().find(names, other_than(first.molecule));

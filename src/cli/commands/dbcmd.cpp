@@ -148,8 +148,7 @@ Database open_database(const Request& request) {
   OpenOptions options;
   if (request.mask) options.mask = {*request.mask, MaskEffect::kShown};
   Database database(*request.database, request.molecule, tell, options);
-  if (request.molecule && request.molecule != database.index().molecule)
-    fail(Fault::kDatabase, "{} has the other -dbtype", database.names().front().string());
+  require_molecule(database.names().front(), database.index().molecule, request.molecule);
   return database;
 }
 

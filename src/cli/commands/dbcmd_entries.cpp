@@ -110,7 +110,7 @@ class EntryWriter {
       const std::uint64_t first = is_minus_ ? range_.last - done - count : range_.first - 1 + done;
       std::vector<Letter> letters = read_letters(database_, {record_.first_letter + first, count});
       if (is_minus_) letters = reverse_complement(letters);
-      std::string symbols = decode(letters, holds_proteins() ? kProteinSymbols : kBaseSymbols);
+      std::string symbols = decode(letters, symbols_of(database_.index().molecule));
       for (const Interval& mask : masks_) {
         for (std::uint64_t at = std::max(mask.begin, first); at < std::min(mask.end, first + count); ++at) {
           char& symbol = symbols[is_minus_ ? first + count - 1 - at : at - first];

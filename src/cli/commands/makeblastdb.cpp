@@ -142,8 +142,8 @@ void run_makeblastdb(Arguments arguments) {
   if (request.reads_database) {
     if (input.taxid != 0 || input.taxid_map)
       fail(Fault::kInput, "-input_type blastdb keeps the taxa that it finds, and takes no others");
-    if (source.emplace(flags.values.at("in"), input.molecule, tell).index().molecule != input.molecule)
-      fail(Fault::kDatabase, "{} has the other -dbtype", flags.values.at("in"));
+    source.emplace(flags.values.at("in"), input.molecule, tell);
+    require_molecule(flags.values.at("in"), source->index().molecule, input.molecule);
     if (source->count_members().records == 0)
       fail(Fault::kDatabase, "{} leaves no sequences", flags.values.at("in"));
   }

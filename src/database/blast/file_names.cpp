@@ -35,6 +35,11 @@ std::vector<fs::path> Name::files() const {
   return found;
 }
 
+fs::path volume_path(const fs::path& name, std::uint32_t volume, std::uint32_t volumes) {
+  const std::size_t digits = std::max<std::size_t>(std::to_string(volumes - 1).size(), 2);
+  return fmt::format("{}.{:0{}}", name.string(), volume, digits);
+}
+
 std::optional<Name> name_of_file(const fs::path& file) {
   const std::string ending = file.extension();
   if (ending != ".pin" && ending != ".pal" && ending != ".nin" && ending != ".nal") return std::nullopt;

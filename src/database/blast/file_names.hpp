@@ -24,6 +24,10 @@ struct Name {
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
 };
 
+/// NAME.00, NAME.01 and so on: as wide as the last, since volumes are read in the order of their names.
+std::filesystem::path volume_path(const std::filesystem::path& name, std::uint32_t volume,
+                                  std::uint32_t volumes);
+
 /// The name whose index or alias file this would be.
 std::optional<Name> name_of_file(const std::filesystem::path& file);
 

@@ -7,6 +7,7 @@
 #include "database/blast/lmdb_file.hpp"
 #include "database/names/headers.hpp"
 #include "database/names/seq_id.hpp"
+#include "support/sort_unique.hpp"
 #include "support/text.hpp"
 
 namespace shardblast::blast {
@@ -68,8 +69,7 @@ void LookupWriter::add(const Deflines& deflines) {
       const SeqId id = to_seq_id(part);
       std::vector keys{id.versioned, upper_case(id.versioned), id.accession, id.name,
                        std::string(part.kind == "pdb" ? part.fields[0] : "")};
-      std::ranges::sort(keys);
-      keys.erase(std::ranges::unique(keys).begin(), keys.end());
+      sort_unique(keys);
       for (const std::string& key : keys) records_by_id_.add(key, records_);
       list += static_cast<char>(std::min(id.versioned.size(), kLongLength));
       if (id.versioned.size() >= kLongLength) list += bytes_of<std::uint32_t>(id.versioned.size());

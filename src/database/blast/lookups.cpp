@@ -6,6 +6,7 @@
 #include "database/blast/isam.hpp"
 #include "database/blast/lmdb_file.hpp"
 #include "database/names/seq_id.hpp"
+#include "support/sort_unique.hpp"
 #include "support/text.hpp"
 
 namespace shardblast::blast {
@@ -31,8 +32,7 @@ std::vector<std::string> isam_forms(std::string_view key) {
     forms.push_back(
         fmt::format("pat|{}|{}|{}", lower.substr(0, 2), lower.substr(2, joint - 2), lower.substr(joint + 1)));
   }
-  std::ranges::sort(forms);
-  forms.erase(std::ranges::unique(forms).begin(), forms.end());
+  sort_unique(forms);
   return forms;
 }
 

@@ -56,9 +56,7 @@ NewFiles::NewFiles(Name name) : name_(std::move(name)) {
 
 Name NewFiles::name_of(Owner owner) const {
   if (!owner || volumes_ == 1) return name_;
-  // As wide as the last, since volumes are read in the order of their names.
-  const std::size_t digits = std::max<std::size_t>(std::to_string(volumes_ - 1).size(), 2);
-  return {fmt::format("{}.{:0{}}", name_.path.string(), *owner, digits), name_.molecule};
+  return {volume_path(name_.path, *owner, volumes_), name_.molecule};
 }
 
 const fs::path& NewFiles::add(Owner owner, std::string_view kind) {

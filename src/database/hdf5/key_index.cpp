@@ -4,6 +4,7 @@
 
 #include "database/names/seq_id.hpp"
 #include "sequence/alphabet.hpp"
+#include "support/sort_unique.hpp"
 #include "support/text.hpp"
 
 namespace shardblast {
@@ -79,8 +80,7 @@ std::vector<std::uint64_t> find_in_key_index(const ChunkArrays& arrays, std::siz
       }
     }
   }
-  std::ranges::sort(found);
-  found.erase(std::ranges::unique(found).begin(), found.end());
+  sort_unique(found);
   found.erase(std::ranges::lower_bound(found, records), found.end());
   return found;
 }

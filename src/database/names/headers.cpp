@@ -4,6 +4,7 @@
 
 #include "database/database.hpp"
 #include "sequence/alphabet.hpp"
+#include "support/sort_unique.hpp"
 #include "support/text.hpp"
 
 namespace shardblast {
@@ -43,8 +44,7 @@ std::vector<TaxonId> all_taxa(std::span<const Header> headers) {
     taxa.push_back(header.taxon);
     for (const LeafTaxon& leaf : header.leaves) taxa.push_back(leaf.taxon);
   }
-  std::ranges::sort(taxa);
-  taxa.erase(std::ranges::unique(taxa).begin(), taxa.end());
+  sort_unique(taxa);
   if (taxa.size() > 1) std::erase(taxa, 0);
   return taxa;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "database/names/seq_id.hpp"
+#include "support/sort_unique.hpp"
 
 namespace shardblast {
 
@@ -19,10 +20,7 @@ const KeySet::Found& KeySet::once_for(const std::string& index, const std::funct
   lock.unlock();
   return own.get([&] {
     Found found = find();
-    if (found) {
-      std::ranges::sort(*found);
-      found->erase(std::ranges::unique(*found).begin(), found->end());
-    }
+    if (found) sort_unique(*found);
     return found;
   });
 }
