@@ -1,5 +1,6 @@
 #include "kernels/backend.hpp"
 
+#include "kernels/band_filter/contract.hpp"
 #include "kernels/block_filter/reference.hpp"
 #include "kernels/common/host_slab.hpp"
 #include "kernels/dna/host_search.hpp"
@@ -10,13 +11,34 @@
 namespace shardblast::kernels {
 namespace {
 
+bool passes_in_band(const ScanQuery& query, Letters subject, GapCosts gaps, int threshold) {
+  const Windows windows(static_cast<std::uint32_t>(query.profile.size()), kQueryWindow);
+  const Windows subject_windows(static_cast<std::uint32_t>(subject.size()), kSubjectWindow);
+  for (std::uint32_t q = 0; q < windows.count(); ++q) {
+    for (std::uint32_t s = 0; s < subject_windows.count(); ++s) {
+      const Letters window = subject_windows.of(subject, s);
+      auto stripe = static_cast<int>(windows.start(q));
+      for (bool was_near = false;
+           const int score : reference::stripe_scores(windows.of(query.profile, q), window)) {
+        const bool is_near = score >= threshold - query.band_lead;
+        if (is_near && !was_near && reference::band_score(query.profile, stripe, window, gaps) >= threshold)
+          return true;
+        was_near = is_near;
+        stripe += kStripe;
+      }
+    }
+  }
+  return false;
+}
+
 bool passes(const ProteinScan& scan, const ScanQuery& query, Letters subject) {
   if (!query.filter_term) return true;
-  const std::optional<int> score = scan.seed_shapes > 0
-                                       ? reference::spaced_score(query.profile, subject, scan.seed_shapes)
-                                       : reference::filter_score(query.profile, subject);
-  return score >= filter_threshold(*query.filter_term, length_term(static_cast<std::uint32_t>(subject.size()),
-                                                                   scan.threshold_slope));
+  const int threshold = filter_threshold(
+      *query.filter_term, length_term(static_cast<std::uint32_t>(subject.size()), scan.threshold_slope));
+  if (scan.seed_shapes > 0)
+    return reference::spaced_score(query.profile, subject, scan.seed_shapes) >= threshold;
+  return reference::filter_score(query.profile, subject) >= threshold ||
+         (query.band_lead > 0 && passes_in_band(query, subject, scan.gaps, threshold));
 }
 
 class ReferenceBackend final : public Backend {

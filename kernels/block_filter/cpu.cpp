@@ -53,30 +53,36 @@ void raise_maxima(const PanelProfile& profile, Letters window, std::int8_t* HWY_
   }
 }
 
-void find_passing_queries(const PanelProfile& profile, Letters subject, std::int32_t slope,
-                          std::vector<std::uint32_t>& queries) {
+void judge(const PanelProfile& profile, Letters window, std::int32_t term, Verdicts& verdicts) {
   alignas(64) std::int8_t top[kLanes];
   std::memset(top, kZero, sizeof top);
-  const auto length = static_cast<std::uint32_t>(subject.size());
-  const Windows windows(length, kSubjectWindow);
-  for (std::uint32_t w = 0; w < windows.count(); ++w) raise_maxima(profile, windows.of(subject, w), top);
+  raise_maxima(profile, window, top);
 
-  const std::int32_t term = length_term(length, slope);
   const LanePanel& panel = *profile.panel;
-  queries.clear();
+  verdicts.queries.clear();
+  verdicts.lanes.clear();
   // Few lanes pass, so a loop without branches, and in whole scores, comes first.
   const auto subject_share = static_cast<std::int16_t>(std::min(term >> kTermBits, INT8_MAX) + kZero);
   std::uint8_t may_pass[kLanes];
   for (std::size_t lane = 0; lane < kLanes; ++lane) {
     const auto least = static_cast<std::int16_t>(profile.whole_terms[lane] + subject_share);
-    may_pass[lane] = static_cast<std::uint8_t>(top[lane] >= std::min<std::int16_t>(least, INT8_MAX));
+    may_pass[lane] = static_cast<std::uint8_t>(
+        top[lane] >=
+        std::min<std::int16_t>(least, static_cast<std::int16_t>(INT8_MAX - panel.band_lead[lane])));
   }
   const std::uint8_t* const end = may_pass + panel.segments;
+  std::uint32_t past_near = 0;  // the lanes up to here are of the last stripe that came near, or of the next
   for (const std::uint8_t* at = may_pass;
        (at = static_cast<const std::uint8_t*>(std::memchr(at, 1, end - at))) != nullptr; ++at) {
-    const std::ptrdiff_t lane = at - may_pass;
-    if (top[lane] - kZero >= filter_threshold(panel.query_term[lane], term))
-      queries.push_back(panel.query[lane]);
+    const auto lane = static_cast<std::uint32_t>(at - may_pass);
+    const int shortfall = filter_threshold(panel.query_term[lane], term) - (top[lane] - kZero);
+    if (shortfall <= 0) {
+      verdicts.queries.push_back(panel.query[lane]);
+    } else if (shortfall <= panel.band_lead[lane]) {
+      if (lane >= past_near) verdicts.lanes.push_back(profile.stripes[lane]);
+      past_near =
+          std::min<std::uint32_t>(profile.stripes[lane] + 2 * kStripe / kBlock, panel.window_end[lane]);
+    }
   }
 }
 
@@ -89,7 +95,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace shardblast::kernels::cpu {
 
-HWY_EXPORT(find_passing_queries);
+HWY_EXPORT(judge);
 HWY_EXPORT(target_name);
 
 PanelProfile::PanelProfile(const PackedPanels<LanePanel>& packed, std::uint32_t index)
@@ -98,8 +104,10 @@ PanelProfile::PanelProfile(const PackedPanels<LanePanel>& packed, std::uint32_t 
   for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
     const std::uint32_t column = lane * kBlock;
     carry_limit[lane] = panel->starts_window(lane) ? INT8_MIN : INT8_MAX;
-    whole_terms[lane] =
-        static_cast<std::int16_t>(std::min(panel->query_term[lane] >> kTermBits, kLargestThreshold));
+    whole_terms[lane] = static_cast<std::int16_t>(
+        std::min(panel->query_term[lane] >> kTermBits, kLargestThreshold) - panel->band_lead[lane]);
+    const bool starts_stripe = panel->starts_window(lane) || stripes[lane - 1] + kStripe / kBlock == lane;
+    stripes[lane] = starts_stripe ? static_cast<std::uint8_t>(lane) : stripes[lane - 1];
     for (std::uint32_t shift = 0; shift < kShifts; ++shift) {
       const ByteRow& row = rows[index * LanePanel::kPositions + column + shift];
       for (int letter = 0; letter <= kFilterLetters; ++letter)
@@ -108,9 +116,9 @@ PanelProfile::PanelProfile(const PackedPanels<LanePanel>& packed, std::uint32_t 
   }
 }
 
-void find_passing(const PanelProfile& profile, Letters subject, std::int32_t threshold_slope,
-                  std::vector<std::uint32_t>& queries) {
-  HWY_DYNAMIC_DISPATCH(find_passing_queries)(profile, subject, threshold_slope, queries);
+void judge_window(const PanelProfile& profile, Letters window, std::int32_t subject_term,
+                  Verdicts& verdicts) {
+  HWY_DYNAMIC_DISPATCH(judge)(profile, window, subject_term, verdicts);
 }
 
 const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }

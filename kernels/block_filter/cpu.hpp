@@ -22,15 +22,20 @@ struct alignas(64) PanelProfile {
   std::int8_t scores[kFilterLetters + 1][kShifts][kLanes];
   /// The most that H may carry into each lane.
   std::int8_t carry_limit[kLanes];
-  /// Each lane's query term, rounded down to a whole score.
+  /// Each lane's query term, rounded down to a whole score, less its band lead.
   std::int16_t whole_terms[kLanes];
+  /// The first lane of each one's stripe.
+  std::uint8_t stripes[kLanes];
   const LanePanel* panel;
 };
 
-/// Sets `queries` to those of the panel that reach their thresholds against `subject`. One may be there
-/// twice.
-void find_passing(const PanelProfile& profile, Letters subject, std::int32_t threshold_slope,
-                  std::vector<std::uint32_t>& queries);
+/// What a subject window comes to against a panel.
+struct Verdicts {
+  std::vector<std::uint32_t> queries;  ///< that reach their thresholds; one may be there twice
+  std::vector<std::uint32_t> lanes;    ///< that start a stripe for the band filter
+};
+
+void judge_window(const PanelProfile& profile, Letters window, std::int32_t subject_term, Verdicts& verdicts);
 
 /// The vector instructions that this processor's kernels use.
 const char* instruction_set();

@@ -4,14 +4,15 @@
 #include <iterator>
 #include <vector>
 
-namespace shardblast::kernels::reference {
-namespace {
+#include "kernels/band_filter/contract.hpp"
 
-int window_score(const Profile& window, Letters subject) {
+namespace shardblast::kernels::reference {
+
+std::vector<int> stripe_scores(const Profile& window, Letters subject) {
   std::vector<ByteRow> query(window.size());
   for (std::size_t at = 0; at < query.size(); ++at) query[at] = filter_row(window[at]);
   constexpr std::ptrdiff_t kStep = kBlock;
-  int best = 0;
+  std::vector<int> best(divide_up<std::size_t>(query.size() + kBlock - 1, kStripe));
   // Each diagonal is its own chain of blocks.
   for (std::ptrdiff_t diagonal = -std::ssize(subject); diagonal < std::ssize(query); ++diagonal) {
     int h = 0;
@@ -20,14 +21,13 @@ int window_score(const Profile& window, Letters subject) {
       h += query[j + diagonal].scores[kFoldedLetters[subject[j]]];
       if (j % kStep == kStep - 1 || j + 1 == end) {
         h = std::max(h, 0);
-        best = std::max(best, h);
+        int& top = best[(j / kStep * kStep + kStep - 1 + diagonal) / kStripe];
+        top = std::max(top, h);
       }
     }
   }
   return best;
 }
-
-}  // namespace
 
 int filter_score(const Profile& query, Letters subject) {
   const Windows query_windows(static_cast<std::uint32_t>(query.size()), kQueryWindow);
@@ -35,7 +35,8 @@ int filter_score(const Profile& query, Letters subject) {
   int best = 0;
   for (std::uint32_t q = 0; q < query_windows.count(); ++q) {
     for (std::uint32_t s = 0; s < subject_windows.count(); ++s) {
-      best = std::max(best, window_score(query_windows.of(query, q), subject_windows.of(subject, s)));
+      best = std::max(
+          best, std::ranges::max(stripe_scores(query_windows.of(query, q), subject_windows.of(subject, s))));
     }
   }
   return best;

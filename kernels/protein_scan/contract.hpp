@@ -1,5 +1,5 @@
-// The protein scan: the block filter or the spaced one, then an exact Smith-Waterman score for each pair that
-// passes.
+// The protein scan: the block and band filters or the spaced one, then an exact Smith-Waterman score for each
+// pair that passes.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +19,8 @@ struct ScanQuery {
   std::optional<std::int32_t> filter_term;
   /// Pairs that score less are not returned.
   std::int32_t lowest_score = 0;
+  /// A pair that falls short of the block filter's threshold by this much at most goes to the band filter.
+  std::uint8_t band_lead = 0;
 };
 
 /// Scans of one name, with as many queries, have the same queries and rules. A batch of 0 has no name.

@@ -36,19 +36,67 @@ class Survivors {
   std::vector<std::atomic<std::uint64_t>> words_;
 };
 
-Survivors run_block_filter(const ProteinScan& scan, const HostSlab& subjects) {
+/// A stripe and a subject window for the band filter.
+struct Mark {
+  std::uint32_t lane;
+  std::uint32_t subject;
+  Letters window;
+};
+
+std::int32_t term_of(const ProteinScan& scan, Letters subject) {
+  return length_term(static_cast<std::uint32_t>(subject.size()), scan.threshold_slope);
+}
+
+std::vector<Mark> run_block_filter(const ProteinScan& scan, const PanelProfile& profile,
+                                   const HostSlab& subjects, Survivors& survivors) {
   constexpr std::uint32_t kSubjectsPerTask = 256;
+  std::vector<Mark> marks;
+  std::mutex adding;
+  tbb::parallel_for(std::uint32_t{0}, subjects.size(), kSubjectsPerTask, [&](std::uint32_t first) {
+    Verdicts verdicts;
+    std::vector<Mark> own;
+    for (std::uint32_t s = first; s < std::min(first + kSubjectsPerTask, subjects.size()); ++s) {
+      const Windows windows(static_cast<std::uint32_t>(subjects[s].size()), kSubjectWindow);
+      for (std::uint32_t w = 0; w < windows.count(); ++w) {
+        const Letters window = windows.of(subjects[s], w);
+        judge_window(profile, window, term_of(scan, subjects[s]), verdicts);
+        for (const std::uint32_t query : verdicts.queries) survivors.add(query, s);
+        for (const std::uint32_t lane : verdicts.lanes) {
+          if (!survivors.has(profile.panel->query[lane], s)) own.push_back({lane, s, window});
+        }
+      }
+    }
+    const std::scoped_lock lock(adding);
+    marks.insert(marks.end(), own.begin(), own.end());
+  });
+  return marks;
+}
+
+/// `starts` holds each lane's position in its query.
+void run_band_filter(const ProteinScan& scan, const LanePanel& panel, std::span<const std::uint32_t> starts,
+                     std::vector<Mark> marks, const HostSlab& subjects, Survivors& survivors) {
+  std::ranges::sort(marks, {}, [](const Mark& mark) { return std::pair(mark.lane, mark.window.size()); });
+  tbb::parallel_for(std::uint32_t{0}, panel.segments, [&](std::uint32_t lane) {
+    const std::span<const Mark> own = std::ranges::equal_range(marks, lane, {}, &Mark::lane);
+    if (own.empty()) return;
+    std::vector<Letters> windows(own.size());
+    std::ranges::transform(own, windows.begin(), &Mark::window);
+    const std::vector<int> scores = band_scores(scan.queries[panel.query[lane]].profile,
+                                                static_cast<int>(starts[lane]), windows, scan.gaps);
+    for (std::size_t at = 0; at < own.size(); ++at) {
+      if (scores[at] >= filter_threshold(panel.query_term[lane], term_of(scan, subjects[own[at].subject])))
+        survivors.add(panel.query[lane], own[at].subject);
+    }
+  });
+}
+
+Survivors run_block_and_band_filters(const ProteinScan& scan, const HostSlab& subjects) {
   const PackedPanels<LanePanel> packed = pack_panels<LanePanel>(scan.queries);
   Survivors survivors(scan.queries.size(), subjects.size());
   tbb::parallel_for(0U, static_cast<std::uint32_t>(packed.panels.size()), [&](std::uint32_t index) {
     const auto profile = std::make_unique<PanelProfile>(packed, index);
-    tbb::parallel_for(std::uint32_t{0}, subjects.size(), kSubjectsPerTask, [&](std::uint32_t first) {
-      std::vector<std::uint32_t> passing;
-      for (std::uint32_t s = first; s < std::min(first + kSubjectsPerTask, subjects.size()); ++s) {
-        find_passing(*profile, subjects[s], scan.threshold_slope, passing);
-        for (const std::uint32_t query : passing) survivors.add(query, s);
-      }
-    });
+    run_band_filter(scan, packed.panels[index], packed.starts[index],
+                    run_block_filter(scan, *profile, subjects, survivors), subjects, survivors);
   });
   return survivors;
 }
@@ -131,7 +179,7 @@ ScanCounts scan_proteins(const ProteinScan& scan, const HostSlab& subjects, cons
     }
     return counts;
   }
-  const Survivors survivors = run_block_filter(scan, subjects);
+  const Survivors survivors = run_block_and_band_filters(scan, subjects);
   score([&](std::uint32_t q) {
     std::vector<std::uint32_t> chosen;
     for (std::uint32_t s = 0; s < subjects.size(); ++s) {

@@ -63,6 +63,10 @@ ResidueScan::ResidueScan(const Settings& settings, const Substitution& matrix, G
   const FilterChoice filter = choose_filter(settings, matrix, database_residues);
   if (filter.level) level_ = as_term(*filter.level, matrix.lambda);
   seed_shapes_ = filter.seed_shapes;
+  if (filter.band) {
+    band_level_ = as_term(filter.band->level, matrix.lambda);
+    band_lead_ = static_cast<std::uint8_t>(std::lround(filter.band->lead / matrix.lambda));
+  }
 }
 
 /// A profile; and for each shape an entry and up to four buckets.
@@ -98,8 +102,10 @@ bool ResidueScan::wants_fast_task(std::uint64_t query_residues, std::uint64_t su
 
 kernels::ScanQuery ResidueScan::query(const Profile& profile, std::int32_t lowest_score) const {
   if (!level_) return {profile, std::nullopt, lowest_score};
-  return {profile, *level_ + kernels::length_term(static_cast<std::uint32_t>(profile.size()), slope_),
-          lowest_score};
+  constexpr std::size_t kShortestForBands = 160;  // for less, Smith-Waterman costs no more than a band
+  const std::int32_t term = kernels::length_term(static_cast<std::uint32_t>(profile.size()), slope_);
+  if (band_lead_ == 0 || profile.size() < kShortestForBands) return {profile, *level_ + term, lowest_score};
+  return {profile, band_level_ + term, lowest_score, band_lead_};
 }
 
 std::size_t ResidueScan::queries_at_once(std::span<const kernels::ScanQuery> queries, std::uint64_t subjects,

@@ -79,6 +79,8 @@ class ResidueScan {
   GapCosts gaps_;
   std::int32_t slope_;
   std::optional<std::int32_t> level_;
+  std::int32_t band_level_ = 0;
+  std::uint8_t band_lead_ = 0;
   std::uint32_t seed_shapes_ = 0;
   bool is_default_;
   bool has_profiles_;

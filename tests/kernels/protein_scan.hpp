@@ -27,6 +27,7 @@ struct Problem {
   std::uint32_t seed_shapes = 0;
   /// For each query in turn, round and round. The others are sequences.
   std::vector<bool> has_own_rows{false};
+  std::uint8_t band_lead = 0;
 };
 
 struct Outcome {
@@ -54,7 +55,10 @@ inline Outcome scan(kernels::Backend& backend, const Problem& problem, const ker
     if (term) *term *= 1 << kernels::kTermBits;
     const bool has_rows = problem.has_own_rows[queries.size() % problem.has_own_rows.size()];
     if (has_rows) rows.push_back(varied_rows(query, matrix, queries.size()));
-    queries.push_back({{query, has_rows ? ScoreRows(rows.back()) : &matrix}, term, problem.lowest_score});
+    queries.push_back({{query, has_rows ? ScoreRows(rows.back()) : &matrix},
+                       term,
+                       problem.lowest_score,
+                       problem.band_lead});
   }
   Outcome outcome;
   outcome.counts = backend.scan_proteins({queries, problem.gaps, problem.slope, problem.seed_shapes}, slab,

@@ -32,14 +32,25 @@ __device__ __forceinline__ void for_each_open_panel(const FilterJob<P>& job, std
   }
 }
 
+/// A stripe that scores less needs no verdict.
 template <class P>
-__device__ __forceinline__ void keep_if_passing(const FilterJob<P>& job, const P& panel,
-                                                std::uint32_t segment, const SubjectRow& row, int score) {
-  if (score >= filter_threshold(panel.query_term[segment], row.term) && segment < panel.segments &&
-      row.length > 0) {
-    atomicOr(&job.survivors
-                  .words[std::size_t{panel.query[segment]} * job.survivors.words_per_query + row.place / 32],
-             1U << row.place % 32);
+__device__ __forceinline__ int least_of_interest(const P& panel, std::uint32_t segment,
+                                                 const SubjectRow& row) {
+  return filter_threshold(panel.query_term[segment], row.term) - panel.band_lead[segment];
+}
+
+/// `score` is the highest of some cells of a stripe of panel number `index`.
+template <class P>
+__device__ __forceinline__ void judge_stripe(const FilterJob<P>& job, const P& panel, std::uint32_t index,
+                                             std::uint32_t stripe, std::uint32_t row_number, int score) {
+  const std::uint32_t segment = stripe * kStripe / P::kSegmentColumns;
+  const SubjectRow row = job.subjects.rows[row_number];
+  if (segment >= panel.segments || row.length == 0) return;
+  const int shortfall = filter_threshold(panel.query_term[segment], row.term) - score;
+  if (shortfall <= 0) {
+    job.survivors.set(panel.query[segment], row.place);
+  } else if (shortfall <= panel.band_lead[segment]) {
+    job.marks.set(index * P::kStripes + stripe, row_number);
   }
 }
 
@@ -48,9 +59,8 @@ template <class Job, class Carry>
 void launch_with_carries(void (*kernel)(Job, InterleavedRows, Carry*), Grid grid,
                          std::size_t carries_per_block, const Job& job, InterleavedRows rows, CarryRoom room,
                          const Stream& stream) {
-  const std::size_t bytes = carries_per_block * sizeof(Carry);
-  grid.blocks = std::clamp<std::size_t>(room.most_bytes / bytes, 1, grid.blocks);
-  launch(kernel, grid, stream, job, rows, reinterpret_cast<Carry*>(room.memory.reserve(grid.blocks * bytes)));
+  grid.blocks = std::min(room.size() / (carries_per_block * sizeof(Carry)), grid.blocks);
+  launch(kernel, grid, stream, job, rows, reinterpret_cast<Carry*>(room.data()));
 }
 
 }  // namespace shardblast::kernels::cuda

@@ -1,4 +1,5 @@
-// The GPU's forms of the block filter. Each sets a bit for every pair that passes.
+// The GPU's forms of the block filter. Each sets a bit for every pair that passes, and marks those that come
+// near.
 #pragma once
 
 #include <cstdint>
@@ -10,10 +11,19 @@
 
 namespace shardblast::kernels::cuda {
 
-/// A bit for each query and each place in the order of subjects.
-struct SurvivorBits {
+/// In device memory.
+struct BitMatrix {
   std::uint32_t* words;
-  std::uint32_t words_per_query;
+  std::uint32_t row_words;
+
+  [[nodiscard]] SHARDBLAST_HOST_DEVICE std::uint32_t* row(std::size_t number) const {
+    return words + number * row_words;
+  }
+#ifdef __CUDACC__
+  __device__ void set(std::uint32_t number, std::uint32_t bit) const {
+    atomicOr(row(number) + bit / 32, 1U << bit % 32);
+  }
+#endif
 };
 
 /// Pointers are to device memory.
@@ -23,18 +33,18 @@ struct FilterJob {
   const P* panels;
   std::uint32_t panel_count;
   std::uint32_t* claimed;  ///< for each panel, the work that has been taken; starts at zero
-  SurvivorBits survivors;
-  JoinedRows profiles;  ///< P::kPositions for each panel
+  BitMatrix survivors;     ///< for each query, the places in the order of subjects
+  BitMatrix marks;         ///< for each stripe of the panels, the subject rows that come within its band lead
+  JoinedRows profiles;     ///< P::kPositions for each panel
 };
 
 /// For any GPU.
 void filter_in_shared_memory(const FilterJob<Panel>& job, const Gpu& gpu, const Stream& stream);
 
-/// Memory for the columns that a kernel passes on to itself. With too little, fewer multiprocessors work.
-struct CarryRoom {
-  DeviceArray<std::uint8_t>& memory;
-  std::uint64_t most_bytes;
-};
+/// Device memory for the columns that a kernel passes on to itself. With too little, fewer multiprocessors
+/// work.
+using CarryRoom = std::span<std::uint8_t>;
+inline constexpr std::size_t kLeastCarryRoom = 128 << 10;
 
 /// For the sparse integer tensor cores of Ampere and later GPUs.
 using WarpPanel = BasicPanel<kPanelColumns, 16>;

@@ -40,18 +40,16 @@ __global__ void interleave_group(OrderedSubjects subjects, const std::uint32_t* 
 
 }  // namespace
 
-InterleavedRows RowInterleaver::interleave(const OrderedSubjects& subjects,
-                                           DeviceArray<std::uint8_t>& scratch, const Stream& stream) {
+InterleavedRows RowInterleaver::interleave(const OrderedSubjects& subjects, const Stream& stream) {
   if (content_ != subjects.content) {
     content_ = 0;
     const std::uint32_t groups = subjects.groups;
     std::uint32_t* first_blocks = first_blocks_.reserve(groups + 1);
     launch(count_blocks, grid_for(groups + 1), stream, subjects, first_blocks);
-    sum_prefixes(first_blocks, groups + 1, scratch, stream);
+    sum_prefixes(first_blocks, groups + 1, scratch_, stream);
     const std::size_t words = std::size_t{first_blocks_.at(groups, stream)} * kGroupThreads;
     std::uint32_t* codes = codes_.reserve(words + kGroupThreads);
-    check(cudaMemsetAsync(codes + words, 0, kGroupThreads * sizeof(std::uint32_t), stream.get()),
-          "clear memory");
+    clear(std::span(codes + words, kGroupThreads), stream);
     launch(interleave_group, {groups, kGroupThreads}, stream, subjects, first_blocks, codes);
     content_ = subjects.content;
   }

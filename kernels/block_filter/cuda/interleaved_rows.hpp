@@ -21,13 +21,13 @@ struct InterleavedRows {
 class RowInterleaver {
  public:
   /// Does nothing again for the same content.
-  InterleavedRows interleave(const OrderedSubjects& subjects, DeviceArray<std::uint8_t>& scratch,
-                             const Stream& stream);
+  InterleavedRows interleave(const OrderedSubjects& subjects, const Stream& stream);
 
  private:
   std::uint64_t content_ = 0;
   DeviceArray<std::uint32_t> first_blocks_;
   DeviceArray<std::uint32_t> codes_;
+  DeviceArray<std::uint8_t> scratch_;
 };
 
 }  // namespace shardblast::kernels::cuda

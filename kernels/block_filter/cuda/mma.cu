@@ -24,7 +24,7 @@ struct alignas(4 * kSegmentTiles) Carry {
 
 #if __CUDA_ARCH__ >= 800
 
-static_assert(kLargestThreshold <= UINT8_MAX);
+static_assert(kLargestThreshold <= UINT8_MAX && WarpPanel::kSegmentColumns == kStripe);
 
 constexpr unsigned kGroupWarps = kGroupThreads / kWarp;
 /// As many as the registers hold. On an H100, 12 is 2% faster than 8.
@@ -69,21 +69,30 @@ __device__ __forceinline__ std::uint32_t pack(const Cells& h) {
 }
 
 /// As floats, negative cells are NaNs, which saturate to 0, and the others are subnormal. So the clamp leaves
-/// the integer pipe to the maxima: 4% faster on an H100.
-__device__ __forceinline__ int clamp_at_zero(int cell) {
-  asm("cvt.sat.f32.f32 %0, %0;" : "+r"(cell));  // __saturatef() flushes subnormals under --use_fast_math
+/// the integer pipe to the maxima: 4% faster on an H100. `added` is 0, or -1 to clear the cell.
+__device__ __forceinline__ int clamp_at_zero(int cell, float added) {
+  asm("add.sat.f32 %0, %0, %1;"
+      : "+r"(cell)
+      : "f"(added));  // __saturatef() flushes subnormals under --use_fast_math
   return cell;
 }
 
+/// A block of a thread's two rows. H does not go on past the end of a row.
+struct SweptBlock {
+  LetterBlock letters;
+  float added[2];  ///< for clamp_at_zero(), to what enters it
+};
+
 /// Moves every block on by a tile. `carry` comes as the previous sweep's H here, and leaves as this one's.
 template <unsigned Blocks>
-__device__ __forceinline__ void add_tile(const LetterBlock (&blocks)[Blocks], std::uint32_t scores,
+__device__ __forceinline__ void add_tile(const SweptBlock (&blocks)[Blocks], std::uint32_t scores,
                                          Cells (&h)[Blocks], std::uint32_t& carry, int (&top)[2]) {
 #pragma unroll
   for (unsigned plane = 0; plane < kPlanes; ++plane) {
     const uint4 b = load_scores(scores + plane * Profile::kPlaneEntries * sizeof(uint4));
 #pragma unroll
-    for (unsigned k = 0; k < Blocks; ++k) multiply_add(h[k], blocks[k].planes[plane], b, blocks[k].sparsity);
+    for (unsigned k = 0; k < Blocks; ++k)
+      multiply_add(h[k], blocks[k].letters.planes[plane], b, blocks[k].letters.sparsity);
   }
 #pragma unroll
   for (const Cells& cells : h) {
@@ -95,8 +104,8 @@ __device__ __forceinline__ void add_tile(const LetterBlock (&blocks)[Blocks], st
 #pragma unroll
   for (unsigned c = 0; c < 4; ++c) {
 #pragma unroll
-    for (unsigned k = Blocks - 1; k > 0; --k) h[k][c] = clamp_at_zero(h[k - 1][c]);
-    h[0][c] = static_cast<int>(__byte_perm(incoming, 0, 0x4440 + c));
+    for (unsigned k = Blocks - 1; k > 0; --k) h[k][c] = clamp_at_zero(h[k - 1][c], blocks[k].added[c / 2]);
+    h[0][c] = clamp_at_zero(static_cast<int>(__byte_perm(incoming, 0, 0x4440 + c)), blocks[0].added[c / 2]);
   }
 }
 
@@ -104,38 +113,51 @@ __device__ __forceinline__ void add_tile(const LetterBlock (&blocks)[Blocks], st
 struct Strip {
   const Job& job;
   const WarpPanel& panel;
+  std::uint32_t index;  ///< the panel's
   Table table;
   std::uint32_t scores;  ///< for load_scores(), at the first tile
   const std::uint32_t* codes;
   Carry* carries;  ///< segments are kThreads apart
-  SubjectRow rows[2];
+  std::uint32_t row_numbers[2];
   unsigned blocks;
+  SubjectRow rows[2] = {job.subjects.rows[row_numbers[0]], job.subjects.rows[row_numbers[1]]};
 
   template <unsigned Blocks>
   __device__ __forceinline__ void sweep(unsigned first) const {
-    LetterBlock letters[Blocks];
+    SweptBlock swept[Blocks];
 #pragma unroll
-    for (unsigned k = 0; k < Blocks; ++k) letters[k] = table.block_of(codes[(first + k) * kGroupThreads]);
+    for (unsigned k = 0; k < Blocks; ++k) {
+      const auto added = [&](const SubjectRow& row) {
+        return (first + k) * kBlock < row.length ? 0.0F : -1.0F;
+      };
+      swept[k] = {table.block_of(codes[(first + k) * kGroupThreads]), {added(rows[0]), added(rows[1])}};
+    }
     const unsigned segments = panel.segments;
     const unsigned loaded = first > 0 ? segments : 0;
     Carry next = loaded > 0 ? carries[0] : Carry{};
     for (unsigned segment = 0; segment < segments;) {
       const unsigned window_end = panel.window_end[segment];
       Cells h[Blocks] = {};
-      int top[2] = {};
+      const int least[2] = {least_of_interest(panel, segment, rows[0]),
+                            least_of_interest(panel, segment, rows[1])};
 #pragma unroll 1
       for (; segment < window_end; ++segment) {
+        int top[2] = {};
         Carry carry = next;
         if (segment + 1 < loaded) next = carries[(segment + 1) * kThreads];
 #pragma unroll
         for (unsigned tile = 0; tile < kSegmentTiles; ++tile) {
-          add_tile(letters, scores + (segment * kSegmentTiles + tile) * kBlock * sizeof(uint4), h,
+          add_tile(swept, scores + (segment * kSegmentTiles + tile) * kBlock * sizeof(uint4), h,
                    carry.words[tile], top);
         }
         if (first + Blocks < blocks) carries[segment * kThreads] = carry;
+#pragma unroll
+        for (unsigned half = 0; half < 2; ++half) {
+          if (top[half] >= least[half])
+            judge_stripe(job, panel, index, segment, row_numbers[half], top[half]);
+        }
+        __syncwarp();
       }
-      keep_if_passing(job, panel, segment - 1, rows[0], top[0]);
-      keep_if_passing(job, panel, segment - 1, rows[1], top[1]);
     }
   }
 
@@ -167,15 +189,16 @@ __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows ro
       if (unit >= units) break;
       const std::uint32_t group = unit / kGroupWarps;
       const unsigned thread = unit % kGroupWarps * kWarp + lane;
-      const SubjectRow* own = job.subjects.rows + group * kGroupRows;
-      const Strip strip{.job = job,
-                        .panel = panel,
-                        .table = table,
-                        .scores = scores,
-                        .codes = rows.codes + std::size_t{rows.first_blocks[group]} * kGroupThreads + thread,
-                        .carries = carries + blockIdx.x * WarpPanel::kSegments * kThreads + threadIdx.x,
-                        .rows = {own[row_of(thread, 0)], own[row_of(thread, 1)]},
-                        .blocks = rows.first_blocks[group + 1] - rows.first_blocks[group]};
+      const Strip strip{
+          .job = job,
+          .panel = panel,
+          .index = index,
+          .table = table,
+          .scores = scores,
+          .codes = rows.codes + std::size_t{rows.first_blocks[group]} * kGroupThreads + thread,
+          .carries = carries + blockIdx.x * WarpPanel::kSegments * kThreads + threadIdx.x,
+          .row_numbers = {group * kGroupRows + row_of(thread, 0), group * kGroupRows + row_of(thread, 1)},
+          .blocks = rows.first_blocks[group + 1] - rows.first_blocks[group]};
       strip.sweep_from<kMostSweptBlocks>(0);
       __syncwarp();
     }

@@ -27,10 +27,12 @@ __device__ void build_profile(const JoinedRows& profiles, std::uint32_t panel, s
 }
 
 using Cells = int[kBlock][kChain];
+constexpr unsigned kSegmentStripes = kSegmentColumns / kStripe;
+using Maxima = int[kSegmentStripes];
 
 /// `scores` points to this thread's words for each of the block's letters.
 __device__ __forceinline__ void add_block(const std::uint32_t* const (&scores)[kBlock], bool carries_in,
-                                          Cells& h, int& top) {
+                                          Cells& h, Maxima& top) {
 #pragma unroll
   for (unsigned c = 0; c < kBlock; ++c) {
     std::uint32_t sums = 0;
@@ -43,17 +45,16 @@ __device__ __forceinline__ void add_block(const std::uint32_t* const (&scores)[k
       const auto sum = static_cast<int>(__dp4a(sums, 1U << 8 * k, static_cast<unsigned>(before)));
       before = h[c][k];
       h[c][k] = max(sum - kBlockBias, 0);
-      top = max(top, h[c][k]);
+      top[k * kBlock / kStripe] = max(top[k * kBlock / kStripe], h[c][k]);
     }
   }
 }
 
-/// The largest H of this thread's segment.
-__device__ int scan_row(const Letter* letters, unsigned length, const std::uint32_t* profile,
-                        bool carries_in) {
+/// Raises the largest H of this thread's stripes.
+__device__ void scan_row(const Letter* letters, unsigned length, const std::uint32_t* profile,
+                         bool carries_in, Maxima& top) {
   const unsigned lane = threadIdx.x % kWarp;
   Cells h = {};
-  int top = 0;
   for (unsigned start = 0; start < length; start += kWarp) {
     const unsigned own = fold_letter(start + lane < length ? letters[start + lane] : kPadding) * kLetterWords;
 #pragma unroll 1
@@ -66,7 +67,6 @@ __device__ int scan_row(const Letter* letters, unsigned length, const std::uint3
       add_block(scores, carries_in, h, top);
     }
   }
-  return top;
 }
 
 __global__ void __launch_bounds__(kThreads) filter_kernel(const __grid_constant__ FilterJob<Panel> job) {
@@ -83,9 +83,15 @@ __global__ void __launch_bounds__(kThreads) filter_kernel(const __grid_constant_
       const std::uint32_t unit = __shfl_sync(kAllLanes, lane == 0 ? atomicAdd(&job.claimed[index], 1) : 0, 0);
       if (unit >= units) break;
       for (unsigned offset = 0; offset < kRowsPerClaim; ++offset) {
-        const SubjectRow row = job.subjects.rows[unit * kRowsPerClaim + offset];
-        const int top = scan_row(job.subjects.letters + row.start, row.length, byte_profile, carries_in);
-        keep_if_passing(job, panel, lane, row, top);
+        const std::uint32_t number = unit * kRowsPerClaim + offset;
+        const SubjectRow row = job.subjects.rows[number];
+        Maxima top = {};
+        scan_row(job.subjects.letters + row.start, row.length, byte_profile, carries_in, top);
+#pragma unroll
+        for (unsigned at = 0; at < kSegmentStripes; ++at) {
+          if (top[at] >= least_of_interest(panel, lane, row))
+            judge_stripe(job, panel, index, lane * kSegmentStripes + at, number, top[at]);
+        }
       }
     }
   });

@@ -23,7 +23,7 @@ constexpr std::size_t kSharedBytes = (Profile::kEntries + 3 * kTileColumns) * si
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
-static_assert(kLargestThreshold <= UINT8_MAX);
+static_assert(kLargestThreshold <= UINT8_MAX && WarpgroupPanel::kSegmentColumns == kStripe);
 
 constexpr unsigned kTileSegments = kTileColumns / WarpgroupPanel::kSegmentColumns;
 /// The products use all of the shared memory's bandwidth, so every load and store delays them. Two tiles at
@@ -31,6 +31,7 @@ constexpr unsigned kTileSegments = kTileColumns / WarpgroupPanel::kSegmentColumn
 /// each.
 constexpr unsigned kMostTiles = 2;
 constexpr std::uint32_t kHalfOnes = 0x3c003c00;
+constexpr std::uint32_t kHalfMinusOnes = 0xbc00bc00;
 /// 1 is 2^-15, as an E5M2. Scores count 2^-9, the least E4M3, and so products count the least half.
 using Table = LetterTable<0x02, 0x82>;
 
@@ -38,9 +39,10 @@ using Cells = std::uint32_t[64];  // 32 pairs of columns, in 2 rows
 using Maxima = std::uint32_t[kTileSegments][2];
 constexpr unsigned kSegmentCells = 64 / kTileSegments;
 
-__device__ __forceinline__ std::uint32_t scale_and_clamp(std::uint32_t cells, std::uint32_t factor) {
+__device__ __forceinline__ std::uint32_t scale_and_clamp(std::uint32_t cells, std::uint32_t factor,
+                                                         std::uint32_t added) {
   std::uint32_t result = 0;
-  asm("fma.rn.relu.f16x2 %0, %1, %2, %3;" : "=r"(result) : "r"(cells), "r"(factor), "r"(0));
+  asm("fma.rn.relu.f16x2 %0, %1, %2, %3;" : "=r"(result) : "r"(cells), "r"(factor), "r"(added));
   return result;
 }
 
@@ -93,9 +95,9 @@ __device__ __forceinline__ void start_products(Cells (&h)[Tiles], LetterBlock& l
 }
 
 /// Raises the maxima, and moves H on by 8 columns. Returns what leaves the tile; `incoming` enters it. Bit s
-/// of `window_ends` stops H from leaving segment s.
+/// of `window_ends` stops H from leaving segment s. `added` clears a row that has ended.
 __device__ __forceinline__ uint2 step_diagonals(Cells& h, uint2 incoming, std::uint32_t window_ends,
-                                                Maxima& top) {
+                                                const std::uint32_t (&added)[2], Maxima& top) {
   pin(h);
   // Halves that are not negative order like 16-bit integers, so DPX takes their maximum.
 #pragma unroll
@@ -107,7 +109,7 @@ __device__ __forceinline__ uint2 step_diagonals(Cells& h, uint2 incoming, std::u
   const auto leaving = [&](unsigned i) {
     const bool ends_window =
         i % kSegmentCells + 2 >= kSegmentCells && (window_ends >> i / kSegmentCells & 1) != 0;
-    return scale_and_clamp(h[i], ends_window ? 0 : kHalfOnes);
+    return scale_and_clamp(h[i], ends_window ? 0 : kHalfOnes, added[i % 2]);
   };
   const uint2 outgoing{leaving(62), leaving(63)};
 #pragma unroll
@@ -122,13 +124,19 @@ __device__ __forceinline__ uint2 step_diagonals(Cells& h, uint2 incoming, std::u
 struct Strip {
   const Job& job;
   const WarpgroupPanel& panel;
+  std::uint32_t index;  ///< the panel's
   Table table;
   std::uint64_t descriptor;
   const std::uint32_t* codes;
   std::uint32_t* carries;  ///< blocks are kGroupThreads apart, as for the codes
-  SubjectRow rows[2];
+  std::uint32_t group;
   unsigned blocks;
   std::uint32_t first_code = codes[0];
+  SubjectRow rows[2] = {job.subjects.rows[row_number(0)], job.subjects.rows[row_number(1)]};
+
+  [[nodiscard]] __device__ __forceinline__ std::uint32_t row_number(unsigned half) const {
+    return group * kGroupRows + row_of(threadIdx.x, half);
+  }
 
   __device__ __forceinline__ void scan_panel() const {
     const unsigned tiles = __shfl_sync(kAllLanes, divide_up(panel.segments, kTileSegments), 0);
@@ -157,52 +165,50 @@ struct Strip {
       std::uint32_t& carry = carries[block * kGroupThreads];
       const std::uint32_t bytes = carries_in ? carry : 0;
       start_products(h, letters, descriptor + first_tile * kTileColumns);
+      const auto added_to = [&](const SubjectRow& row) {
+        return (block + 1) * kBlock < row.length ? 0 : kHalfMinusOnes;
+      };
+      const std::uint32_t added[2] = {added_to(rows[0]), added_to(rows[1])};
       uint2 passed{__byte_perm(bytes, 0, 0x4140), __byte_perm(bytes, 0, 0x4342)};
       if constexpr (Tiles > 1) {
         asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
-        passed = step_diagonals(h[0], passed, window_ends, top[0]);
+        passed = step_diagonals(h[0], passed, window_ends, added, top[0]);
       }
       asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-      passed =
-          step_diagonals(h[Tiles - 1], passed, window_ends >> (kSegments - kTileSegments), top[Tiles - 1]);
+      passed = step_diagonals(h[Tiles - 1], passed, window_ends >> (kSegments - kTileSegments), added,
+                              top[Tiles - 1]);
       if (carries_out) carry = __byte_perm(passed.x, passed.y, 0x6420);
     }
-    if (may_pass(first, top)) test_windows(first, window_ends | 1U << (kSegments - 1), top);
+    judge_segments(first, top);
     __syncwarp();
   }
 
-  /// Whether any of the warp's maxima reaches the lowest of their thresholds. Most do not, which saves 2%.
+  /// Few maxima reach even the lowest threshold of these segments. Those are listed, so that the code which
+  /// judges them stands only once.
   template <unsigned Tiles>
-  [[nodiscard]] __device__ __forceinline__ bool may_pass(unsigned first, const Maxima (&top)[Tiles]) const {
+  __device__ __forceinline__ void judge_segments(unsigned first, const Maxima (&top)[Tiles]) const {
+    constexpr unsigned kCount = 2 * Tiles * kTileSegments;
     const unsigned own = min(first + threadIdx.x % kWarp, panel.segments - 1);
-    const int term = __reduce_min_sync(kAllLanes, panel.query_term[own]);
-    bool reaches = false;
+    const int term =
+        __reduce_min_sync(kAllLanes, panel.query_term[own] - (panel.band_lead[own] << kTermBits));
+    const int cap = __reduce_min_sync(kAllLanes, kLargestThreshold - panel.band_lead[own]);
+    // Carries into the sign of a half that is high enough.
+    const auto boost_of = [&](const SubjectRow& row) {
+      return (0x8000U - max(0, min(filter_threshold(term, row.term), cap))) * 0x10001;
+    };
+    const std::uint32_t boosts[2] = {boost_of(rows[0]), boost_of(rows[1])};
+    std::uint32_t listed[kCount];
+    unsigned count = 0;
 #pragma unroll
-    for (unsigned half = 0; half < 2; ++half) {
-      std::uint32_t best = 0;
-#pragma unroll
-      for (unsigned segment = 0; segment < Tiles * kTileSegments; ++segment)
-        best = __vmaxs2(best, top[segment / kTileSegments][segment % kTileSegments][half]);
-      reaches = reaches || larger_half(best) >= filter_threshold(term, rows[half].term);
+    for (unsigned at = 0; at < kCount; ++at) {
+      const std::uint32_t cells = top[at / 2 / kTileSegments][at / 2 % kTileSegments][at % 2];
+      if (((cells + boosts[at % 2]) & 0x80008000) != 0) listed[count++] = larger_half(cells) * kCount + at;
     }
-    return __any_sync(kAllLanes, static_cast<int>(reaches)) != 0;
-  }
-
-  template <unsigned Tiles>
-  __device__ __forceinline__ void test_windows(unsigned first, std::uint32_t ends,
-                                               const Maxima (&top)[Tiles]) const {
-    std::uint32_t best[2] = {};
-#pragma unroll
-    for (unsigned segment = 0; segment < Tiles * kTileSegments; ++segment) {
-#pragma unroll
-      for (unsigned half = 0; half < 2; ++half)
-        best[half] = __vmaxs2(best[half], top[segment / kTileSegments][segment % kTileSegments][half]);
-      if ((ends >> segment & 1) == 0) continue;
-#pragma unroll
-      for (unsigned half = 0; half < 2; ++half) {
-        keep_if_passing(job, panel, first + segment, rows[half], larger_half(best[half]));
-        best[half] = 0;
-      }
+#pragma unroll 1
+    while (count > 0) {
+      const std::uint32_t entry = listed[--count];
+      judge_stripe(job, panel, index, first + entry % kCount / 2, row_number(entry % 2),
+                   static_cast<int>(entry / kCount));
     }
   }
 };
@@ -227,14 +233,14 @@ __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows ro
       const std::uint32_t group = __shfl_sync(kAllLanes, claims[slot], 0);
       if (group >= job.subjects.groups) break;
       const std::uint32_t first_block = rows.first_blocks[group];
-      const SubjectRow* own = job.subjects.rows + group * kGroupRows;
       const Strip strip{.job = job,
                         .panel = panel,
+                        .index = index,
                         .table = table,
                         .descriptor = descriptor,
                         .codes = rows.codes + std::size_t{first_block} * kGroupThreads + threadIdx.x,
                         .carries = carries + blockIdx.x * kMostBlocks * kGroupThreads + threadIdx.x,
-                        .rows = {own[row_of(threadIdx.x, 0)], own[row_of(threadIdx.x, 1)]},
+                        .group = group,
                         .blocks = __shfl_sync(kAllLanes, rows.first_blocks[group + 1] - first_block, 0)};
       strip.scan_panel();
     }

@@ -10,6 +10,9 @@ namespace shardblast::kernels::cuda {
 namespace {
 constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
 constexpr std::size_t kMostReaders = 16;
+
+/// Kernels may read the whole word in which a letter lies.
+std::size_t in_whole_words(std::size_t bytes) { return round_up(bytes, sizeof(std::uint32_t)); }
 }  // namespace
 
 Uploader::Uploader(int device)
@@ -25,7 +28,7 @@ void Uploader::upload(const SlabSource& source, DeviceArray<std::uint8_t>& bytes
   const std::scoped_lock lock(busy_);
   check(cudaSetDevice(device_), "select the GPU");
   const std::size_t size = source.bytes;
-  std::uint8_t* target = bytes.reserve(size);
+  std::uint8_t* target = bytes.reserve(in_whole_words(size));
   bounds.upload(source.bounds, streams_.front());
   streams_.front().wait();
 
@@ -51,7 +54,7 @@ void DeviceSlab::load(const SlabSource& source) {
 std::uint8_t* DeviceSlab::reshape(std::span<const std::uint32_t> bounds, const Stream& stream) {
   bounds_.upload(bounds, stream);
   measure(bounds, bounds.back());
-  return bytes_.reserve(bounds.back());
+  return bytes_.reserve(in_whole_words(bounds.back()));
 }
 
 void DeviceSlab::measure(std::span<const std::uint32_t> bounds, std::size_t bytes) {

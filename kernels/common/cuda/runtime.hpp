@@ -72,6 +72,11 @@ void download(std::span<T> values, const T* from, const Stream& stream) {
   check(cudaStreamSynchronize(stream.get()), "copy from the GPU");
 }
 
+template <class T>
+void clear(std::span<T> on_device, const Stream& stream) {
+  check(cudaMemsetAsync(on_device.data(), 0, on_device.size_bytes(), stream.get()), "clear memory");
+}
+
 /// Counts an allocation for as long as it lives, and frees it.
 class DeviceBytes {
  public:
@@ -117,7 +122,7 @@ class DeviceArray {
   }
 
   T* zeroed(std::size_t count, const Stream& stream) {
-    check(cudaMemsetAsync(reserve(count), 0, count * sizeof(T), stream.get()), "clear memory");
+    clear(std::span(reserve(count), count), stream);
     return get();
   }
 

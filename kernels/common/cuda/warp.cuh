@@ -30,6 +30,16 @@ __device__ inline int warp_max(int value) {
 }
 __device__ inline int warp_min(int value) { return ~warp_max(~value); }
 
+/// Lane i gets the values of lanes 0 to i, combined.
+template <class T, class Combine>
+__device__ T scan_lanes(T value, const Combine& combine) {
+  for (unsigned distance = 1; distance < kWarp; distance *= 2) {
+    const T earlier = __shfl_up_sync(kAllLanes, value, distance);
+    if (threadIdx.x % kWarp >= distance) value = combine(earlier, value);
+  }
+  return value;
+}
+
 /// Jobs differ much in size, so each warp takes the next that is left.
 template <class Visit>
 __device__ void for_each_job(unsigned long long* next, std::uint32_t count, const Visit& visit) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/block_filter/cuda/forms.hpp"
 #include "kernels/gpu.hpp"
+#include "kernels/protein_scan/cuda/dense_filter.hpp"
 #include "kernels/protein_scan/cuda/device_profiles.hpp"
 #include "kernels/protein_scan/cuda/subject_order.hpp"
 #include "kernels/protein_scan/cuda/survivor_scorer.hpp"
@@ -16,31 +16,14 @@ class ProteinScanner {
   ScanCounts scan(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
 
  private:
-  struct HeldPanels {
-    std::uint32_t count;
-    JoinedRows profiles;
-  };
-
-  template <class P>
-  FilterJob<P> make_job(const ProteinScan& scan, const OrderedSubjects& subjects, SurvivorBits bits,
-                        RowEncoding encode = filter_row);
-  SurvivorBits filter(const ProteinScan& scan, const OrderedSubjects& subjects, std::uint64_t letters);
   ScanCounts scan_spaced(const ProteinScan& scan, const DeviceSlab& slab, const PairSink& sink);
 
-  Gpu gpu_;
-  FilterForm form_;
-  std::uint64_t carry_bytes_;
   Stream stream_;
   SubjectOrder order_;
-  RowInterleaver interleaver_;
+  DenseFilter dense_filter_;
   SpacedFilter spaced_filter_;
   SurvivorScorer scorer_;
   OfQueries<SeedTable> seed_table_;
-  OfQueries<HeldPanels> held_panels_;
-  DeviceArray<std::byte> panels_;
-  DeviceProfiles profiles_;
-  DeviceArray<std::uint32_t> claimed_;
-  DeviceArray<std::uint32_t> survivor_words_;
   DeviceArray<std::uint8_t> scratch_;
 };
 

@@ -120,8 +120,11 @@ SurvivorScorer::SurvivorScorer(const Gpu& gpu, ScoreForm wanted, std::uint64_t s
       top_edge_(std::min(short_rows_, 4096U)),
       list_entries_(scratch_bytes / 4 / (sizeof(std::uint32_t) + sizeof(ScoredPair))) {}
 
-/// Returns each query's first quad.
-std::vector<std::uint32_t> SurvivorScorer::upload_profile(const ProteinScan& scan, const Stream& stream) {
+const SurvivorScorer::HeldProfile& SurvivorScorer::profile_of(const ProteinScan& scan, const Stream& stream) {
+  return held_profile_.get(scan, [&] { return upload_profile(scan, stream); });
+}
+
+SurvivorScorer::HeldProfile SurvivorScorer::upload_profile(const ProteinScan& scan, const Stream& stream) {
   std::vector<std::uint32_t> first_quads;
   JoinedProfiles joined(scan.queries, shifted_by(scan.gaps.first()));
   for (const ScanQuery& query : scan.queries) {
@@ -131,7 +134,7 @@ std::vector<std::uint32_t> SurvivorScorer::upload_profile(const ProteinScan& sca
   }
   build_score_profile(queries_.upload(joined, stream), static_cast<std::uint32_t>(joined.size()),
                       profile_.reserve(joined.size() * kProfileBytesPerLetter), stream);
-  return first_quads;
+  return {profile_.get(), std::move(first_quads)};
 }
 
 SurvivorScorer::Plan SurvivorScorer::plan(const ProteinScan& scan, std::span<const SurvivorRun> survivors,
@@ -195,8 +198,7 @@ void SurvivorScorer::score(const ProteinScan& scan, const OrderedSubjects& subje
   std::vector<SurvivorRun> survivors(scan.queries.size() * kLengthClasses);
   passed.count(subjects, static_cast<std::uint32_t>(scan.queries.size()), top_edge_,
                survivors_.reserve(survivors.size()), stream);
-  const std::vector<std::uint32_t>& first_quads =
-      first_quads_.get(scan, [&] { return upload_profile(scan, stream); });
+  const std::vector<std::uint32_t>& first_quads = profile_of(scan, stream).first_quads;
   survivors_.download(survivors, stream);
   auto [runs, team_runs, long_runs] = plan(scan, survivors, first_quads, subjects.longest);
 

@@ -17,6 +17,14 @@ class SurvivorScorer {
  public:
   SurvivorScorer(const Gpu& gpu, ScoreForm wanted, std::uint64_t scratch_bytes);
 
+  /// The queries' scores on the device; see build_score_profile().
+  struct HeldProfile {
+    const std::uint8_t* scores;
+    std::vector<std::uint32_t> first_quads;
+  };
+  const HeldProfile& profile_of(const ProteinScan& scan, const Stream& stream);
+  [[nodiscard]] ScoreForm form() const { return form_; }
+
   /// Adds to `counts` the survivors and their cells.
   void score(const ProteinScan& scan, const OrderedSubjects& subjects, const Survivors& passed,
              DeviceArray<std::uint8_t>& scratch, const Stream& stream, const PairSink& sink,
@@ -34,7 +42,7 @@ class SurvivorScorer {
     std::size_t long_runs = 0;  ///< then these, up to this number
   };
 
-  std::vector<std::uint32_t> upload_profile(const ProteinScan& scan, const Stream& stream);
+  HeldProfile upload_profile(const ProteinScan& scan, const Stream& stream);
   [[nodiscard]] Plan plan(const ProteinScan& scan, std::span<const SurvivorRun> survivors,
                           std::span<const std::uint32_t> first_quads, std::uint32_t longest) const;
   void deliver(std::size_t count, const Stream& stream, const PairSink& sink) const;
@@ -46,7 +54,7 @@ class SurvivorScorer {
   std::uint32_t short_rows_;
   std::uint32_t top_edge_;
   std::uint64_t list_entries_;
-  OfQueries<std::vector<std::uint32_t>> first_quads_;
+  OfQueries<HeldProfile> held_profile_;
   DeviceProfiles queries_;
   DeviceArray<std::uint8_t> profile_;
   DeviceArray<SurvivorRun> survivors_;

@@ -34,17 +34,17 @@ __device__ SurvivorRun empty_run(const OrderedSubjects& subjects, std::uint32_t 
 }
 
 /// The bits of one word that lie within the run.
-__device__ std::uint32_t word_in_run(SurvivorBits bits, const SurvivorRun& run, std::uint32_t word) {
+__device__ std::uint32_t word_in_run(BitMatrix bits, const SurvivorRun& run, std::uint32_t word) {
   const std::uint32_t first = word * 32;
   if (first >= run.end_place) return 0;
-  std::uint32_t value = bits.words[std::size_t{run.query} * bits.words_per_query + word];
+  std::uint32_t value = bits.row(run.query)[word];
   if (first < run.first_place) value &= kAllLanes << (run.first_place - first);
   if (run.end_place - first < 32) value &= (1U << (run.end_place - first)) - 1;
   return value;
 }
 
 __global__ void __launch_bounds__(kThreads)
-    count_kernel(OrderedSubjects subjects, SurvivorBits bits, std::uint32_t top_edge, SurvivorRun* runs) {
+    count_kernel(OrderedSubjects subjects, BitMatrix bits, std::uint32_t top_edge, SurvivorRun* runs) {
   using Reduce = cub::BlockReduce<std::uint64_t, kThreads>;
   __shared__ Reduce::TempStorage storage;
   SurvivorRun run = empty_run(subjects, top_edge, blockIdx.x);
@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 __global__ void __launch_bounds__(kThreads)
-    list_kernel(SurvivorBits bits, const ScoreRun* runs, std::uint32_t* list) {
+    list_kernel(BitMatrix bits, const ScoreRun* runs, std::uint32_t* list) {
   using Scan = cub::BlockScan<std::uint32_t, kThreads>;
   __shared__ Scan::TempStorage storage;
   const SurvivorRun run = runs[blockIdx.x].survivors;

@@ -24,14 +24,14 @@ class Survivors {
 
 class MarkedSurvivors final : public Survivors {
  public:
-  explicit MarkedSurvivors(SurvivorBits bits) : bits_(bits) {}
+  explicit MarkedSurvivors(BitMatrix bits) : bits_(bits) {}
   void count(const OrderedSubjects& subjects, std::uint32_t queries, std::uint32_t top_edge,
              SurvivorRun* runs, const Stream& stream) const override;
   void list(const ScoreRun* runs, std::uint32_t run_count, std::uint32_t* places,
             const Stream& stream) const override;
 
  private:
-  SurvivorBits bits_;
+  BitMatrix bits_;
 };
 
 /// A pair as one number, which sorts by query and then by the subject's place.

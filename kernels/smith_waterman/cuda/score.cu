@@ -1,15 +1,7 @@
 // Smith-Waterman with affine gaps. A group of lanes holds a tile of the query, 16 to 32 columns a thread,
 // with the tile's profile in shared memory; subject letters pass through the group as a wavefront.
-//
-// Cells are held plus a bias, and H is kept less the cost of opening a gap:
-//
-//   E = max(E - extend, G above, bias)     H = max(G on the diagonal + score + first, E, F)
-//   G = H - first                          F = max(F - extend, G)
-//
-// So no value is ever negative, and the additions on two packed 16-bit cells are plain 32-bit ones, which run
-// beside the maxima on another pipe. The host packs only pairs that cannot overflow.
 #include "kernels/common/cuda/launch.cuh"
-#include "kernels/smith_waterman/cuda/cells.cuh"
+#include "kernels/smith_waterman/cuda/columns.cuh"
 #include "kernels/smith_waterman/cuda/score.hpp"
 
 namespace shardblast::kernels::cuda {
@@ -60,38 +52,6 @@ struct Tile {
 __device__ __forceinline__ void meet(unsigned times = 1) {
   for (; times > 0; --times) __barrier_sync(0);  // unlike __syncthreads(), from different places
 }
-
-/// A thread's columns, at the last row that it has scored.
-template <class Cells, unsigned Quads>
-struct Columns {
-  static constexpr unsigned kCount = Quads * kQuadLetters;
-
-  __device__ explicit Columns(const GapCells& costs) : gaps(costs), f(gaps.extend) {
-#pragma unroll
-    for (unsigned c = 0; c < kCount; ++c) g[c] = gaps.extend, e[c] = gaps.bias;
-  }
-
-  /// F must be that of the thread to the left, and leaves as this thread's.
-  __device__ __forceinline__ void next_row(const std::uint32_t (&scores)[kMostQuads][Cells::kSubjects],
-                                           std::uint32_t diagonal, std::uint32_t& best) {
-    std::uint32_t paired = Cells::add_scores(diagonal, scores[0], 0);
-#pragma unroll
-    for (unsigned c = 0; c < kCount; ++c) {
-      e[c] = Cells::max3(e[c] - gaps.extend, g[c], gaps.bias);
-      const std::uint32_t h = Cells::max3(paired, e[c], f);
-      if (c + 1 < kCount)
-        paired = Cells::add_scores(g[c], scores[(c + 1) / kQuadLetters], (c + 1) % kQuadLetters);
-      g[c] = h - gaps.first;
-      f = Cells::add_max(f, gaps.less_extend, g[c]);
-      if (c % 2 == 1) best = Cells::max3(best, g[c - 1], g[c]);
-    }
-  }
-
-  const GapCells& gaps;
-  std::uint32_t f;
-  std::uint32_t g[kCount];
-  std::uint32_t e[kCount];
-};
 
 /// `profile` is the shared address of Tile::profile.
 template <unsigned Quads, unsigned Subjects>

@@ -7,8 +7,8 @@
 #include <cub/device/device_radix_sort.cuh>
 
 #include "kernels/block_filter/contract.hpp"
-#include "kernels/common/cuda/launch.cuh"
 #include "kernels/common/cuda/prefix_sum.hpp"
+#include "kernels/common/cuda/warp.cuh"
 
 namespace shardblast::kernels::cuda {
 namespace {
@@ -62,20 +62,6 @@ struct SeedJob {
   }
 };
 
-__device__ unsigned lanes_where(bool condition) {
-  return __ballot_sync(kAllLanes, static_cast<int>(condition));
-}
-
-/// Lane i gets the values of lanes 0 to i, combined.
-template <class T, class Combine>
-__device__ T scan_lanes(T value, const Combine& combine) {
-  for (unsigned distance = 1; distance < kWarp; distance *= 2) {
-    const T earlier = __shfl_up_sync(kAllLanes, value, distance);
-    if (threadIdx.x % kWarp >= distance) value = combine(earlier, value);
-  }
-  return value;
-}
-
 /// A seed's surroundings: cells `first` to `end` of its diagonal lie within both sequences.
 struct Diagonal {
   std::uint32_t query_position;  ///< among the joined letters
@@ -118,7 +104,7 @@ class SubjectScan {
 
   [[nodiscard]] __device__ SeedWindow window_at(std::uint32_t position) const {
     const std::uint32_t code = seed_code(letters_, length_, std::int64_t{position} - kSeedLead + lane());
-    const auto plane = [&](int bit) { return lanes_where((code >> bit & 1) != 0); };
+    const auto plane = [&](int bit) { return ballot((code >> bit & 1) != 0); };
     return {{plane(0), plane(1), plane(2)}, plane(3)};
   }
 
@@ -148,7 +134,7 @@ class SubjectScan {
       const std::uint32_t at = from_source(end - through) + item;
       const SeedEntry entry = item < total ? table.entries[at] : SeedEntry{};
       const bool passes = item < total && entry.passes_with(classes, shape);
-      if (lanes_where(passes) != 0) test(passes, entry.position, first_position + source);
+      if (ballot(passes) != 0) test(passes, entry.position, first_position + source);
     }
   }
 
@@ -167,7 +153,7 @@ class SubjectScan {
       own.threshold = filter_threshold(span.filter_term, term_);
     }
     __syncwarp();
-    for (unsigned waiting = lanes_where(has_seed); waiting != 0;) {
+    for (unsigned waiting = ballot(has_seed); waiting != 0;) {
       const int owner = __ffs(static_cast<int>(waiting)) - 1;
       const auto from_owner = [&](auto value) { return __shfl_sync(kAllLanes, value, owner); };
       waiting &= waiting - 1;
@@ -175,7 +161,7 @@ class SubjectScan {
                               from_owner(own.first), from_owner(own.end), from_owner(own.threshold)})) {
         continue;
       }
-      waiting &= lanes_where(query != from_owner(query));
+      waiting &= ballot(query != from_owner(query));
       if (lane() == owner) {
         remembered_[query % kRemembered] = pair_key(query, place_);
         job_.add(pair_key(query, place_));
@@ -197,7 +183,7 @@ class SubjectScan {
     const int after = scan_lanes(first + second, [](int a, int b) { return a + b; });
     const int between = after - second;
     const int lowest = scan_lanes(min(between - first, between), [](int a, int b) { return min(a, b); });
-    return lanes_where(max(between, after) - lowest >= diagonal.threshold) != 0;
+    return ballot(max(between, after) - lowest >= diagonal.threshold) != 0;
   }
 
   const SeedJob& job_;
