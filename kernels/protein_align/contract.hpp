@@ -7,6 +7,7 @@
 #include <span>
 
 #include "kernels/composition/matrix.hpp"
+#include "kernels/composition/scaled_profile.hpp"
 #include "kernels/extend/contract.hpp"
 #include "kernels/protein_words/contract.hpp"
 
@@ -40,7 +41,13 @@ struct AnchorJob {
   std::uint32_t query_edge = 0;
   std::uint32_t subject_edge = 0;
   bool wants_path = true;
-  const PairMatrix* matrix = nullptr;  ///< takes the place of the query's rows
+  const PairMatrix* matrix = nullptr;     ///< takes the place of the query's rows
+  const ScaledProfile* scaled = nullptr;  ///< or this does
+
+  [[nodiscard]] ScoreRows rows_on_host() const {
+    if (matrix != nullptr) return &matrix->on_host().scores;
+    return scaled != nullptr ? ScoreRows(scaled->on_host()) : query.rows;
+  }
 };
 
 /// The optimal local alignment: an extension to the left of find_local_end(), whose X-drop is doubled until

@@ -14,7 +14,7 @@ struct HostKernels {
   LocalEnd (*find_end)(const OptimumJob&);
 
   [[nodiscard]] BothSides run(const AnchorJob& job) const {
-    const ScoreRows rows = job.matrix != nullptr ? &job.matrix->on_host().scores : job.query.rows;
+    const ScoreRows rows = job.rows_on_host();
     const auto side = [&](Ray (*ray)(Letters, std::size_t)) {
       return extend({ray(job.query.letters, job.query_edge), ray(job.subject, job.subject_edge), rows,
                      job.gaps, job.x_drop, job.wants_path});

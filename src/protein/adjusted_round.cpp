@@ -146,12 +146,12 @@ kernels::AnchorJob AdjustedRound::job_for(const FramedAlignment& first) const {
   // So wide a drop stands for Smith-Waterman with the adjusted matrix.
   constexpr double kOptimumsBits = 100;
   const double least_bits = first.is_optimum && scoring_.seeks_every_optimum ? kOptimumsBits : 0;
-  return anchored({.query = matrix_ ? shared.letters.query
-                                    : Profile{shared.letters.query.letters, ScoreRows(scaled_profile_)},
+  return anchored({.query = matrix_ ? shared.letters.query : Profile{shared.letters.query.letters, {}},
                    .subject = is_unmasked_ ? shared.letters.subject : shared.masked->letters(),
                    .gaps = fine(scoring_.statistics.gaps()),
                    .x_drop = scoring_.x_drop(std::max(scoring_.drops.final, least_bits), kFineScale),
-                   .matrix = matrix_ ? &*matrix_ : nullptr},
+                   .matrix = matrix_ ? &*matrix_ : nullptr,
+                   .scaled = scaled_profile_ ? &*scaled_profile_ : nullptr},
                   shared.local(first).seed);
 }
 

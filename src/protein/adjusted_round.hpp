@@ -57,7 +57,7 @@ class AdjustedRound {
   const FramedAlignment* first_ = nullptr;  ///< the one that is due
   bool is_unmasked_ = false;                ///< the subject, as that one sees it
   std::optional<kernels::PairMatrix> matrix_;
-  std::vector<ScoreRow> scaled_profile_;  ///< in its place
+  std::optional<kernels::ScaledProfile> scaled_profile_;  ///< in its place
   std::vector<Asked> asked_;
 };
 

@@ -19,7 +19,7 @@ struct ProteinSearch {
   const Database& database;
   const Selection& selection;
   ProteinSubjects subjects;
-  double scaled_rows_of_a_group;  ///< each pair has its own copy of a profile
+  double scaled_rows_of_a_group;  ///< a pair that is left to the host has its own copy of a profile
   ProteinScoring scoring = make_protein_scoring(settings, selection.letters());
   ResidueScan scan{settings, scoring.matrix, scoring.statistics.gaps(), selection.letters()};
 };
@@ -42,15 +42,16 @@ class ProteinBatch final : public PreparedBatch {
             scoring.first_pass_evalue_of(profile) / scoring.evalue_factor(profile), length);
     });
     for (std::size_t number = 0; number < queries.size(); ++number) {
-      for_each_scanned({&queries_[number], 1}, search.settings,
-                       [&](const QueryFrame& frame, Letters letters, Masking masking) {
-                         scanned_.add(
-                             search.scan.query({letters, scanned_rows(frame, masking, scoring.matrix.scores)},
-                                               lowest_scores[number]),
-                             number);
-                         origins_.push_back({letters.size(), masking, scoring.evalue_factor(frame.profile),
-                                             scoring.first_pass_evalue_of(frame.profile)});
-                       });
+      for_each_scanned(
+          {&queries_[number], 1}, search.settings,
+          [&](const QueryFrame& frame, Letters letters, Masking masking) {
+            scanned_.add(
+                search.scan.query({letters, mild(scanned_rows(frame, masking, scoring.matrix.scores))},
+                                  lowest_scores[number]),
+                number);
+            origins_.push_back({letters.size(), masking, scoring.evalue_factor(frame.profile),
+                                scoring.first_pass_evalue_of(frame.profile)});
+          });
     }
   }
 
@@ -107,7 +108,20 @@ class ProteinBatch final : public PreparedBatch {
     double highest_evalue;
   };
 
+  /// A PSSM forbids B, Z and their kin, and a score below the cost of a gap halves the speed of a GPU's scan.
+  /// So the scan takes them for that cost, which can only raise a pair's score.
+  ScoreRows mild(ScoreRows rows) {
+    if (!rows.are_by_position()) return rows;
+    const auto least = static_cast<std::int16_t>(-search_.scoring.statistics.gaps().first());
+    for (ScoreRow& row : mild_rows_.emplace_back(rows.all().begin(), rows.all().end())) {
+      for (int letter = kStandardResidues; letter < kProteinLetters; ++letter)
+        row[letter] = std::max(row[letter], least);
+    }
+    return ScoreRows(mild_rows_.back());
+  }
+
   const ProteinSearch& search_;
+  std::vector<std::vector<ScoreRow>> mild_rows_;
   std::vector<QueryFrame> queries_;
   ScannedQueries scanned_;
   std::vector<Origin> origins_;
@@ -121,7 +135,7 @@ class ProteinEngine final : public Engine {
                 database,
                 selection,
                 {database, shard, memory.subject_bytes},
-                std::min(0x1p19, static_cast<double>(memory.host_bytes) / 256 / sizeof(ScoreRow))} {}
+                static_cast<double>(memory.host_bytes) / 256 / sizeof(ScoreRow)} {}
 
   [[nodiscard]] ScanNeeds needs() const override { return search_.scan.needs(); }
 

@@ -1,5 +1,7 @@
 #include "protein/subjects.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -40,6 +42,11 @@ ProteinSubjects::ProteinSubjects(const Database& database, const Shard& shard, s
       shard_(shard),
       slots_(std::min({database.index().records(), room / kUsualBytes, kMostSlots}) + 1),
       room_(static_cast<std::int64_t>(std::min(room, kMostSlots * kUsualBytes * 2))) {}
+
+/// One thread would take a tenth of a second.
+ProteinSubjects::~ProteinSubjects() {
+  tbb::parallel_for(std::size_t{0}, slots_.size(), [&](std::size_t at) { slots_[at].subject.reset(); });
+}
 
 ProteinSubjects::List ProteinSubjects::fetch(std::span<const std::uint64_t> ordinals,
                                              kernels::Backend& backend) const {

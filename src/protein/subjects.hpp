@@ -61,6 +61,7 @@ class ProteinSubjects {
   using List = std::vector<std::shared_ptr<const ProteinSubject>>;
 
   ProteinSubjects(const Database& database, const Shard& shard, std::uint64_t room);
+  ~ProteinSubjects();
 
   [[nodiscard]] List fetch(std::span<const std::uint64_t> ordinals, kernels::Backend& backend) const;
 

@@ -13,8 +13,6 @@ constexpr double kLeastRatio = 0.5;
 constexpr double kMiddleRatio = 0.75;
 constexpr double kLeastFrequency = 1e-4;
 
-std::int16_t nearest(float score) { return static_cast<std::int16_t>(score + std::copysign(0.5F, score)); }
-
 }  // namespace
 
 ProfileScaling::ProfileScaling(Letters query, const QueryProfile& profile, const ProfileScorer& scorer)
@@ -33,9 +31,9 @@ ProfileScaling::ProfileScaling(Letters query, const QueryProfile& profile, const
                             profile.frequencies[at][a] > kLeastFrequency;
       const double nats = is_known ? std::log(profile.frequencies[at][a] / matrix.robinson[a])
                                    : matrix.log_odds[query[at]][a];
-      fine_[at][a] = static_cast<float>(std::clamp(nats / lambda, kLowest, kHighest));
+      fine_[at].scores[a] = static_cast<float>(std::clamp(nats / lambda, kLowest, kHighest));
     }
-    fine_[at][residue('*')] = static_cast<float>(kFineScale * matrix.scores[query[at]][residue('*')]);
+    fine_[at].scores[residue('*')] = static_cast<float>(kFineScale * matrix.scores[query[at]][residue('*')]);
     for (int a = 0; a < kStandardResidues; ++a) {
       const double nats =
           lambda *
@@ -74,26 +72,11 @@ double ProfileScaling::ratio_for(const Composition& subject) const {
   return kLeastRatio;
 }
 
-std::vector<ScoreRow> ProfileScaling::rows_for(const Composition& subject) const {
-  const auto ratio = static_cast<float>(ratio_for(subject));
-  std::array<float, kStandardResidues> weights{};
-  for (int a = 0; a < kStandardResidues; ++a) weights[a] = ratio * static_cast<float>(subject.frequencies[a]);
-  std::vector<ScoreRow> rows(fine_.size());
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    const auto& fine = fine_[at];
-    ScoreRow& row = rows[at];
-    for (int a = 0; a < kMatrixSize; ++a) row[a] = nearest(ratio * fine[a]);
-    row[residue('U')] = row[residue('C')];
-    if (subject.residues == subject.length) continue;  // the rest takes as long, and is for rare letters
-    std::array<float, 4> sums{};                       // in a vector's lanes
-    for (std::size_t a = 0; a < kStandardResidues; a += sums.size()) {
-      for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += weights[a + lane] * fine[a + lane];
-    }
-    row[residue('X')] = row[residue('O')] =
-        nearest(std::min((sums[0] + sums[1]) + (sums[2] + sums[3]), static_cast<float>(kernels::kHighestX)));
-    row[residue('*')] = nearest(fine[residue('*')]);
-  }
-  return rows;
+kernels::ScaledProfile ProfileScaling::rows_for(const Composition& subject) const {
+  kernels::ProfileScale scale{static_cast<float>(ratio_for(subject)), {}, subject.residues != subject.length};
+  for (int a = 0; a < kStandardResidues; ++a)
+    scale.weights[a] = scale.ratio * static_cast<float>(subject.frequencies[a]);
+  return {fine_, scale};
 }
 
 }  // namespace shardblast

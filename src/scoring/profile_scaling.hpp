@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "kernels/composition/scaled_profile.hpp"
 #include "scoring/composition.hpp"
 #include "scoring/query_profile.hpp"
 
@@ -16,7 +17,7 @@ class ProfileScaling {
   /// With gaps. As in BLAST+, it is not quite the profile's own.
   [[nodiscard]] double k() const { return k_; }
   /// In units of 1 / kFineScale. The subject must have standard residues.
-  [[nodiscard]] std::vector<ScoreRow> rows_for(const Composition& subject) const;
+  [[nodiscard]] kernels::ScaledProfile rows_for(const Composition& subject) const;
 
  private:
   static constexpr int kTerms = 24;
@@ -24,7 +25,7 @@ class ProfileScaling {
 
   [[nodiscard]] double ratio_for(const Composition& subject) const;
 
-  std::vector<std::array<float, kMatrixSize>> fine_;  ///< not yet rounded
+  std::vector<kernels::FineRow> fine_;
   /// For each residue, its mean odds over the positions, as a power series in the ratio of lambdas. It spares
   /// each subject a pass over the profile at each of Newton's steps.
   std::array<Series, kStandardResidues> odds_{};

@@ -154,6 +154,27 @@ TEST_P(ProteinAlign, AdjustsMatricesAsTheHostDoes) {
   expect_same_sides(jobs);
 }
 
+TEST_P(ProteinAlign, ScalesProfilesAsTheHostDoes) {
+  std::vector<std::vector<FineRow>> fine;
+  std::deque<ScaledProfile> scaled;
+  std::vector<AnchorJob> jobs;
+  for (Pair& pair : pairs) {
+    const auto fraction = [&] { return static_cast<float>(pair.draw(500, 1000)) / 1000; };
+    for (auto row = pair.rows.begin(); FineRow& own : fine.emplace_back(pair.rows.size()))
+      std::ranges::transform(*row++, own.scores, [&](int score) {
+        return kFineScale * (static_cast<float>(score) + fraction() - 1);
+      });
+    ProfileScale scale{fraction(), {}, jobs.size() % 8 != 0};
+    std::ranges::generate(scale.weights, [&] { return fraction() / kStandardResidues; });
+    AnchorJob& job = jobs.emplace_back(pair.anchor_job(jobs.size()));
+    job.scaled = &scaled.emplace_back(fine.back(), scale);
+    static_cast<void>(job.scaled->on_host());
+    job.gaps = {kFineScale * job.gaps.open, kFineScale * job.gaps.extend};
+    job.x_drop *= kFineScale;
+  }
+  expect_same_sides(jobs);
+}
+
 TEST_P(ProteinAlign, FindsOptimaAsTheReferenceDoes) {
   std::vector<OptimumJob> jobs;
   for (Pair& pair : pairs) {

@@ -20,6 +20,7 @@ constexpr double kPerSeedJob = 1e-5;
 constexpr double kPerOptimumCell = 1.5e-10;
 constexpr double kPerRow = 6e-8;
 constexpr double kPerMatrix = 1e-5;
+constexpr double kPerScaledRow = 2e-8;
 /// Room that is kept for the seeds of long repeats.
 constexpr std::size_t kCellsPerSeedByte = 512;
 /// Keeps every sum far from overflow.
@@ -66,9 +67,11 @@ class GpuJobs final : public ProteinJobs {
     const SidesKind kind = job.matrix != nullptr ? SidesKind::kAdjusted
                            : job.wants_path      ? SidesKind::kPath
                                                  : SidesKind::kScore;
+    const auto fine =
+        job.scaled != nullptr ? std::as_bytes(job.scaled->fine()) : std::span<const std::byte>();
     if (job.gaps.first() > kHighestCost || job.x_drop > kHighestCost * kHighestCost / 4 ||
-        (job.matrix != nullptr && !job.wants_path) ||
-        !make_room(static_cast<Work>(kind), job.query, job.subject))
+        ((job.matrix != nullptr || job.scaled != nullptr) && !job.wants_path) ||
+        !make_room(static_cast<Work>(kind), job.query, job.subject, 0, fine.size()))
       return keep(cpu::run(job));
     PlacedSidesJob& placed =
         sides_jobs_.emplace_back(PlacedSidesJob{{},
@@ -80,17 +83,21 @@ class GpuJobs final : public ProteinJobs {
                                                 static_cast<std::uint32_t>(waiting_.size()),
                                                 0,
                                                 0});
-    if (job.matrix == nullptr) {
+    if (job.scaled != nullptr) {
+      placed.pair = place({job.query.letters, ScoreRows(std::span<const ScoreRow>())}, job.subject, fine);
+      placed.adjustment = place_lasting(bytes_of(job.scaled->scale()));
+    } else if (job.matrix == nullptr) {
       placed.pair = place(job.query, job.subject, std::as_bytes(job.query.rows.all()));
     } else {
       placed.pair = place({job.query.letters, {}}, job.subject, bytes_of(job.matrix->rules()));
-      placed.matrix_job = place_lasting(bytes_of(job.matrix->job()));
+      placed.adjustment = place_lasting(bytes_of(job.matrix->job()));
     }
     if (job.wants_path) promised_ += std::min(job.query.size(), job.subject.size()) / 8;  // for its runs
     constexpr std::size_t kUsualRows = 400;
     const auto rows = static_cast<double>(std::min({job.query.size(), job.subject.size(), kUsualRows}));
     return wait_for(job, placed.pair, keep(BothSides()),
-                    kPerRow * rows + (job.matrix != nullptr ? kPerMatrix : 0));
+                    kPerRow * rows + kPerScaledRow * static_cast<double>(fine.size() / sizeof(FineRow)) +
+                        (job.matrix != nullptr ? kPerMatrix : 0));
   }
 
   std::uint32_t add(const OptimumJob& job) override {
@@ -160,13 +167,15 @@ class GpuJobs final : public ProteinJobs {
     host_seconds_ = 0;
   }
 
-  /// `more` is for its results. False if this job alone is too large.
-  bool make_room(Work work, const Profile& query, Letters subject, std::size_t more = 0) {
+  /// `more` is for its results, and `shared` for what it may share with others. False if this job alone is
+  /// too large.
+  bool make_room(Work work, const Profile& query, Letters subject, std::size_t more = 0,
+                 std::size_t shared = 0) {
     constexpr std::size_t kPerJob = 128;  // so that its result, and a few runs or seeds, fit the other half
     if (!desk_) return false;
     const std::size_t room = desk_->bytes / 2 - kWaveMargin;
     const std::size_t needed = 2 * query.size() + subject.size() + query.rows.all().size_bytes() +
-                               sizeof(MatrixRules) + sizeof(MatrixJob) + 2 * kPerJob + more;
+                               sizeof(MatrixRules) + sizeof(MatrixJob) + 2 * kPerJob + more + shared;
     if (kWaveMargin + needed > room) return false;
     if (work == Work::kSeeds)
       more = std::min<std::size_t>(query.size() * subject.size() / kCellsPerSeedByte, room / 2);
@@ -276,7 +285,10 @@ class GpuJobs final : public ProteinJobs {
   std::uint32_t put_long_jobs_first(SidesKind kind) {
     const auto is_long = [&](const PlacedSidesJob& job) {
       const std::uint64_t rows = std::min(job.pair.query_length, job.pair.subject_length);
-      return kind != SidesKind::kScore && 2 * rows * kTraceRowBytes > slots_.bytes / kAligningWarps;
+      const bool is_scaled = kind == SidesKind::kPath && job.adjustment != 0;
+      const std::uint64_t scaled_bytes = is_scaled ? job.pair.query_length * sizeof(ScoreRow) : 0;
+      return kind != SidesKind::kScore &&
+             2 * rows * kTraceRowBytes + scaled_bytes > slots_.bytes / kAligningWarps;
     };
     const auto count = std::ranges::stable_partition(sides_jobs_, is_long).begin() - sides_jobs_.begin();
     tasks_ = 0;
@@ -307,8 +319,7 @@ class GpuJobs final : public ProteinJobs {
   void finish_on_host() {
     std::erase_if(waiting_, [](const Waiting& each) { return each.is_done; });
     for (const Waiting& each : waiting_) {
-      if (const auto* job = std::get_if<AnchorJob>(&each.job); job != nullptr && job->matrix != nullptr)
-        static_cast<void>(job->matrix->on_host());
+      if (const auto* job = std::get_if<AnchorJob>(&each.job)) static_cast<void>(job->rows_on_host());
     }
     const auto run = [&](const Waiting& each) {
       if (const auto* job = std::get_if<SeedJob>(&each.job)) seeds(each.number) = cpu::find_seeds(*job);

@@ -2,6 +2,7 @@
 #include "kernels/protein_align/cuda/wave.hpp"
 
 #include "kernels/composition/cuda/warp.cuh"
+#include "kernels/composition/scaled_profile.hpp"
 #include "kernels/extend/cuda/warp.cuh"
 #include "kernels/protein_words/cuda/warp.cuh"
 #include "kernels/smith_waterman/cuda/local_end.cuh"
@@ -105,15 +106,16 @@ class SidesWarp {
     std::int16_t matrix[Kind == SidesKind::kAdjusted ? kMatrixSize * kMatrixSize : 1];
   };
 
-  __device__ SidesWarp(const SidesWave& wave, const PlacedSidesJob& job, Room& room, const PackedTrace& trace)
-      : wave_(wave), job_(job), room_(room), trace_(trace) {}
+  __device__ SidesWarp(const SidesWave& wave, const PlacedSidesJob& job, Room& room, std::uint8_t* memory,
+                       std::uint32_t bytes)
+      : wave_(wave), job_(job), room_(room), memory_(memory), bytes_(bytes) {}
 
   __device__ FoundSides run() {
     if constexpr (Kind == SidesKind::kOptimum) {
       found_.is_done = find_optimum();
     } else {
       if constexpr (Kind == SidesKind::kAdjusted) adjust_matrix();
-      found_.is_done = true;
+      found_.is_done = Kind != SidesKind::kPath || job_.adjustment == 0 || scale_profile();
 #pragma unroll 1
       for (int side = 0; side < 2 && found_.is_done; ++side) {
         FoundSides::Side own{};
@@ -131,9 +133,33 @@ class SidesWarp {
     const auto& rules = *reinterpret_cast<const PlainMatrixRules*>(query_.rows);
     found_.is_refitted =
         MatrixFit(rules, room_.fit)
-            .adjust(*reinterpret_cast<const PlainMatrixJob*>(wave_.memory + job_.matrix_job), room_.matrix);
+            .adjust(*reinterpret_cast<const PlainMatrixJob*>(wave_.memory + job_.adjustment), room_.matrix);
     query_.rows = room_.matrix;
   }
+
+  /// The rows take the start of the trace's memory. False if they would leave it too little.
+  __device__ bool scale_profile() {
+    constexpr std::uint32_t kLeastTraceBytes = 4096;
+    const std::uint32_t bytes = job_.pair.query_length * sizeof(ScoreRow);
+    if (bytes + kLeastTraceBytes > bytes_) return false;
+    const auto& scale = *reinterpret_cast<const ProfileScale*>(wave_.memory + job_.adjustment);
+    struct alignas(16) Row {
+      std::int16_t scores[kMatrixSize];
+    };
+    for (int at = lane_index(); at < query_.length; at += kWarp) {
+      const FineRow fine = reinterpret_cast<const FineRow*>(query_.rows)[at];
+      Row row;
+      scale.apply(fine, row.scores);
+      reinterpret_cast<Row*>(memory_)[at] = row;
+    }
+    __syncwarp();
+    query_.rows = reinterpret_cast<const std::int16_t*>(memory_);
+    memory_ += bytes;
+    bytes_ -= bytes;
+    return true;
+  }
+
+  [[nodiscard]] __device__ PackedTrace trace() const { return {memory_, bytes_}; }
 
   __device__ bool find_optimum() {
     const LocalEnd end = PackedEnd{wave_.words[job_.number]}.unpacked();
@@ -158,7 +184,7 @@ class SidesWarp {
     if (rays.query.length == 0 || rays.subject.length == 0) return true;
     Side side;
     if (!BandExtension<kTraces ? 4 : 2, kTraces, ResidueRays, PackedTrace>(rays, query_.rows, job_.gaps,
-                                                                           room_.band, trace_)
+                                                                           room_.band, trace())
              .run(x_drop, kMostRows, side))
       return false;
     found = {static_cast<std::int32_t>(side.score), side.query, side.subject, 0, 0};
@@ -176,7 +202,7 @@ class SidesWarp {
         found.first_run = static_cast<std::uint32_t>(first);
       }
       RunRecorder recorder(turn == 0 ? nullptr : wave_.list + found.first_run);
-      trace_band(rays, trace_, side, [&](Run run) { recorder.add(run); });
+      trace_band(rays, trace(), side, [&](Run run) { recorder.add(run); });
       found.runs = recorder.count();
     }
     return true;
@@ -185,7 +211,8 @@ class SidesWarp {
   const SidesWave& wave_;
   const PlacedSidesJob& job_;
   Room& room_;
-  PackedTrace trace_;
+  std::uint8_t* memory_;  ///< the warp's share of a slot
+  std::uint32_t bytes_;
   DeviceQuery query_ = query_of(wave_.memory, job_.pair);
   FoundSides found_{{}, job_.query_edge, job_.subject_edge, false, false, 0};
 };
@@ -211,14 +238,14 @@ __global__ void __launch_bounds__(kThreads, kExtendingBlocks)
 #pragma unroll 1
   for (int turn = 0; turn < 2; ++turn) {
     const std::uint32_t bytes = turn == 0 ? slots.bytes : slots.bytes / kAligningWarps;
-    const PackedTrace trace(slots.memory + std::size_t{slot} * slots.bytes + warp * bytes, bytes);
+    std::uint8_t* memory = slots.memory + std::size_t{slot} * slots.bytes + warp * bytes;
     const std::uint32_t first = turn == 0 ? 0 : wave.tasks;
     if (turn == 1 || warp == 0) {
       for_each_job(turn == 0 ? &wave.counters->claimed_long : &wave.counters->claimed,
                    turn == 0 ? wave.tasks : wave.count - wave.tasks, [&](std::uint32_t at) {
                      const PlacedSidesJob job = wave.jobs[first + at];
                      const FoundSides found =
-                         Warp(wave, job, reinterpret_cast<Warp::Room*>(rooms)[warp], trace).run();
+                         Warp(wave, job, reinterpret_cast<Warp::Room*>(rooms)[warp], memory, bytes).run();
                      if (lane_index() == 0) wave.results[job.number] = found;
                    });
     }

@@ -43,7 +43,8 @@ struct PlacedSidesJob {
   std::int32_t x_drop;
   std::uint32_t query_edge;
   std::uint32_t subject_edge;
-  std::uint32_t matrix_job;
+  /// The place of the MatrixJob. With kPath, that of a ProfileScale, and then `rows` are FineRows; or 0.
+  std::uint32_t adjustment;
   std::uint32_t number;      ///< of its result
   std::uint32_t first_task;  ///< this and the next are for an optimum
   std::uint32_t first_carry;
