@@ -32,6 +32,10 @@ __device__ __forceinline__ void for_each_open_panel(const FilterJob<P>& job, std
   }
 }
 
+struct NumberedRow : SubjectRow {
+  std::uint32_t number;
+};
+
 /// A stripe that scores less needs no verdict.
 template <class P>
 __device__ __forceinline__ int least_of_interest(const P& panel, std::uint32_t segment,
@@ -42,15 +46,13 @@ __device__ __forceinline__ int least_of_interest(const P& panel, std::uint32_t s
 /// `score` is the highest of some cells of a stripe of panel number `index`.
 template <class P>
 __device__ __forceinline__ void judge_stripe(const FilterJob<P>& job, const P& panel, std::uint32_t index,
-                                             std::uint32_t stripe, std::uint32_t row_number, int score) {
+                                             std::uint32_t stripe, const NumberedRow& row, int score) {
   const std::uint32_t segment = stripe * kStripe / P::kSegmentColumns;
-  const SubjectRow row = job.subjects.rows[row_number];
-  if (segment >= panel.segments || row.length == 0) return;
-  const int shortfall = filter_threshold(panel.query_term[segment], row.term) - score;
-  if (shortfall <= 0) {
+  if (score < least_of_interest(panel, segment, row) || segment >= panel.segments || row.length == 0) return;
+  if (score >= filter_threshold(panel.query_term[segment], row.term)) {
     job.survivors.set(panel.query[segment], row.place);
-  } else if (shortfall <= panel.band_lead[segment]) {
-    job.marks.set(index * P::kStripes + stripe, row_number);
+  } else {
+    job.marks.set(index * P::kStripes + stripe, row.number);
   }
 }
 

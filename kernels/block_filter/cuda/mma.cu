@@ -154,7 +154,7 @@ struct Strip {
 #pragma unroll
         for (unsigned half = 0; half < 2; ++half) {
           if (top[half] >= least[half])
-            judge_stripe(job, panel, index, segment, row_numbers[half], top[half]);
+            judge_stripe(job, panel, index, segment, {rows[half], row_numbers[half]}, top[half]);
         }
         __syncwarp();
       }

@@ -88,10 +88,8 @@ __global__ void __launch_bounds__(kThreads) filter_kernel(const __grid_constant_
         Maxima top = {};
         scan_row(job.subjects.letters + row.start, row.length, byte_profile, carries_in, top);
 #pragma unroll
-        for (unsigned at = 0; at < kSegmentStripes; ++at) {
-          if (top[at] >= least_of_interest(panel, lane, row))
-            judge_stripe(job, panel, index, lane * kSegmentStripes + at, number, top[at]);
-        }
+        for (unsigned at = 0; at < kSegmentStripes; ++at)
+          judge_stripe(job, panel, index, lane * kSegmentStripes + at, {row, number}, top[at]);
       }
     }
   });

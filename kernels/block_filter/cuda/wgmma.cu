@@ -94,6 +94,11 @@ __device__ __forceinline__ void start_products(Cells (&h)[Tiles], LetterBlock& l
   }
 }
 
+template <unsigned StillRunning>
+__device__ __forceinline__ void wait_for_products() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(StillRunning) : "memory");
+}
+
 /// Raises the maxima, and moves H on by 8 columns. Returns what leaves the tile; `incoming` enters it. Bit s
 /// of `window_ends` stops H from leaving segment s. `added` clears a row that has ended.
 __device__ __forceinline__ uint2 step_diagonals(Cells& h, uint2 incoming, std::uint32_t window_ends,
@@ -129,13 +134,16 @@ struct Strip {
   std::uint64_t descriptor;
   const std::uint32_t* codes;
   std::uint32_t* carries;  ///< blocks are kGroupThreads apart, as for the codes
+  const SubjectRow* rows;  ///< the group's, in shared memory
   std::uint32_t group;
   unsigned blocks;
   std::uint32_t first_code = codes[0];
-  SubjectRow rows[2] = {job.subjects.rows[row_number(0)], job.subjects.rows[row_number(1)]};
+  /// The last block of each row, in a half.
+  std::uint32_t last_blocks =
+      divide_up<unsigned>(row(0).length, kBlock) | divide_up<unsigned>(row(1).length, kBlock) << 16;
 
-  [[nodiscard]] __device__ __forceinline__ std::uint32_t row_number(unsigned half) const {
-    return group * kGroupRows + row_of(threadIdx.x, half);
+  [[nodiscard]] __device__ __forceinline__ NumberedRow row(unsigned half) const {
+    return {rows[row_of(threadIdx.x, half)], group * kGroupRows + row_of(threadIdx.x, half)};
   }
 
   __device__ __forceinline__ void scan_panel() const {
@@ -151,64 +159,85 @@ struct Strip {
     constexpr unsigned kSegments = Tiles * kTileSegments;
     const unsigned first = first_tile * kTileSegments;
     const unsigned lane = threadIdx.x % kWarp;
-    const std::uint32_t window_ends =
-        __ballot_sync(kAllLanes, lane < kSegments && panel.starts_window(first + lane + 1));
+    // Unlike a ballot, this lands in a uniform register, and so does all that is made of it.
+    const std::uint32_t window_ends = __reduce_or_sync(
+        kAllLanes, lane < kSegments && panel.starts_window(first + lane + 1) ? 1U << lane : 0);
     const bool carries_in = __any_sync(kAllLanes, !panel.starts_window(first));
     const bool carries_out = (window_ends >> (kSegments - 1) & 1) == 0;
     Cells h[Tiles] = {};
     Maxima top[Tiles] = {};
+    uint2 passed{};
+    // Gives the tile's H to the block after `block`.
+    const auto step = [&](unsigned tile, unsigned block) {
+      const std::uint32_t added[2] = {block + 1 < (last_blocks & 0xffff) ? 0 : kHalfMinusOnes,
+                                      (block + 2) << 16 <= last_blocks ? 0 : kHalfMinusOnes};
+      passed = step_diagonals(h[tile], passed, window_ends >> tile * kTileSegments, added, top[tile]);
+    };
+    const auto finish = [&](unsigned block) {
+      step(Tiles - 1, block);
+      if (carries_out) carries[block * kGroupThreads] = __byte_perm(passed.x, passed.y, 0x6420);
+    };
+    // The first tile's cells are worked on while the second's products run. The second's wait for the next
+    // turn, or the assembler would wait for both before it starts on either.
+    const std::uint64_t profile = descriptor + first_tile * kTileColumns;
     std::uint32_t next = first_code;
 #pragma unroll 1
     for (unsigned block = 0; block < blocks; ++block) {
       LetterBlock letters = table.block_of(next);
       next = codes[(block + 1) * kGroupThreads];
-      std::uint32_t& carry = carries[block * kGroupThreads];
-      const std::uint32_t bytes = carries_in ? carry : 0;
-      start_products(h, letters, descriptor + first_tile * kTileColumns);
-      const auto added_to = [&](const SubjectRow& row) {
-        return (block + 1) * kBlock < row.length ? 0 : kHalfMinusOnes;
-      };
-      const std::uint32_t added[2] = {added_to(rows[0]), added_to(rows[1])};
-      uint2 passed{__byte_perm(bytes, 0, 0x4140), __byte_perm(bytes, 0, 0x4342)};
+      const std::uint32_t bytes = carries_in ? carries[block * kGroupThreads] : 0;
+      if (block > 0) finish(block - 1);
+#pragma unroll
+      for (auto& plane : letters.planes) pin(plane);
+      start_products(h, letters, profile);
+      passed = {__byte_perm(bytes, 0, 0x4140), __byte_perm(bytes, 0, 0x4342)};
       if constexpr (Tiles > 1) {
-        asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
-        passed = step_diagonals(h[0], passed, window_ends, added, top[0]);
+        wait_for_products<1>();
+        step(0, block);
       }
-      asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-      passed = step_diagonals(h[Tiles - 1], passed, window_ends >> (kSegments - kTileSegments), added,
-                              top[Tiles - 1]);
-      if (carries_out) carry = __byte_perm(passed.x, passed.y, 0x6420);
+      wait_for_products<0>();
     }
+    finish(blocks - 1);
     judge_segments(first, top);
     __syncwarp();
   }
 
-  /// Few maxima reach even the lowest threshold of these segments. Those are listed, so that the code which
-  /// judges them stands only once.
+  /// Few maxima reach even the lowest threshold of these segments. Those are listed, by fours, so that the
+  /// code which judges them stands only once.
   template <unsigned Tiles>
   __device__ __forceinline__ void judge_segments(unsigned first, const Maxima (&top)[Tiles]) const {
-    constexpr unsigned kCount = 2 * Tiles * kTileSegments;
+    constexpr unsigned kFours = 2 * Tiles * kTileSegments / 4;
     const unsigned own = min(first + threadIdx.x % kWarp, panel.segments - 1);
     const int term =
         __reduce_min_sync(kAllLanes, panel.query_term[own] - (panel.band_lead[own] << kTermBits));
     const int cap = __reduce_min_sync(kAllLanes, kLargestThreshold - panel.band_lead[own]);
     // Carries into the sign of a half that is high enough.
-    const auto boost_of = [&](const SubjectRow& row) {
-      return (0x8000U - max(0, min(filter_threshold(term, row.term), cap))) * 0x10001;
+    const auto boost_of = [&](const SubjectRow& own) {
+      return (0x8000U - max(0, min(filter_threshold(term, own.term), cap))) * 0x10001;
     };
-    const std::uint32_t boosts[2] = {boost_of(rows[0]), boost_of(rows[1])};
-    std::uint32_t listed[kCount];
-    unsigned count = 0;
+    const std::uint32_t boosts[2] = {boost_of(row(0)), boost_of(row(1))};
+    uint4 listed[kFours];
+    std::uint32_t is_listed = 0;
 #pragma unroll
-    for (unsigned at = 0; at < kCount; ++at) {
-      const std::uint32_t cells = top[at / 2 / kTileSegments][at / 2 % kTileSegments][at % 2];
-      if (((cells + boosts[at % 2]) & 0x80008000) != 0) listed[count++] = larger_half(cells) * kCount + at;
+    for (unsigned at = 0; at < kFours; ++at) {
+      const auto of = [&](unsigned segment) {
+        return top[at / 2 * 4 / kTileSegments][at / 2 * 4 % kTileSegments + segment][at % 2];
+      };
+      if (((__vimax3_s16x2(__vmaxs2(of(0), of(1)), of(2), of(3)) + boosts[at % 2]) & 0x80008000) == 0)
+        continue;
+      listed[at] = {of(0), of(1), of(2), of(3)};
+      is_listed |= 1U << at;
     }
 #pragma unroll 1
-    while (count > 0) {
-      const std::uint32_t entry = listed[--count];
-      judge_stripe(job, panel, index, first + entry % kCount / 2, row_number(entry % 2),
-                   static_cast<int>(entry / kCount));
+    while (__any_sync(kAllLanes, is_listed != 0)) {
+      const unsigned at = is_listed == 0 ? 0 : __ffs(static_cast<int>(is_listed)) - 1;
+      const uint4 four = is_listed == 0 ? uint4{} : listed[at];
+      const std::uint32_t cells[] = {four.x, four.y, four.z, four.w};
+      const NumberedRow own_row = is_listed == 0 ? NumberedRow{} : row(at % 2);
+#pragma unroll
+      for (unsigned segment = 0; segment < 4; ++segment)
+        judge_stripe(job, panel, index, first + at / 2 * 4 + segment, own_row, larger_half(cells[segment]));
+      is_listed &= is_listed - 1;
     }
   }
 };
@@ -217,6 +246,7 @@ __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows ro
   extern __shared__ __align__(128) uint4 fp8_profile[];
   __shared__ WarpgroupPanel panel;
   __shared__ std::uint32_t claims[2];
+  __shared__ SubjectRow group_rows[kGroupRows];
   // In entries, and without a swizzle. The core matrices overlap: they lie 2 apart along K, and 8 along N.
   const std::uint64_t descriptor =
       __cvta_generic_to_shared(fp8_profile) / sizeof(uint4) | std::uint64_t{2} << 16 | std::uint64_t{8} << 32;
@@ -232,6 +262,11 @@ __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows ro
       // The shuffles tell the compiler that these are uniform, which frees their registers.
       const std::uint32_t group = __shfl_sync(kAllLanes, claims[slot], 0);
       if (group >= job.subjects.groups) break;
+      if (threadIdx.x % 4 < 2) {
+        const unsigned own = row_of(threadIdx.x, threadIdx.x % 2);
+        group_rows[own] = job.subjects.rows[group * kGroupRows + own];
+      }
+      __syncwarp();
       const std::uint32_t first_block = rows.first_blocks[group];
       const Strip strip{.job = job,
                         .panel = panel,
@@ -240,6 +275,7 @@ __device__ __forceinline__ void filter_panels(const Job& job, InterleavedRows ro
                         .descriptor = descriptor,
                         .codes = rows.codes + std::size_t{first_block} * kGroupThreads + threadIdx.x,
                         .carries = carries + blockIdx.x * kMostBlocks * kGroupThreads + threadIdx.x,
+                        .rows = group_rows,
                         .group = group,
                         .blocks = __shfl_sync(kAllLanes, rows.first_blocks[group + 1] - first_block, 0)};
       strip.scan_panel();
