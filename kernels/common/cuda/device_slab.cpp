@@ -1,6 +1,7 @@
 #include "kernels/common/cuda/device_slab.hpp"
 
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
@@ -19,7 +20,7 @@ Uploader::Uploader(int device)
     : device_(device),
       streams_(std::min<std::size_t>(kMostReaders, tbb::this_task_arena::max_concurrency())) {
   void* memory = nullptr;
-  check(cudaHostAlloc(&memory, streams_.size() * kPieceBytes, cudaHostAllocDefault), "pin host memory");
+  check(cudaHostAlloc(&memory, streams_.size() * 2 * kPieceBytes, cudaHostAllocDefault), "pin host memory");
   pinned_.reset(static_cast<std::uint8_t*>(memory));
 }
 
@@ -29,26 +30,28 @@ void Uploader::upload(const SlabSource& source, DeviceArray<std::uint8_t>& bytes
   check(cudaSetDevice(device_), "select the GPU");
   const std::size_t size = source.bytes;
   std::uint8_t* target = bytes.reserve(in_whole_words(size));
-  bounds.upload(source.bounds, streams_.front());
-  streams_.front().wait();
 
   std::atomic<std::size_t> next = 0;
   tbb::parallel_for(std::size_t{0}, streams_.size(), [&](std::size_t reader) {
     check(cudaSetDevice(device_), "select the GPU");
     cudaStream_t stream = streams_[reader].get();
-    for (std::size_t offset = 0; (offset = next.fetch_add(kPieceBytes)) < size;) {
-      const std::span piece(pinned_.get() + reader * kPieceBytes, std::min(kPieceBytes, size - offset));
+    if (reader == 0) bounds.upload(source.bounds, streams_.front());
+    // One piece is read while the one before it is copied.
+    for (std::size_t offset = 0, turn = 0; (offset = next.fetch_add(kPieceBytes)) < size; turn ^= 1) {
+      const std::span piece(pinned_.get() + (2 * reader + turn) * kPieceBytes,
+                            std::min(kPieceBytes, size - offset));
       source.read(offset, piece);
+      check(cudaStreamSynchronize(stream), "copy to the GPU");
       check(cudaMemcpyAsync(target + offset, piece.data(), piece.size(), cudaMemcpyHostToDevice, stream),
             "copy to the GPU");
-      check(cudaStreamSynchronize(stream), "copy to the GPU");
     }
+    check(cudaStreamSynchronize(stream), "copy to the GPU");
   });
 }
 
 void DeviceSlab::load(const SlabSource& source) {
-  uploader_->upload(source, bytes_, bounds_);
-  measure(source.bounds, source.bytes);
+  tbb::parallel_invoke([&] { measure(source.bounds, source.bytes); },
+                       [&] { uploader_->upload(source, bytes_, bounds_); });
 }
 
 std::uint8_t* DeviceSlab::reshape(std::span<const std::uint32_t> bounds, const Stream& stream) {
