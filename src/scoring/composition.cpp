@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numbers>
 
 #include "kernels/composition/steps.hpp"
@@ -12,11 +11,13 @@ namespace {
 
 /// The square root of the Jensen-Shannon divergence.
 double distance(const ResidueVector& a, const ResidueVector& b) {
+  // Too little to alter a frequency, it gives an absent residue a logarithm, without a branch.
+  constexpr double kTrace = 1e-100;
   std::array<double, std::size_t{2} * kStandardResidues> logs{};
   for (int i = 0; i < kStandardResidues; ++i) {
-    const double mean = (a[i] + b[i]) / 2;
-    logs[i] = a[i] > 0 ? a[i] / mean : 1;
-    logs[kStandardResidues + i] = b[i] > 0 ? b[i] / mean : 1;
+    const double mean = (a[i] + b[i]) / 2 + kTrace;
+    logs[i] = (a[i] + kTrace) / mean;
+    logs[kStandardResidues + i] = (b[i] + kTrace) / mean;
   }
   kernels::cpu::log_each(logs);
   double sum = 0;
@@ -26,9 +27,13 @@ double distance(const ResidueVector& a, const ResidueVector& b) {
 }
 
 bool two_residues_dominate(const Composition& composition) {
-  ResidueVector sorted = composition.frequencies;
-  std::partial_sort(sorted.begin(), sorted.begin() + 2, sorted.end(), std::greater{});
-  return composition.length > 50 && sorted[0] + sorted[1] > 0.4;
+  double first = 0;
+  double second = 0;
+  for (const double frequency : composition.frequencies) {
+    second = std::max(second, std::min(first, frequency));
+    first = std::max(first, frequency);
+  }
+  return composition.length > 50 && first + second > 0.4;
 }
 
 }  // namespace

@@ -4,13 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <ranges>
 
 #include "scoring/table.hpp"
 #include "support/fail.hpp"
+#include "support/lazy.hpp"
 
 namespace shardblast {
 namespace {
@@ -41,37 +42,45 @@ const Table::Row& find_costs(std::span<const Table::Row> rows, std::optional<int
        wanted.open, wanted.extend, rows.front().text("matrix"), fmt::join(supported, " "));
 }
 
-struct Side {
-  double fits;  ///< the chance that the alignment fits in the sequence
-  double room;  ///< the places where it can be expected to start
-};
-
-/// Scores and lengths recur, so each thread remembers its last answers.
-Side side_of(double spare, double deviation) {
-  constexpr double kCertain = 9;  // beyond this, the formulas round to the same
-  if (spare > kCertain * deviation) return {1, spare};
-  struct Known {
-    double spare = 0;
-    double deviation = 0;
-    Side side{};
-  };
-  constexpr int kBits = 12;
-  thread_local std::vector<Known> answers(1 << kBits);
-  Known& known = answers[std::bit_cast<std::uint64_t>(spare) * 0x9E3779B97F4A7C15 >> (64 - kBits)];
-  if (known.spare != spare || known.deviation != deviation) {
-    const double z = spare / deviation;
-    const double fits = std::erfc(-z / std::numbers::sqrt2) / 2;
-    const double density = std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
-    known = {spare, deviation, {fits, std::max(0.0, spare * fits + deviation * density)}};
-  }
-  return known.side;
-}
+/// In deviations. Beyond this, the formulas round to the same.
+constexpr double kCertainFit = 9;
 
 }  // namespace
 
+/// What follows from a score alone.
+struct ProteinStatistics::Moments {
+  struct Side {
+    double fits;  ///< the chance that the alignment fits in the sequence
+    double room;  ///< the places where it can be expected to start
+  };
+
+  double per_cell = 0;
+  double mean = 0;
+  double deviation = 0;
+  double covariance = 0;
+  std::vector<Side> sides;  ///< by length, as far as they are tabulated
+
+  [[nodiscard]] Side side(std::uint64_t length) const {
+    if (length < sides.size()) return sides[length];
+    const double spare = static_cast<double>(length) - mean;
+    if (spare > kCertainFit * deviation) return {1, spare};
+    const double z = spare / deviation;
+    const double fits = std::erfc(-z / std::numbers::sqrt2) / 2;
+    const double density = std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+    return {fits, std::max(0.0, spare * fits + deviation * density)};
+  }
+};
+
+/// A scan rates millions of pairs with the same few scores and lengths.
+struct ProteinStatistics::UsualScores {
+  static constexpr int kScores = 320;
+  static constexpr double kLengths = 1024;
+  std::array<Lazy<Moments>, kScores> moments;
+};
+
 ProteinStatistics::ProteinStatistics(std::string_view matrix, std::optional<int> gap_open,
                                      std::optional<int> gap_extend, SearchSpace space)
-    : space_(space) {
+    : space_(space), usual_(std::make_shared<UsualScores>()) {
   const Table table(kConstants);
   const std::vector<Table::Row> rows = table.rows(matrix);
   const Table::Row& ungapped = rows.at(0);
@@ -88,20 +97,36 @@ ProteinStatistics::ProteinStatistics(std::string_view matrix, std::optional<int>
   covariance_ = line("sigma", "alpha_v");
 }
 
-double ProteinStatistics::evalue(double score, std::uint64_t query_length,
-                                 std::uint64_t subject_length) const {
-  const double per_cell = gapped_.chance(score);
-  if (space_.fixed) return per_cell * *space_.fixed;
-
+ProteinStatistics::Moments ProteinStatistics::moments_of(double score) const {
   const auto floored = [&](const Line& line) {
     return std::max(2 * line.slope / gapped_.lambda, line.slope * score + line.intercept);
   };
-  const double mean = mean_.slope * score + mean_.intercept;
-  const double deviation = std::sqrt(floored(variance_));
-  const Side query = side_of(static_cast<double>(query_length) - mean, deviation);
-  const Side subject = side_of(static_cast<double>(subject_length) - mean, deviation);
-  const double area = query.room * subject.room + floored(covariance_) * query.fits * subject.fits;
-  return area * per_cell * space_.letters / static_cast<double>(subject_length);
+  return {.per_cell = gapped_.chance(score),
+          .mean = mean_.slope * score + mean_.intercept,
+          .deviation = std::sqrt(floored(variance_)),
+          .covariance = floored(covariance_)};
+}
+
+double ProteinStatistics::evalue(double score, std::uint64_t query_length,
+                                 std::uint64_t subject_length) const {
+  if (space_.fixed) return gapped_.chance(score) * *space_.fixed;
+  const auto evalue_by = [&](const Moments& moments) {
+    const Moments::Side query = moments.side(query_length);
+    const Moments::Side subject = moments.side(subject_length);
+    const double area = query.room * subject.room + moments.covariance * query.fits * subject.fits;
+    return area * moments.per_cell * space_.letters / static_cast<double>(subject_length);
+  };
+  const bool is_usual = score >= 0 && score < UsualScores::kScores && score == static_cast<int>(score);
+  if (!is_usual) return evalue_by(moments_of(score));
+  return evalue_by(usual_->moments[static_cast<int>(score)].get([&] {
+    Moments moments = moments_of(score);
+    const double lengths =
+        std::clamp(moments.mean + kCertainFit * moments.deviation, 0.0, UsualScores::kLengths);
+    moments.sides.reserve(static_cast<std::size_t>(lengths));
+    for (std::uint64_t length = 0; length < static_cast<std::size_t>(lengths); ++length)
+      moments.sides.push_back(moments.side(length));
+    return moments;
+  }));
 }
 
 std::int32_t ProteinStatistics::lowest_score(double evalue, std::uint64_t query_length) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -32,6 +33,11 @@ class ProteinStatistics {
     double intercept = 0;
   };
 
+  struct Moments;
+  struct UsualScores;
+
+  [[nodiscard]] Moments moments_of(double score) const;
+
   GapCosts gaps_;
   ScoreScale gapped_;
   ScoreScale ungapped_;
@@ -39,6 +45,7 @@ class ProteinStatistics {
   Line variance_;
   Line covariance_;
   SearchSpace space_;
+  std::shared_ptr<const UsualScores> usual_;
 };
 
 }  // namespace shardblast

@@ -15,7 +15,11 @@ namespace shardblast {
 std::optional<ScoreScale> fit_ungapped_scale(const Substitution& matrix, Letters query,
                                              const std::optional<ScoreScale>& ceiling);
 
-/// The same, from the chance of each score from `lowest` up.
+/// The same, several times sooner, but K is only so close that score(bits) has the right whole part.
+std::optional<ScoreScale> estimate_ungapped_scale(const Substitution& matrix, Letters query,
+                                                  const std::optional<ScoreScale>& ceiling, double bits);
+
+/// As fit_ungapped_scale(), from the chance of each score from `lowest` up.
 std::optional<ScoreScale> fit_ungapped_scale(int lowest, std::span<const double> chances,
                                              const std::optional<ScoreScale>& ceiling);
 

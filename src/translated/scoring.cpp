@@ -57,8 +57,11 @@ std::int32_t TranslatedScoring::lowest_score(double evalue, std::uint64_t frame_
 
 std::optional<MeasuredFrame> TranslatedScoring::measure(const QueryFrame& frame) const {
   // Stops raise lambda, which would flatter the frames that do not code.
-  const std::optional<ScoreScale> fitted = fit_ungapped_scale(
-      protein.matrix, frame.scored, frame.frame == 0 ? std::nullopt : std::optional(ideal));
+  const auto ceiling = frame.frame == 0 ? std::nullopt : std::optional(ideal);
+  // With gaps, K serves only for the trigger.
+  const std::optional<ScoreScale> fitted =
+      has_gaps ? estimate_ungapped_scale(protein.matrix, frame.scored, ceiling, kTriggerBits)
+               : fit_ungapped_scale(protein.matrix, frame.scored, ceiling);
   if (!fitted || frame.real.size() < protein.seeds.word_size) return std::nullopt;
   MeasuredFrame measured{
       .letters = &frame, .rows = scored_rows(frame, protein.matrix.scores), .ungapped = ideal};
