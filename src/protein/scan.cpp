@@ -25,24 +25,45 @@ std::int32_t as_term(double nats, double lambda) {
 std::uint64_t take_all(std::span<const kernels::ScoredPair> pairs, std::size_t first,
                        std::span<const std::uint32_t> owners, const TakePair& take) {
   constexpr std::size_t kPairsPerBucket = 2048;
+  constexpr std::size_t kSlice = 1 << 14;  // which is sorted within the cache
   const std::size_t buckets = divide_up(pairs.size(), kPairsPerBucket);
   const std::uint64_t per_owner = (std::uint64_t{buckets} << 32) / (owners.back() + 1);
   const auto bucket_of = [&](const kernels::ScoredPair& pair) {
     return owners[first + pair.query] * per_owner >> 32;
   };
-  std::vector<std::uint32_t> starts(buckets + 1);
-  for (const kernels::ScoredPair& pair : pairs) ++starts[bucket_of(pair)];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  const auto sorted = std::make_unique_for_overwrite<kernels::ScoredPair[]>(pairs.size());
-  for (const kernels::ScoredPair& pair : pairs) (sorted[--starts[bucket_of(pair)]] = pair).query += first;
-
+  /// A slice's pairs by bucket, and where each bucket starts.
+  struct Sorted {
+    std::vector<std::uint16_t> order;
+    std::vector<std::uint16_t> starts;
+  };
+  std::vector<Sorted> slices(divide_up(pairs.size(), kSlice));
+  const auto sort_slice = [&](std::size_t number) {
+    const auto slice = pairs.subspan(number * kSlice, std::min(kSlice, pairs.size() - number * kSlice));
+    auto& [order, starts] = slices[number];
+    order.resize(slice.size());
+    starts.resize(buckets + 1);
+    for (const kernels::ScoredPair& pair : slice) ++starts[bucket_of(pair)];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (std::size_t at = 0; at < slice.size(); ++at)
+      order[--starts[bucket_of(slice[at])]] = static_cast<std::uint16_t>(at);
+  };
   std::atomic<std::uint64_t> taken = 0;
+  const auto take_bucket = [&](std::size_t bucket) {
+    std::uint64_t count = 0;
+    for (std::size_t number = 0; number < slices.size(); ++number) {
+      const auto& [order, starts] = slices[number];
+      for (std::size_t at = starts[bucket]; at < starts[bucket + 1]; ++at) {
+        kernels::ScoredPair pair = pairs[number * kSlice + order[at]];
+        pair.query += first;
+        count += static_cast<int>(take(pair));
+      }
+    }
+    taken += count;
+  };
   // The CPU back end calls with a lock held, so this thread must not take up its other tasks.
   tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(std::size_t{0}, buckets, [&](std::size_t bucket) {
-      taken +=
-          std::count_if(sorted.get() + starts[bucket], sorted.get() + starts[bucket + 1], std::cref(take));
-    });
+    tbb::parallel_for(std::size_t{0}, slices.size(), sort_slice);
+    tbb::parallel_for(std::size_t{0}, buckets, take_bucket);
   });
   return taken;
 }

@@ -3,9 +3,45 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <utility>
 
+#include "scoring/least_evalue.hpp"
+
 namespace shardblast {
+namespace {
+
+using HeldPart = Shortlist::HeldPart;
+
+void mark_parts_with_others(std::span<HeldPart> parts) {
+  const int bits = std::bit_width(parts.size()) + 2;
+  std::vector<std::uint32_t> firsts(std::size_t{1} << bits);  // a hash table of each subject's, from 1
+  for (std::uint32_t number = 0; HeldPart& part : parts) {
+    std::size_t slot = std::uint64_t{part.pair.subject} * 0x9E3779B97F4A7C15 >> (64 - bits);
+    while (firsts[slot] != 0 && parts[firsts[slot] - 1].pair.subject != part.pair.subject)
+      slot = (slot + 1) & (firsts.size() - 1);
+    ++number;
+    if (firsts[slot] == 0) {
+      firsts[slot] = number;
+    } else {
+      part.has_others = parts[firsts[slot] - 1].has_others = true;
+    }
+  }
+}
+
+/// A subject with one part and a higher E-value than this is behind `k` others.
+double evalue_to_beat(std::span<const HeldPart> parts, std::size_t k) {
+  if (parts.size() <= k) return HUGE_VAL;
+  std::vector<double> evalues(parts.size());
+  std::ranges::transform(parts, evalues.begin(),
+                         [](const HeldPart& part) { return part.has_others ? HUGE_VAL : part.evalue; });
+  const auto last = evalues.begin() + static_cast<std::ptrdiff_t>(k - 1);
+  std::ranges::nth_element(evalues, last);
+  return std::max(*last, kLeastEvalue);  // below that, scores decide
+}
+
+}  // namespace
 
 Shortlist::Shortlist(std::size_t queries, const Rules& rules, Join join)
     : rules_(rules), join_(std::move(join)), lists_(queries * scans()) {}
@@ -19,6 +55,34 @@ void Shortlist::add_part(std::size_t query, Candidate part, bool spans_pieces, M
   List& list = lists_[place_of(query, masking)];
   count_for(list) += part.bytes();
   (spans_pieces && !rules_.is_alone ? list.shared_parts : list.parts).push_back(std::move(part));
+}
+
+void Shortlist::hold(std::size_t query, const HeldPart& part, Masking masking) {
+  if (query >= queries()) return;
+  List& list = lists_[place_of(query, masking)];
+  const std::uint64_t before = list.held_bytes();
+  list.held.push_back(part);
+  if (list.held_bytes() > before) count_for(list) += list.held_bytes() - before;
+}
+
+void Shortlist::release_held(const std::function<Candidate(const HeldPart&)>& to_part) {
+  tbb::parallel_for(std::size_t{0}, lists_.size(), [&](std::size_t place) {
+    List& list = lists_[place];
+    if (list.held.empty()) return;
+    count_for(list) -= list.held_bytes();
+    std::vector<HeldPart> held = std::exchange(list.held, {});
+    mark_parts_with_others(held);
+    const double highest = evalue_to_beat(held, rules_.k);
+    std::erase_if(held, [&](const HeldPart& part) { return !part.has_others && part.evalue > highest; });
+    if (list.whole.empty()) list.whole.reserve(std::min(held.size(), 2 * rules_.k));
+    for (const HeldPart& part : held) {
+      if (part.has_others) {
+        count_for(list) += list.parts.emplace_back(to_part(part)).bytes();
+      } else {
+        add_whole(list, to_part(part));
+      }
+    }
+  });
 }
 
 std::optional<HitOrder> Shortlist::bar(std::size_t query) const {

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/protein_scan/contract.hpp"
 #include "search/candidate.hpp"
 
 namespace shardblast {
@@ -35,11 +36,20 @@ class Shortlist {
     Candidate candidate;
   };
 
+  /// A part in few bytes, of a subject whose other parts all come in the same scan.
+  struct HeldPart {
+    double evalue = 0;
+    kernels::ScoredPair pair{};
+    bool has_others = false;  ///< the shortlist's to find out
+  };
+
   Shortlist(std::size_t queries, const Rules& rules, Join join);
 
   void add(std::size_t query, Candidate candidate, Masking masking = Masking::kMasked);
   /// Some of what is known of a pair. If its record spans pieces, other ranks may know more.
   void add_part(std::size_t query, Candidate part, bool spans_pieces, Masking masking = Masking::kMasked);
+  /// Keeps a part until release_held().
+  void hold(std::size_t query, const HeldPart& part, Masking masking = Masking::kMasked);
   /// A key that `k` candidates have reached, once there is one.
   [[nodiscard]] std::optional<HitOrder> bar(std::size_t query) const;
 
@@ -48,6 +58,9 @@ class Shortlist {
 
   // These are for times when no thread adds.
 
+  /// Adds the held parts, but first drops those that cannot make the cut, which of reads is most. A
+  /// subject's only part must be what Join would make of it, and have no hope.
+  void release_held(const std::function<Candidate(const HeldPart&)>& to_part);
   /// Joins and adds the parts of the records before this one, but for those that other ranks share.
   void settle(std::uint64_t finished_before = UINT64_MAX);
   /// If the room is used up, gives up the later queries, which the search then scans again.
@@ -66,11 +79,14 @@ class Shortlist {
     std::vector<Candidate> whole;
     std::vector<Candidate> parts;
     std::vector<Candidate> shared_parts;
+    std::vector<HeldPart> held;
     std::size_t pruned_size = 0;
     std::optional<HitOrder> bar;
 
+    /// About what they may become.
+    [[nodiscard]] std::uint64_t held_bytes() const { return held.capacity() * sizeof(Candidate); }
     [[nodiscard]] std::uint64_t bytes() const {
-      return bytes_of(whole) + bytes_of(parts) + bytes_of(shared_parts);
+      return bytes_of(whole) + bytes_of(parts) + bytes_of(shared_parts) + held_bytes();
     }
   };
 

@@ -2,9 +2,11 @@
 // blastp -ungapped is the case of one frame on each side.
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_for_each.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "database/letters.hpp"
 #include "kernels/common/stopwatch.hpp"
@@ -50,6 +52,7 @@ class TranslatedBatch final : public PreparedBatch {
       frames_[number] = prepare_frames(queries[number], search.settings, search.scoring.query_code);
       if (!search.translates_queries) attach_profile(frames_[number].front(), queries[number], matrix);
     });
+    tiles_.reserve(queries.size() * (search.translates_queries ? kFrames.size() : 1));
     for (std::size_t number = 0; number < queries.size(); ++number) {
       for_each_scanned(
           frames_[number], search.settings, [&](const QueryFrame& frame, Letters letters, Masking masking) {
@@ -66,15 +69,18 @@ class TranslatedBatch final : public PreparedBatch {
       scanned_.queries[tile].lowest_score = lowest_scores.at(tiles_[tile].frame_residues);
   }
 
+  /// Reads have many small frames, and the next scan waits for this.
+  ~TranslatedBatch() override {
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_for(std::size_t{0}, frames_.size(),
+                        [&](std::size_t number) { std::exchange(frames_[number], {}); });
+    });
+  }
+
   void scan(const ScanContext& context, Shortlist& shortlist) override {
     context.for_each_slab([&](const LoadedSlab& slab) {
       if (search_.translates_subjects) return scan_bases(slab, context, shortlist);
-      scan_tiles({*slab.content, slab.size(), slab.plan->bytes()}, context, shortlist,
-                 [&](std::uint32_t subject) {
-                   return SubjectTile{
-                       slab.ordinal(subject), slab.length(subject), {0, 0, slab.length(subject)}, false};
-                 });
-      shortlist.settle();
+      scan_proteins(slab, context, shortlist);
     });
   }
 
@@ -122,11 +128,32 @@ class TranslatedBatch final : public PreparedBatch {
     }
   }
 
-  void scan_tiles(const ScannedSubjects& subjects, const ScanContext& context, Shortlist& shortlist,
-                  const auto& subject_tile) const {
+  void scan_proteins(const LoadedSlab& slab, const ScanContext& context, Shortlist& shortlist) const {
+    const bool is_filtered = search_.selection.checksum().has_value();
+    const auto hold = [&](const kernels::ScoredPair& pair) {
+      const QueryTile& query = tiles_[pair.query];
+      const double evalue =
+          search_.scoring.evalue(pair.score, query.frame_residues, slab.length(pair.subject));
+      if (evalue > search_.tile_evalue()) return false;
+      if (is_filtered && !search_.selection.contains(slab.ordinal(pair.subject))) return false;
+      shortlist.hold(scanned_.owners[pair.query], {evalue, pair}, query.masking);
+      return true;
+    };
+    search_.scan.scan(scanned_, {*slab.content, slab.size(), slab.plan->bytes()}, context, shortlist, hold);
+    shortlist.release_held([&](const Shortlist::HeldPart& part) {
+      const QueryTile& query = tiles_[part.pair.query];
+      const std::uint64_t length = slab.length(part.pair.subject);
+      return to_part({{query.range, {0, 0, length}, part.pair.score}, query.frame_residues, length},
+                     part.evalue, slab.ordinal(part.pair.subject));
+    });
+    shortlist.settle();
+  }
+
+  void scan_tiles(const SubjectTiles& subjects, const kernels::Slab& proteins, const ScanContext& context,
+                  Shortlist& shortlist) const {
     const auto take = [&](const kernels::ScoredPair& pair) {
       const QueryTile& query = tiles_[pair.query];
-      const SubjectTile subject = subject_tile(pair.subject);
+      const SubjectTile subject = subjects[pair.subject];
       const double evalue = search_.scoring.evalue(pair.score, query.frame_residues, subject.record_length);
       if (evalue > search_.tile_evalue() || !search_.selection.contains(subject.ordinal)) return false;
       const TilePair tiles{
@@ -135,7 +162,7 @@ class TranslatedBatch final : public PreparedBatch {
                          subject.spans_pieces, query.masking);
       return true;
     };
-    search_.scan.scan(scanned_, subjects, context, shortlist, take);
+    search_.scan.scan(scanned_, {proteins, subjects.size(), subjects.letters()}, context, shortlist, take);
   }
 
   void scan_bases(const LoadedSlab& slab, const ScanContext& context, Shortlist& shortlist) const {
@@ -147,8 +174,7 @@ class TranslatedBatch final : public PreparedBatch {
           const Stopwatch watch;
           context.backend.translate(subjects.translation(code), *slab.content, proteins);
           context.record.seconds.filter += watch.seconds();
-          scan_tiles({proteins, subjects.size(), subjects.letters()}, context, shortlist,
-                     [&](std::uint32_t subject) { return subjects[subject]; });
+          scan_tiles(subjects, proteins, context, shortlist);
           shortlist.settle(subjects.last_ordinal());
           context.poll();
         });
@@ -168,7 +194,7 @@ class TranslatedBatch final : public PreparedBatch {
       opened.length = opened.protein->letters().size();
       opened.masks = opened.protein->masks();
     }
-    for (const TilePair& pair : tile_pairs_of(candidate)) opened.regions.push_back(pair.region);
+    opened.regions = regions_of(candidate);
     return opened;
   }
 

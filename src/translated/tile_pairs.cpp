@@ -17,6 +17,14 @@ void transfer(auto& pair, auto&& archive) {
           pair.frame_residues, pair.record_length);
 }
 
+void for_each_tile_pair(const Candidate& candidate, const auto& visit) {
+  for (Archive<Unpacking> archive{{candidate.payload}}; !archive.bytes.empty();) {
+    TilePair pair;
+    transfer(pair, archive);
+    visit(pair);
+  }
+}
+
 /// How far apart tiles may lie, on a protein or on DNA, for sum statistics to join their HSPs.
 std::uint64_t reach_of(const TranslatedScoring& scoring, bool has_introns) {
   if (scoring.linking == Linking::kEven) return UINT64_MAX / 2;
@@ -67,15 +75,14 @@ Candidate to_part(const TilePair& pair, double evalue, std::uint64_t ordinal) {
   return part;
 }
 
-std::vector<TilePair> tile_pairs_of(const Candidate& candidate) {
-  std::vector<TilePair> pairs;
-  for (Archive<Unpacking> archive{{candidate.payload}}; !archive.bytes.empty();)
-    transfer(pairs.emplace_back(), archive);
-  std::ranges::sort(pairs, {}, [](const TilePair& pair) {
-    const auto& [query, subject, score] = pair.region;
+std::vector<Region> regions_of(const Candidate& candidate) {
+  std::vector<Region> regions;
+  for_each_tile_pair(candidate, [&](const TilePair& pair) { regions.push_back(pair.region); });
+  std::ranges::sort(regions, {}, [](const Region& region) {
+    const auto& [query, subject, score] = region;
     return std::tuple(query.frame, subject.frame, query.begin, subject.begin, score);
   });
-  return pairs;
+  return regions;
 }
 
 Candidate join_tile_pairs(std::span<const Candidate> parts, const TranslatedScoring& scoring) {
@@ -83,7 +90,9 @@ Candidate join_tile_pairs(std::span<const Candidate> parts, const TranslatedScor
   Candidate joined{.key = std::ranges::min_element(parts, {}, &Candidate::key)->key};
   for (const Candidate& part : parts) joined.payload += part.payload;
   joined.payload.shrink_to_fit();
-  const std::vector<TilePair> pairs = tile_pairs_of(joined);
+  std::vector<TilePair> pairs;
+  pairs.reserve(parts.size());
+  for_each_tile_pair(joined, [&](const TilePair& pair) { pairs.push_back(pair); });
   if (const std::int64_t most = best_sum(pairs, scoring); most > joined.key.score()) {
     const std::uint64_t frame_residues =
         std::ranges::min(pairs, {}, &TilePair::frame_residues).frame_residues;

@@ -24,6 +24,6 @@ struct TilePair {
 Candidate to_part(const TilePair& pair, double evalue, std::uint64_t ordinal);
 Candidate join_tile_pairs(std::span<const Candidate> parts, const TranslatedScoring& scoring);
 /// In an order that depends only on their content.
-std::vector<TilePair> tile_pairs_of(const Candidate& candidate);
+std::vector<Region> regions_of(const Candidate& candidate);
 
 }  // namespace shardblast

@@ -32,7 +32,7 @@ class TilePairs : public ::testing::Test {
     std::vector<std::uint64_t> records;
     const CandidateLists kept = first_cut(list, world, merger);
     for (const Candidate& each : kept.at(0))
-      records.insert(records.end(), tile_pairs_of(each).size(), each.ordinal());
+      records.insert(records.end(), regions_of(each).size(), each.ordinal());
     std::ranges::sort(records);
     return records;
   }
@@ -95,6 +95,29 @@ TEST_F(TilePairs, KeepsTheSameHoweverItIsPruned) {
       }
     }
     ASSERT_EQ(finish(pruned), finish(whole));
+  }
+}
+
+/// Scores tie often, and in every other round they are so high that the E-values all do.
+TEST_F(TilePairs, KeepsTheSameOfPartsThatWereHeld) {
+  RandomSequences random(4);
+  const auto part_of = [&](const Shortlist::HeldPart& held) {
+    return hit(held.pair.subject, held.pair.query, held.pair.score);
+  };
+  for (int round = 0; round < 50; ++round) {
+    Shortlist added = shortlist(5);
+    Shortlist held = shortlist(5);
+    for (std::uint32_t tile = 0; tile < 3; ++tile) {
+      for (std::uint32_t record = 0; record < 80; ++record) {
+        if (random.below(5) > 0) continue;
+        const auto score = static_cast<std::int32_t>(round % 2 * 2000 + 10 * random.between(4, 20));
+        const Shortlist::HeldPart part{scoring.evalue(score, kResidues, kBases), {tile, record, score}};
+        added.add_part(0, part_of(part), false);
+        held.hold(0, part);
+      }
+    }
+    held.release_held(part_of);
+    ASSERT_EQ(finish(held), finish(added));
   }
 }
 
