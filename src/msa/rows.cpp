@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <deque>
 #include <map>
-#include <ranges>
 #include <utility>
 
 #include "database/names/headers.hpp"
@@ -17,6 +18,59 @@ namespace {
 
 /// A paired row that is wrong misleads more than one that is missing.
 constexpr double kPairingEvalue = 1e-3;
+
+/// Some rows side by side, so that another is compared with all at once.
+class RowBlock {
+ public:
+  explicit RowBlock(std::size_t columns) : cells_((columns + kAtOnce) * kLanes, kAbsent) {}
+
+  [[nodiscard]] bool is_full() const { return rows_ == kLanes; }
+  void add(const StackRow& row) {
+    for (std::size_t at = 0; at < row.cells.size(); ++at)
+      cells_[(row.begin + at) * kLanes + rows_] = row.cells[at];
+    ++rows_;
+  }
+
+  /// Whether one of them has more than this percentage of the row's cells.
+  [[nodiscard]] bool has_like(const StackRow& row, double identity) const {
+    const auto length = static_cast<std::int32_t>(row.cells.size());
+    const auto most_same = static_cast<std::int32_t>(identity * length / 100);
+    std::array<std::int32_t, kLanes> same{};
+    std::int32_t highest = 0;
+    for (std::int32_t done = 0; highest + std::max(0, length - done) > most_same; done += kAtOnce) {
+      if (done >= length) return true;
+      const Counts more = count_same(row, done);
+      for (std::size_t lane = 0; lane < kLanes; ++lane) highest = std::max(highest, same[lane] += more[lane]);
+    }
+    return false;
+  }
+
+ private:
+  static constexpr std::size_t kLanes = 128;
+  static constexpr std::size_t kAtOnce = 64;  ///< columns
+  using Counts = std::array<std::uint8_t, kLanes>;
+
+  [[nodiscard]] Counts count_same(const StackRow& row, std::size_t first) const {
+    constexpr std::size_t kUnrolled = 8;  // then the compiler makes vectors of the lanes
+    std::array<Letter, kAtOnce> wanted{};
+    wanted.fill(kAbsent + 1);  // which matches nothing
+    std::copy_n(&row.cells[first], std::min(kAtOnce, row.cells.size() - first), wanted.begin());
+    const Letter* held = &cells_[(row.begin + first) * kLanes];
+    Counts counts{};
+    for (std::size_t at = 0; at < kAtOnce; at += kUnrolled) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        std::uint8_t count = counts[lane];
+        for (std::size_t next = 0; next < kUnrolled; ++next)
+          count += static_cast<std::uint8_t>(held[(at + next) * kLanes + lane] == wanted[at + next]);
+        counts[lane] = count;
+      }
+    }
+    return counts;
+  }
+
+  std::vector<Letter> cells_;  ///< column after column
+  std::size_t rows_ = 0;
+};
 
 }  // namespace
 
@@ -67,21 +121,24 @@ std::vector<MsaRow> rows_of(std::span<const Candidate> hits, double evalue, cons
 }
 
 std::vector<const MsaRow*> thin(Letters query, std::span<const MsaRow> rows, double max_identity) {
+  struct Waiting {
+    const MsaRow* row;
+    StackRow stacked;
+  };
+  std::deque<Waiting> waiting;
+  for (const MsaRow& row : rows) waiting.push_back({&row, stack_hsps({&row.hsp, 1})});
   std::vector<const MsaRow*> kept;
-  Stack stack{{.cells = {query.begin(), query.end()}}};
-  for (const MsaRow& row : rows) {
-    StackRow own = stack_hsps({&row.hsp, 1});
-    const auto length = std::ssize(own.cells);
-    const auto fewest_same = static_cast<std::int64_t>(max_identity * static_cast<double>(length) / 100) + 1;
-    const auto differs = [&](const StackRow& other) {
-      const Interval both{std::max(own.begin, other.begin), std::min(own.end(), other.end())};
-      return both.end <= both.begin ||
-             differ_in_more(own, other, both, static_cast<std::int64_t>(both.end - both.begin) - fewest_same);
-    };
-    // Its like is mostly among the last.
-    if (!std::ranges::all_of(stack | std::views::reverse, differs)) continue;
-    stack.push_back(std::move(own));
-    kept.push_back(&row);
+  RowBlock block(query.size());
+  block.add({.cells = {query.begin(), query.end()}});
+  const auto is_like_one = [&](const Waiting& each) { return block.has_like(each.stacked, max_identity); };
+  for (; !waiting.empty(); block = RowBlock(query.size())) {
+    for (; !waiting.empty() && !block.is_full(); waiting.pop_front()) {
+      if (is_like_one(waiting.front())) continue;
+      block.add(waiting.front().stacked);
+      kept.push_back(waiting.front().row);
+    }
+    // All later rows meet the block while it is in the cache.
+    std::erase_if(waiting, is_like_one);
   }
   return kept;
 }

@@ -11,9 +11,7 @@ struct Run {
   Interval columns;
   const Letter* cells;
 
-  [[nodiscard]] std::span<const Letter> within(Interval block) const {
-    return {cells + (block.begin - columns.begin), block.end - block.begin};
-  }
+  [[nodiscard]] const Letter* from(std::size_t column) const { return cells + (column - columns.begin); }
 };
 
 /// The rows that are present in a column, as a sweep moves along the query. Their counts are kept up to date,
@@ -42,12 +40,18 @@ class Sweep {
     for (const Run& run : present_)
       block = {std::max(block.begin, run.columns.begin), std::min(block.end, run.columns.end)};
     survey(block);
-    weights_.clear();
-    for (const Run& run : present_) {
-      const std::span<const Letter> cells = run.within(block);
-      double weight = 0;
-      for (std::size_t at = 0; at < cells.size(); ++at) weight += shares_[at][cells[at]];
-      weights_.push_back(weight);
+    weights_.resize(present_.size());
+    constexpr std::size_t kAtOnce = 4;  // one sum would wait for each addition
+    for (std::size_t first = 0; first < present_.size(); first += kAtOnce) {
+      const std::size_t count = std::min(kAtOnce, present_.size() - first);
+      std::array<const Letter*, kAtOnce> cells{};
+      for (std::size_t row = 0; row < kAtOnce; ++row)
+        cells[row] = present_[first + std::min(row, count - 1)].from(block.begin);
+      std::array<double, kAtOnce> sums{};
+      for (std::size_t at = 0; at < block.end - block.begin; ++at) {
+        for (std::size_t row = 0; row < kAtOnce; ++row) sums[row] += shares_[at][cells[row][at]];
+      }
+      std::copy_n(sums.begin(), count, &weights_[first]);
     }
     const double sum = std::accumulate(weights_.begin(), weights_.end(), 0.0);
     for (double& weight : weights_) weight /= sum;
@@ -56,7 +60,7 @@ class Sweep {
   [[nodiscard]] StackColumn observe(std::size_t at) const {
     StackColumn column = shared_;
     for (std::size_t row = 0; row < present_.size(); ++row)
-      column.weights[present_[row].cells[at - present_[row].columns.begin]] += weights_[row];
+      column.weights[*present_[row].from(at)] += weights_[row];
     return column;
   }
 

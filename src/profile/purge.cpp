@@ -35,6 +35,22 @@ void purge_stretch(const StackRow& earlier, StackRow& later, Interval stretch, d
     later.cells[column - later.begin] = kAbsent;
 }
 
+/// Whether two rows differ in more than `most` of these columns, which must lie within both.
+bool differ_in_more(const StackRow& a, const StackRow& b, Interval columns, std::int64_t most) {
+  constexpr std::size_t kAtOnce = 32;  // most pairs need no more, and the compiler makes vectors of them
+  if (columns.begin >= columns.end) return most < 0;
+  const Letter* first = &a.cells[columns.begin - a.begin];
+  const Letter* second = &b.cells[columns.begin - b.begin];
+  std::size_t left = columns.end - columns.begin;
+  for (; left >= kAtOnce && most >= 0; left -= kAtOnce, first += kAtOnce, second += kAtOnce) {
+    std::uint8_t count = 0;
+    for (std::size_t at = 0; at < kAtOnce; ++at) count += static_cast<std::uint8_t>(first[at] != second[at]);
+    most -= count;
+  }
+  for (std::size_t at = 0; at < left && most >= 0; ++at) most -= static_cast<int>(first[at] != second[at]);
+  return most < 0;
+}
+
 bool surely_differ(const Purged& a, const Purged& b, Interval stretch) {
   const std::uint64_t begin = std::max({stretch.begin, a.row->begin, b.row->begin});
   const std::uint64_t end = std::max(begin, std::min({stretch.end, a.row->end(), b.row->end()}));

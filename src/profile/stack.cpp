@@ -43,19 +43,4 @@ StackRow stack_hsps(std::span<const Hsp> hsps) {
   return row;
 }
 
-bool differ_in_more(const StackRow& a, const StackRow& b, Interval columns, std::int64_t most) {
-  constexpr std::size_t kAtOnce = 32;  // most pairs need no more, and the compiler makes vectors of them
-  if (columns.begin >= columns.end) return most < 0;
-  const Letter* first = &a.cells[columns.begin - a.begin];
-  const Letter* second = &b.cells[columns.begin - b.begin];
-  std::size_t left = columns.end - columns.begin;
-  for (; left >= kAtOnce && most >= 0; left -= kAtOnce, first += kAtOnce, second += kAtOnce) {
-    std::uint8_t count = 0;
-    for (std::size_t at = 0; at < kAtOnce; ++at) count += static_cast<std::uint8_t>(first[at] != second[at]);
-    most -= count;
-  }
-  for (std::size_t at = 0; at < left && most >= 0; ++at) most -= static_cast<int>(first[at] != second[at]);
-  return most < 0;
-}
-
 }  // namespace shardblast

@@ -37,7 +37,4 @@ Letter cell_of(char symbol);
 /// Of one or more HSPs with their rows. Where they overlap, the earlier one keeps the cell.
 StackRow stack_hsps(std::span<const Hsp> hsps);
 
-/// Whether two rows differ in more than `most` of these columns, which must lie within both.
-bool differ_in_more(const StackRow& a, const StackRow& b, Interval columns, std::int64_t most);
-
 }  // namespace shardblast

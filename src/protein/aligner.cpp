@@ -58,6 +58,11 @@ void keep_significant(StrandPair& pair, const ProteinScoring& scoring, double ev
   std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > evalue; });
 }
 
+void sort_by_evalue(FramedAlignments& alignments) {
+  if (!std::ranges::is_sorted(alignments, {}, &FramedAlignment::evalue))
+    std::ranges::stable_sort(alignments, {}, &FramedAlignment::evalue);
+}
+
 /// Corrects E-values for bias, and judges the doubtful alignments by their sums of paths, outside the
 /// subject's regions of low complexity. Only the best can gain by that, as another's sum might count the same
 /// paths.
@@ -66,20 +71,22 @@ void keep_by_sums(StrandPair& pair, const ForwardModel& model, const ProteinScor
   keep_significant(pair, scoring, scoring.first_pass_evalue);
   const ProteinSubject& subject = *pair.subject->protein();
   for (FramedAlignment& a : pair.alignments) a.evalue *= model.bias(a, subject.letters());
-  std::ranges::stable_sort(pair.alignments, {}, &FramedAlignment::evalue);
+  sort_by_evalue(pair.alignments);
   for (FramedAlignment& a : pair.alignments) {
     if (a.evalue > scoring.first_pass_evalue) break;
     const Letters masked = subject.seg_masked().letters();
     const auto part = [&](Letters all) {
       return all.subspan(a.begin.subject, a.end.subject - a.begin.subject);
     };
-    const bool may_gain = &a == &pair.alignments.front() && a.evalue > kBeyondDoubt;
-    if (!may_gain && std::ranges::equal(part(masked), part(subject.letters()))) continue;
-    const double by_sum = model.evalue(a, masked, scoring.statistics.letters());
-    if (may_gain || by_sum > std::max(a.evalue, kBeyondDoubt)) a.evalue = by_sum;
+    const double letters = scoring.statistics.letters();
+    if (&a == &pair.alignments.front() && a.evalue > kBeyondDoubt) {
+      a.evalue = model.evalue(a, masked, letters);
+    } else if (!std::ranges::equal(part(masked), part(subject.letters()))) {
+      a.evalue = model.evalue_above(std::max(a.evalue, kBeyondDoubt), a, masked, letters).value_or(a.evalue);
+    }
   }
   std::erase_if(pair.alignments, [&](const FramedAlignment& a) { return a.evalue > scoring.evalue; });
-  std::ranges::stable_sort(pair.alignments, {}, &FramedAlignment::evalue);
+  sort_by_evalue(pair.alignments);
 }
 
 }  // namespace

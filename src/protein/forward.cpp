@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace shardblast {
 namespace {
@@ -54,11 +55,45 @@ double ForwardModel::bias(const Alignment& alignment, Letters subject) const {
 
 double ForwardModel::evalue(const Alignment& alignment, Letters subject, double letters) const {
   constexpr double kLowestEvalue = 1e-20;
-  // The odds have a mean of 1. So by renewal theory, a sum of z or more starts in a cell with the chance
-  // 1 / (kNatsPerPair z).
-  const double by_chance =
-      bias(alignment, subject) * static_cast<double>(odds_.size()) * letters / kNatsPerPair;
+  const double by_chance = sum_by_chance(alignment, subject, letters);
+  return by_chance / sum_in_band(alignment, subject, by_chance / kLowestEvalue);
+}
 
+std::optional<double> ForwardModel::evalue_above(double limit, const Alignment& alignment, Letters subject,
+                                                 double letters) const {
+  const double by_chance = sum_by_chance(alignment, subject, letters);
+  const double enough = by_chance / limit;
+  if (sum_on_path(alignment, subject, enough) >= enough) return std::nullopt;
+  const double sum = sum_in_band(alignment, subject, enough);
+  return sum < enough ? std::optional(by_chance / sum) : std::nullopt;
+}
+
+/// The odds have a mean of 1. So by renewal theory, a sum of z or more starts in a cell with the chance
+/// 1 / (kNatsPerPair z).
+double ForwardModel::sum_by_chance(const Alignment& alignment, Letters subject, double letters) const {
+  return bias(alignment, subject) * static_cast<double>(odds_.size()) * letters / kNatsPerPair;
+}
+
+double ForwardModel::sum_on_path(const Alignment& alignment, Letters subject, double enough) const {
+  double total = 1;
+  double paired = 0;
+  double to_pair = 0;
+  walk(alignment, [&](Point at, const kernels::Run& run) {
+    if (run.step != kernels::Step::kPair) {
+      to_pair = (1 - kGoesOn) * kOpens * std::exchange(paired, 0);
+      for (std::uint32_t offset = 1; offset < run.length; ++offset) to_pair *= kGoesOn;
+      return;
+    }
+    for (std::uint32_t offset = 0; offset < run.length && total < enough; ++offset) {
+      paired = odds_[at.query + offset][subject[at.subject + offset]] * (1 + to_pair);
+      to_pair = (1 - 2 * kOpens) * paired;
+      total += paired;
+    }
+  });
+  return total;
+}
+
+double ForwardModel::sum_in_band(const Alignment& alignment, Letters subject, double enough) const {
   std::int64_t lowest = INT64_MAX;
   std::int64_t highest = INT64_MIN;
   walk(alignment, [&](Point at, const kernels::Run&) {
@@ -76,7 +111,7 @@ double ForwardModel::evalue(const Alignment& alignment, Letters subject, double 
   std::vector<double> to_pair(width + 1);
   std::vector<double> to_skip(width + 1);
   double total = 1;
-  for (std::int64_t row = first; row < end && total * kLowestEvalue < by_chance; ++row) {
+  for (std::int64_t row = first; row < end && total < enough; ++row) {
     const auto& odds = odds_[row];
     double inserted = 0;
     const std::int64_t past = std::min(width, std::ssize(subject) - row - lowest);
@@ -89,7 +124,7 @@ double ForwardModel::evalue(const Alignment& alignment, Letters subject, double 
       total += paired;
     }
   }
-  return by_chance / total;
+  return total;
 }
 
 }  // namespace shardblast

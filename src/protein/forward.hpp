@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "align/alignment.hpp"
@@ -19,8 +20,18 @@ class ForwardModel {
   [[nodiscard]] double bias(const Alignment& alignment, Letters subject) const;
   /// By the sum, less the bias, in a database of this many letters. The sum stops once that is below 1e-20.
   [[nodiscard]] double evalue(const Alignment& alignment, Letters subject, double letters) const;
+  /// The same, if it is above `limit`. That is mostly settled without the sum.
+  [[nodiscard]] std::optional<double> evalue_above(double limit, const Alignment& alignment, Letters subject,
+                                                   double letters) const;
 
  private:
+  /// The sum at which the E-value is 1.
+  [[nodiscard]] double sum_by_chance(const Alignment& alignment, Letters subject, double letters) const;
+  /// Over the paths in a band around the alignment. It stops after the row in which it reaches `enough`.
+  [[nodiscard]] double sum_in_band(const Alignment& alignment, Letters subject, double enough) const;
+  /// Over those of them that are part of the alignment. It stops as soon as it reaches `enough`.
+  [[nodiscard]] double sum_on_path(const Alignment& alignment, Letters subject, double enough) const;
+
   /// Of each position: a letter's chance there over its chance anywhere.
   std::vector<std::array<float, kMatrixSize>> odds_;
 };
