@@ -1,27 +1,49 @@
 #include "output/numbers.hpp"
 
-#include <fmt/format.h>
-
+#include <array>
+#include <charconv>
 #include <cstdint>
 
 namespace shardblast {
+namespace {
+
+/// Several times faster than fmt.
+std::string printed(double number, std::chars_format format, int decimals) {
+  std::array<char, 400> text;  // for the largest double
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number, format, decimals).ptr};
+}
+
+std::string with_exponent(double number, int decimals) {
+  return printed(number, std::chars_format::scientific, decimals);
+}
+
+std::string padded_to(std::size_t width, std::string text) {
+  if (text.size() < width) text.insert(0, width - text.size(), ' ');
+  return text;
+}
+
+}  // namespace
+
+std::string with_decimals(double number, int decimals) {
+  return printed(number, std::chars_format::fixed, decimals);
+}
 
 std::string format_evalue(double evalue) {
   if (reported_evalue(evalue) == 0) return "0.0";
-  if (evalue < 0.0009) return fmt::format("{:.2e}", evalue);
-  if (evalue < 0.1) return fmt::format("{:.3f}", evalue);
-  if (evalue < 1) return fmt::format("{:.2f}", evalue);
-  return evalue < 10 ? fmt::format("{:.1f}", evalue) : fmt::format("{:.0f}", evalue);
+  if (evalue < 0.0009) return with_exponent(evalue, 2);
+  if (evalue < 0.1) return with_decimals(evalue, 3);
+  if (evalue < 1) return with_decimals(evalue, 2);
+  return with_decimals(evalue, evalue < 10 ? 1 : 0);
 }
 
 std::string format_short_evalue(double evalue) {
-  return reported_evalue(evalue) > 0 && evalue < 0.0009 ? fmt::format("{:.0e}", evalue)
-                                                        : format_evalue(evalue);
+  return reported_evalue(evalue) > 0 && evalue < 0.0009 ? with_exponent(evalue, 0) : format_evalue(evalue);
 }
 
 std::string format_bit_score(double bits) {
-  if (bits > 99999) return fmt::format("{:.3e}", bits);
-  return bits > 99.9 ? fmt::format("{:3}", static_cast<std::int64_t>(bits)) : fmt::format("{:4.1f}", bits);
+  if (bits > 99999) return with_exponent(bits, 3);
+  return bits > 99.9 ? padded_to(3, std::to_string(static_cast<std::int64_t>(bits)))
+                     : padded_to(4, with_decimals(bits, 1));
 }
 
 std::string with_commas(std::uint64_t number) {

@@ -10,6 +10,9 @@ namespace shardblast {
 
 inline double reported_evalue(double evalue) { return evalue < kLeastEvalue ? 0 : evalue; }
 
+/// As printf's %.*f.
+std::string with_decimals(double number, int decimals);
+
 std::string format_evalue(double evalue);
 /// With one digit in place of three, for the pairwise report.
 std::string format_short_evalue(double evalue);

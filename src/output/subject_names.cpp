@@ -129,6 +129,10 @@ SubjectNames name_subject(const SearchSummary& search, const Hit& hit) {
   return names;
 }
 
+std::string_view plain_id(const SearchSummary& search, const Hit& hit) {
+  return has_parsed_ids(search, hit.ordinal) ? std::string_view() : identifier(hit.title);
+}
+
 std::vector<HeaderNames> name_headers(const SearchSummary& search, const Hit& hit) {
   const Database& database = *search.database;
   const Description taxa = (database.features_of(hit.ordinal) & kHasTaxa) != 0

@@ -46,6 +46,9 @@ struct SubjectNames {
 /// Needs only the hit's ordinal and title. Safe from many threads.
 SubjectNames name_subject(const SearchSummary& search, const Hit& hit);
 
+/// The title's first word, where that serves for every identifier and accession; else empty.
+std::string_view plain_id(const SearchSummary& search, const Hit& hit);
+
 /// As XML and JSON give it.
 inline std::string hit_accession(const SeqId& id) {
   return id.text.starts_with("gnl|") ? id.name : id.accession;

@@ -42,7 +42,7 @@ class TabularFormat final : public Format {
     if (result.hits.empty()) return;
     const QueryNames query_names = name_query(search_, result);
     for (const Hit& hit : result.hits) {
-      HitFacts facts{search_, result, query_names, hit, name_subject(search_, hit)};
+      HitFacts facts{search_, result, query_names, hit};
       for (const Hsp& hsp : hit.hsps) {
         for (const Column* column : columns_) {
           if (column != columns_.front()) text += delimiter_;

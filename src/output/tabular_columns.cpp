@@ -8,6 +8,7 @@
 
 #include "output/coverage.hpp"
 #include "output/numbers.hpp"
+#include "output/titles.hpp"
 #include "support/text.hpp"
 
 namespace shardblast {
@@ -20,7 +21,15 @@ std::string number(HitFacts& /*facts*/, const Hsp& hsp) {
 
 template <auto Member>
 std::string subject(HitFacts& facts, const Hsp& /*hsp*/) {
-  return facts.names.*Member;
+  if (!facts.names) facts.names = name_subject(facts.search, facts.hit);
+  return (*facts.names).*Member;
+}
+
+/// Most tables need no other name.
+template <auto Member>
+std::string subject_id(HitFacts& facts, const Hsp& hsp) {
+  const std::string_view id = plain_id(facts.search, facts.hit);
+  return id.empty() ? subject<Member>(facts, hsp) : one_line(id);
 }
 
 template <auto Member>
@@ -86,13 +95,13 @@ constexpr auto kColumns = std::to_array<Column>({
     {"qacc", "query acc.", query<&QueryNames::acc>},
     {"qaccver", "query acc.ver", query<&QueryNames::accver>},
     {"qlen", "query length", [](HitFacts& facts, const Hsp&) { return std::to_string(query_length(facts)); }},
-    {"sseqid", "subject id", subject<&SubjectNames::seqid>},
-    {"sallseqid", "subject ids", subject<&SubjectNames::allseqid>},
+    {"sseqid", "subject id", subject_id<&SubjectNames::seqid>},
+    {"sallseqid", "subject ids", subject_id<&SubjectNames::allseqid>},
     {"sgi", "subject gi", subject<&SubjectNames::gi>},
     {"sallgi", "subject gis", subject<&SubjectNames::allgi>},
-    {"sacc", "subject acc.", subject<&SubjectNames::acc>},
-    {"saccver", "subject acc.ver", subject<&SubjectNames::accver>},
-    {"sallacc", "subject accs.", subject<&SubjectNames::allacc>},
+    {"sacc", "subject acc.", subject_id<&SubjectNames::acc>},
+    {"saccver", "subject acc.ver", subject_id<&SubjectNames::accver>},
+    {"sallacc", "subject accs.", subject_id<&SubjectNames::allacc>},
     {"slen", "subject length", [](HitFacts& facts, const Hsp&) { return std::to_string(facts.hit.length); }},
     {"qstart", "q. start", number<&Hsp::query_start>},
     {"qend", "q. end", number<&Hsp::query_end>},
@@ -105,7 +114,7 @@ constexpr auto kColumns = std::to_array<Column>({
     {"score", "score", number<&Hsp::score>},
     {"length", "alignment length", number<&Hsp::length>},
     {"pident", "% identity",
-     [](HitFacts&, const Hsp& hsp) { return fmt::format("{:.3f}", percent(hsp.identities, hsp.length)); }},
+     [](HitFacts&, const Hsp& hsp) { return with_decimals(percent(hsp.identities, hsp.length), 3); }},
     {"nident", "identical", number<&Hsp::identities>},
     {"mismatch", "mismatches",
      [](HitFacts&, const Hsp& hsp) { return std::to_string(hsp.length - hsp.identities - hsp.gaps); }},
@@ -113,7 +122,7 @@ constexpr auto kColumns = std::to_array<Column>({
     {"gapopen", "gap opens", number<&Hsp::gap_opens>},
     {"gaps", "gaps", number<&Hsp::gaps>},
     {"ppos", "% positives",
-     [](HitFacts&, const Hsp& hsp) { return fmt::format("{:.2f}", percent(hsp.positives, hsp.length)); }},
+     [](HitFacts&, const Hsp& hsp) { return with_decimals(percent(hsp.positives, hsp.length), 2); }},
     {"frames", "query/sbjct frames",
      [](HitFacts&, const Hsp& hsp) { return fmt::format("{}/{}", hsp.query_frame, hsp.subject_frame); }},
     {"qframe", "query frame", number<&Hsp::query_frame>},

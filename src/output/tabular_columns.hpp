@@ -17,8 +17,8 @@ struct HitFacts {
   const QueryReport& query;
   const QueryNames& query_names;
   const Hit& hit;
-  SubjectNames names;
-  /// Kept from their first use, since they depend on all the HSPs.
+  /// These are kept from their first use.
+  std::optional<SubjectNames> names;
   std::optional<std::uint64_t> covered;
   std::optional<std::uint64_t> uniquely_covered;
 };

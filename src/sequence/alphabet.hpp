@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
@@ -36,7 +37,8 @@ void mask(std::span<Letter> letters, const std::vector<Interval>& regions, Lette
 
 /// A header's first word. In nr, Ctrl-A joins the headers of identical sequences.
 inline std::string_view identifier(std::string_view title) {
-  return title.substr(0, title.find_first_of(" \t\1"));
+  return {title.begin(),
+          std::ranges::find_if(title, [](char c) { return c == ' ' || c == '\t' || c == '\1'; })};
 }
 
 }  // namespace shardblast
