@@ -1,6 +1,6 @@
 #include "align/describe.hpp"
 
-#include "sequence/alphabet.hpp"
+#include <algorithm>
 
 namespace shardblast {
 
@@ -17,8 +17,10 @@ Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_vie
           .query_end = alignment.end.query,
           .subject_start = alignment.begin.subject + 1,
           .subject_end = alignment.end.subject};
+  for (const kernels::Run& run : alignment.path) hsp.length += run.length;
+  if (!symbols.empty()) hsp.query_row = hsp.subject_row = std::string(hsp.length, '-');
+  std::ptrdiff_t column = 0;
   walk(alignment, [&](Point at, const kernels::Run& run) {
-    hsp.length += run.length;
     if (run.step == Step::kPair) {
       std::uint32_t identities = 0;
       std::uint32_t positives = 0;
@@ -35,12 +37,13 @@ Hsp describe(const Alignment& alignment, const Pairing& pairing, std::string_vie
       ++hsp.gap_opens;
     }
     if (symbols.empty()) return;
-    const auto row = [&](Letters letters, std::uint64_t start, Step absent) {
-      return run.step == absent ? std::string(run.length, '-')
-                                : decode(letters.subspan(start, run.length), symbols);
+    const auto spell = [&](Letters letters, std::uint64_t start, std::string& row) {
+      std::ranges::transform(letters.subspan(start, run.length), row.begin() + column,
+                             [symbols](Letter letter) { return symbols[letter]; });
     };
-    hsp.query_row += row(pairing.query, at.query, Step::kSubjectOnly);
-    hsp.subject_row += row(pairing.subject, at.subject, Step::kQueryOnly);
+    if (run.step != Step::kSubjectOnly) spell(pairing.query, at.query, hsp.query_row);
+    if (run.step != Step::kQueryOnly) spell(pairing.subject, at.subject, hsp.subject_row);
+    column += run.length;
   });
   return hsp;
 }

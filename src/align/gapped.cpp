@@ -1,6 +1,7 @@
 #include "align/gapped.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <utility>
 
@@ -62,18 +63,23 @@ Point choose_anchor(const Alignment& alignment, const Profile& query, Letters su
 
 AnchorChoice choose_anchor(const Profile& query, Point begin, Letters run) {
   constexpr std::size_t kStretch = 11;
-  const auto score = [&](std::size_t at) { return query[begin.query + at][run[at]]; };
+  const Profile part = query.part(begin.query, run.size());
+  const std::size_t first = std::min(run.size(), kStretch);
+  std::array<std::int32_t, 16> recent{};
+  const auto score = [&](std::size_t at) { return recent[at % recent.size()] = part[at][run[at]]; };
+  // The highest sum, and of equals the first, without a branch that could not be predicted.
+  const auto rated = [](std::int64_t sum, std::size_t middle) {
+    return sum << 32 | ~static_cast<std::uint32_t>(middle);
+  };
   std::int32_t sum = 0;
-  for (std::size_t at = 0; at < std::min(run.size(), kStretch); ++at) sum += score(at);
-  std::int32_t best = sum;
-  std::size_t offset = std::min(run.size(), kStretch) / 2;
+  for (std::size_t at = 0; at < first; ++at) sum += score(at);
+  std::int64_t best = rated(sum, first / 2);
   for (std::size_t at = kStretch; at < run.size(); ++at) {
-    sum += score(at) - score(at - kStretch);
-    offset ^=
-        (offset ^ (at - kStretch / 2)) & -static_cast<std::size_t>(sum > best);  // which cannot be predicted
-    best = std::max(best, sum);
+    sum += score(at) - recent[(at - kStretch) % recent.size()];
+    best = std::max(best, rated(sum, at - kStretch / 2));
   }
-  return {{begin.query + offset, begin.subject + offset}, best};
+  const std::uint32_t offset = ~static_cast<std::uint32_t>(best);
+  return {{begin.query + offset, begin.subject + offset}, static_cast<std::int32_t>(best >> 32)};
 }
 
 }  // namespace shardblast

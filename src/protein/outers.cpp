@@ -15,7 +15,7 @@ void Outers::reset(std::size_t starts, std::uint64_t subject_origin) {
   subject_origin_ = subject_origin;
   blocks_.clear();
   count_ = 0;
-  next_blocks_.assign(starts, 0);
+  starts_ = starts;
 }
 
 Outers::Measures Outers::measures_of(const Alignment& alignment) const {
@@ -34,6 +34,7 @@ void Outers::add(const Alignment& found) {
   std::array<std::int32_t*, 2> rivals{};
   for (Block& block : blocks_) {
     int meets = 0;
+#pragma GCC unroll 1  // unrolled, it is not vectorized
     for (std::size_t lane = 0; lane < kLanes; ++lane)
       meets |= static_cast<int>(block[kQueryEnd][lane] == own[kQueryEnd]) |
                static_cast<int>(block[kQueryBegin][lane] == own[kQueryBegin]);
@@ -51,6 +52,7 @@ void Outers::add(const Alignment& found) {
   for (std::int32_t* score : rivals) {
     if (score != nullptr) *score = kDropped;
   }
+  if (count_ == 0) next_blocks_.assign(starts_, 0);
   if (count_ % kLanes == 0) blocks_.emplace_back()[kScore].fill(kDropped);
   for (std::size_t measure = 0; measure < own.size(); ++measure)
     blocks_.back()[measure][count_ % kLanes] = own[measure];
@@ -58,19 +60,21 @@ void Outers::add(const Alignment& found) {
 }
 
 bool Outers::contain(std::size_t number, const Alignment& start) {
+  if (count_ == 0) return false;
   const Measures own = measures_of(start);
   std::uint32_t& next = next_blocks_[number];
   for (std::size_t at = next; at < blocks_.size(); ++at) {
     next = static_cast<std::uint32_t>(at);
     const Block& block = blocks_[at];
-    std::array<std::int32_t, kLanes> falls_short{};
-    for (std::size_t measure = 0; measure < own.size(); ++measure) {
-      for (std::size_t lane = 0; lane < kLanes; ++lane)
-        falls_short[lane] |= -static_cast<std::int32_t>(block[measure][lane] < own[measure]);
+    int any = 0;
+#pragma GCC unroll 1  // unrolled, it is not vectorized
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      int falls_short = 0;
+      for (std::size_t measure = 0; measure < own.size(); ++measure)
+        falls_short |= -static_cast<int>(block[measure][lane] < own[measure]);
+      any |= ~falls_short;
     }
-    std::int32_t all = -1;
-    for (const std::int32_t each : falls_short) all &= each;
-    if (all == 0) return true;
+    if (any != 0) return true;
   }
   return false;
 }

@@ -29,6 +29,7 @@ class Outers {
   std::uint64_t subject_origin_ = 0;
   std::vector<Block> blocks_;  ///< an unused or dropped lane has the lowest score
   std::size_t count_ = 0;
+  std::size_t starts_ = 0;
   std::vector<std::uint32_t> next_blocks_;  ///< for each start; none before contains it
 };
 

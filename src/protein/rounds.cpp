@@ -25,23 +25,28 @@ class PlainRound {
     const bool is_by_frame =
         detail == Detail::kScore && !pair.alignments.empty() && pair.alignments.front().subject_frame != 0;
     sections_ = sections_of(std::exchange(pair.alignments, {}), is_by_frame ? Scope::kFrame : Scope::kStrand);
+    if (!sections_.empty())
+      pair.alignments.reserve(std::min(sections_.front().alignments.size(), kUsualResults));
     open_section();
   }
 
   bool ask(ProteinJobs& jobs, std::size_t most) {
     if (!find_next()) return false;
     FramedAlignments& starts = sections_[section_].alignments;
-    asked_.assign(1, {next_, jobs.add(job_for(starts[next_]))});
+    due_result_ = jobs.add(job_for(starts[next_]));
+    guesses_.clear();
     // What is read of a translated subject depends on the last result.
     for (std::size_t at = next_ + 1;
-         at < starts.size() && asked_.size() < most && starts[at].subject_frame == 0; ++at) {
-      if (!outers_.contain(at, starts[at])) asked_.push_back({at, jobs.add(job_for(starts[at]))});
+         at < starts.size() && guesses_.size() + 1 < most && starts[at].subject_frame == 0; ++at) {
+      if (!outers_.contain(at, starts[at])) guesses_.push_back({at, jobs.add(job_for(starts[at]))});
     }
     return true;
   }
 
   void take(ProteinJobs& jobs) {
-    for (const std::size_t section = section_; const auto [start, result] : asked_) {
+    const std::size_t section = section_;
+    accept(join(jobs.sides(due_result_), scoring_.statistics.gaps()));
+    for (const auto [start, result] : guesses_) {
       if (!find_next() || section_ != section || next_ < start) return;
       if (next_ == start) accept(join(jobs.sides(result), scoring_.statistics.gaps()));
     }
@@ -49,6 +54,7 @@ class PlainRound {
 
  private:
   static constexpr std::uint64_t kClearance = 256;
+  static constexpr std::size_t kUsualResults = 8;
 
   kernels::AnchorJob job_for(FramedAlignment& start) {
     const Profile query = start.query->scored();
@@ -121,7 +127,8 @@ class PlainRound {
   bool is_due_ = false;
   int tries_ = 0;  ///< of that start, which were cut short
   Interval read_;
-  std::vector<Asked> asked_;
+  std::uint32_t due_result_ = 0;
+  std::vector<Asked> guesses_;  ///< at the starts that will be due after it
 };
 
 /// Seeks a pair's optimum where its alignments fall short of it; with -use_sw_tback, that of each section.
@@ -181,10 +188,12 @@ void extend(std::span<StrandPair> pairs, const ProteinScoring& scoring, ProteinJ
   run_in_waves(std::span(rounds), jobs);
 }
 
-/// For each pair, one of the same sequences that holds its missed optima.
+/// For each pair, one of the same sequences that holds its missed optima; or nothing, if no pair seeks any.
 std::vector<StrandPair> find_optima(std::span<StrandPair> pairs, const ProteinScoring& scoring,
                                     ProteinJobs& jobs) {
   std::vector<StrandPair> optima;
+  const auto has_best_score = [](const StrandPair& pair) { return pair.best_score > 0; };
+  if (!scoring.seeks_every_optimum && std::ranges::none_of(pairs, has_best_score)) return optima;
   std::vector<OptimumRound> rounds;
   optima.reserve(pairs.size());
   rounds.reserve(pairs.size());
@@ -198,7 +207,7 @@ void finish_plainly(std::span<StrandPair> pairs, const ProteinScoring& scoring, 
   extend<PlainRound>(pairs, scoring, jobs, Detail::kPath);
   std::vector<StrandPair> optima = find_optima(pairs, scoring, jobs);
   // An optimum of a softly masked query is extended again, through the masked letters.
-  for (std::size_t at = 0; at < pairs.size(); ++at) {
+  for (std::size_t at = 0; at < optima.size(); ++at) {
     for (FramedAlignment& optimum : std::exchange(optima[at].alignments, {})) {
       if (optimum.query->letters->masked == optimum.query->letters->scored) {
         add_better(pairs[at].alignments, std::move(optimum));
@@ -208,7 +217,7 @@ void finish_plainly(std::span<StrandPair> pairs, const ProteinScoring& scoring, 
     }
   }
   extend<PlainRound>(optima, scoring, jobs, Detail::kPath);
-  for (std::size_t at = 0; at < pairs.size(); ++at) {
+  for (std::size_t at = 0; at < optima.size(); ++at) {
     for (FramedAlignment& optimum : optima[at].alignments)
       add_better(pairs[at].alignments, std::move(optimum));
   }
@@ -216,7 +225,7 @@ void finish_plainly(std::span<StrandPair> pairs, const ProteinScoring& scoring, 
 
 void finish_adjusted(std::span<StrandPair> pairs, const ProteinScoring& scoring, ProteinJobs& jobs) {
   std::vector<StrandPair> optima = find_optima(pairs, scoring, jobs);
-  for (std::size_t at = 0; at < pairs.size(); ++at)
+  for (std::size_t at = 0; at < optima.size(); ++at)
     std::ranges::move(optima[at].alignments, std::back_inserter(pairs[at].alignments));
   extend<AdjustedRound>(pairs, scoring, jobs);
 }

@@ -10,8 +10,9 @@
 namespace shardblast {
 namespace {
 
+constexpr std::uint64_t kBorder = 200;
+
 std::vector<Section> join_borders(FramedAlignments alignments, Scope scope) {
-  constexpr std::uint64_t kBorder = 200;
   const auto group = [&](const FramedAlignment& a) {
     return scope == Scope::kFrame ? a.frames() : std::pair(0, 0);
   };
@@ -20,13 +21,21 @@ std::vector<Section> join_borders(FramedAlignments alignments, Scope scope) {
       return std::tuple(group(a), a.along(a.begin), a.frames());
     });
   std::vector<Section> sections;
-  for (FramedAlignment& a : alignments) {
-    const std::uint64_t begin = a.along(a.begin) - std::min(a.along(a.begin), kBorder);
-    if (sections.empty() || group(sections.back().alignments.front()) != group(a) ||
-        sections.back().end < begin)
-      sections.push_back({.begin = begin, .end = begin});
-    sections.back().end = std::max(sections.back().end, a.along(a.end) + kBorder);
-    sections.back().alignments.push_back(std::move(a));
+  for (auto first = alignments.begin(); first != alignments.end();) {
+    const auto begin_of = [](const FramedAlignment& a) {
+      return a.along(a.begin) - std::min(a.along(a.begin), kBorder);
+    };
+    Section& section = sections.emplace_back(Section{.begin = begin_of(*first), .end = begin_of(*first)});
+    auto last = first;
+    for (; last != alignments.end() && group(*last) == group(*first) && begin_of(*last) <= section.end;
+         ++last)
+      section.end = std::max(section.end, last->along(last->end) + kBorder);
+    if (last - first == std::ssize(alignments)) {
+      section.alignments = std::move(alignments);
+      break;
+    }
+    section.alignments.assign(std::move_iterator(first), std::move_iterator(last));
+    first = last;
   }
   return sections;
 }

@@ -87,6 +87,7 @@ QueryFrame prepare_protein(const Query& query, const Settings& settings) {
 std::vector<QueryFrame> prepare_frames(const Query& query, const Settings& settings,
                                        const GeneticCode& code) {
   std::vector<QueryFrame> frames;
+  frames.reserve(settings.traits().translates_queries() ? kFrames.size() : 1);
   for_each_frame(query, settings, code, [&](int frame, std::vector<Letter> real) {
     frames.push_back(make_frame(query, frame, std::move(real), settings));
   });

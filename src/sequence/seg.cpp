@@ -59,32 +59,44 @@ double entropy(Letters window, const Logs& logs) {
 /// The starts of the windows that may have at most so many bits. Entropy is at least -log2 of the chance that
 /// two draws agree, and pairs of equal letters can be counted a vector at a time.
 std::vector<std::size_t> possible_triggers(Letters protein, std::size_t window, double bits) {
-  const std::size_t others = std::ranges::max(protein) < kStandardResidues ? 0 : kMostOtherLetters;
-  const auto standard = static_cast<double>(window - std::min(window, others));
-  const auto least_pairs =
-      static_cast<std::int64_t>(std::ceil(standard * (standard * std::exp2(-bits) - 1) / 2 - 1e-3));
+  const double agreement = std::exp2(-bits);
+  const auto least_pairs = [&](std::size_t others) {
+    const auto standard = static_cast<double>(window - std::min(window, others));
+    return static_cast<int>(std::ceil(standard * (standard * agreement - 1) / 2 - 1e-3));
+  };
+  const int least = least_pairs(0);
+  // A letter that is no standard residue counts for the pairs that its window can do without.
+  static_assert(kMostOtherLetters == 2);
+  const int per_other = std::max({0, least - least_pairs(1), (least - least_pairs(2) + 1) / 2});
 
   // How many more pairs a window has than the one before, with letters that match nothing before the first.
-  std::vector<std::int16_t> letters(window + protein.size());
-  std::iota(letters.begin(), letters.begin() + static_cast<std::ptrdiff_t>(window), kMatrixSize);
+  constexpr std::size_t kLanes = 8;
+  const std::size_t padded = (protein.size() + kLanes - 1) / kLanes * kLanes;
+  std::vector<std::int16_t> numbers(window + 2 * padded);
+  const auto letters = std::span(numbers).first(window + padded);
+  const auto gains = std::span(numbers).last(padded);
+  std::iota(letters.data(), &letters[window], -static_cast<int>(window));
   std::ranges::copy(protein, &letters[window]);
-  std::vector<std::int16_t> gains(protein.size());
+  for (std::size_t at = 0; at < padded; ++at) {
+    gains[at] =
+        static_cast<std::int16_t>(per_other * (static_cast<int>(letters[at + window] >= kStandardResidues) -
+                                               static_cast<int>(letters[at] >= kStandardResidues)));
+  }
   for (std::size_t inside = 1; inside < window; ++inside) {
-    for (std::size_t at = 0; at < gains.size(); ++at) {
+    for (std::size_t at = 0; at < padded; ++at) {
       const std::int16_t kept = letters[at + inside];
       gains[at] = static_cast<std::int16_t>(gains[at] + static_cast<int>(kept == letters[at + window]) -
                                             static_cast<int>(kept == letters[at]));
     }
   }
-  std::vector<std::size_t> starts(gains.size());
-  std::size_t found = 0;
-  std::int64_t pairs = std::accumulate(gains.data(), &gains[window - 1], std::int64_t{0});
-  for (std::size_t start = 0; const std::int16_t gain : std::span(gains).subspan(window - 1)) {
-    pairs += gain;
-    starts[found] = start++;
-    found += static_cast<std::size_t>(pairs >= least_pairs);
+  std::vector<std::size_t> starts;
+  int pairs = std::accumulate(gains.data(), &gains[window - 1], 0);
+  for (std::size_t start = 0; start + window <= protein.size(); ++start) {
+    pairs += gains[start + window - 1];
+    if (pairs < least) continue;
+    if (starts.empty()) starts.reserve(window);
+    starts.push_back(start);
   }
-  starts.resize(found);
   return starts;
 }
 

@@ -1,6 +1,7 @@
 #include "translated/aligner.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <deque>
 #include <iterator>
 #include <numeric>
@@ -23,6 +24,7 @@ std::vector<MeasuredFrame> measure_frames(const TranslatedScoring& scoring, cons
     for (const Region& region : candidate.regions) is_needed.at(strand_of(region.query.frame) + 1) = true;
   }
   std::vector<MeasuredFrame> measured;
+  measured.reserve(query.frames.size() / 2);
   for (const QueryFrame& frame : query.frames) {
     if (!is_needed.at(strand_of(frame.frame) + 1)) continue;
     if (const auto numbers = scoring.measure(frame)) measured.push_back(*numbers);
@@ -43,17 +45,22 @@ std::pair<std::uint64_t, std::uint64_t> ends_of(const FrameRange& range, std::ui
   return range.frame < 0 ? std::pair(end, begin + 1) : std::pair(begin + 1, end);
 }
 
-struct RankedHsp {
-  std::tuple<double, decltype(rank_of({})), std::pair<int, int>> key;
-  Hsp hsp;
-};
-
-std::vector<Hsp> best_first(std::vector<RankedHsp> ranked) {
-  if (ranked.size() > 1) std::ranges::stable_sort(ranked, {}, &RankedHsp::key);
-  std::vector<Hsp> hsps;
-  hsps.reserve(ranked.size());
-  for (RankedHsp& each : ranked) hsps.push_back(std::move(each.hsp));
-  return hsps;
+/// By E-value, and then as rank_of() their alignments.
+void sort_best_first(std::vector<Hsp>& hsps, std::uint64_t query_length, std::uint64_t subject_length) {
+  if (hsps.size() < 2) return;
+  const auto residue_at = [](std::uint64_t letter, int frame, std::uint64_t length) {
+    return frame == 0 ? letter : ((frame < 0 ? length + 1 - letter : letter) - std::abs(frame)) / 3;
+  };
+  std::ranges::stable_sort(hsps, {}, [&](const Hsp& hsp) {
+    const auto point = [&](std::uint64_t query, std::uint64_t subject) {
+      return Point{residue_at(query, hsp.query_frame, query_length),
+                   residue_at(subject, hsp.subject_frame, subject_length)};
+    };
+    const Alignment place{hsp.score, point(hsp.query_start, hsp.subject_start),
+                          point(hsp.query_end, hsp.subject_end)};
+    return std::tuple(std::max(kLeastEvalue, hsp.evalue), rank_of(place), -hsp.query_frame,
+                      -hsp.subject_frame);
+  });
 }
 
 struct MeasuredQuery {
@@ -71,7 +78,7 @@ struct Strands {
   const MeasuredQuery* query;
   TranslatedCandidate* candidate;
   FrameSeeder seeder;
-  std::vector<RankedHsp> hsps;
+  std::vector<Hsp> hsps;
 };
 
 void add_strands(const TranslatedScoring& scoring, const MeasuredQuery& query, TranslatedCandidate& candidate,
@@ -99,6 +106,7 @@ class Group {
   /// Seeds each with its query's words, and aligns it if those are the last.
   void advance(std::span<Strands> group) {
     std::vector<Strands*> seeded;
+    seeded.reserve(group.size());
     for (Strands& strands : group) {
       const MeasuredQuery& query = *strands.query;
       if (!query.words || !(query.is_at_last_words() || strands.seeder.needs(*query.words))) continue;
@@ -106,6 +114,8 @@ class Group {
       seeded.push_back(&strands);
     }
     jobs_.finish();
+    pairs_.reserve(seeded.size());
+    strands_.reserve(seeded.size());
     for (std::size_t at = 0; at < seeded.size(); ++at) {
       seeded[at]->seeder.take(subjects_[at], jobs_);
       if (!seeded[at]->query->is_at_last_words()) continue;
@@ -158,7 +168,11 @@ class Group {
   void report(FramedAlignment& alignment, SubjectFrames& subject, Strands& strands) const {
     const QueryFrame& query = *alignment.query->letters;
     const FrameRange on_subject{alignment.subject_frame, alignment.begin.subject, alignment.end.subject};
-    const std::vector<Letter> letters = subject.shown(on_subject);
+    const std::vector<Letter> translation =
+        on_subject.frame == 0 ? std::vector<Letter>() : subject.shown(on_subject);
+    const Letters letters = on_subject.frame == 0
+                                ? subject.scored(0).letters(on_subject.begin, on_subject.end)
+                                : Letters(translation);
     Hsp hsp = describe({.begin = {alignment.begin.query, 0}, .path = std::move(alignment.path)},
                        {query.real, letters, &scoring_.protein.matrix.scores, {}},
                        scoring_.protein.aligned_rows ? kProteinSymbols : "");
@@ -166,12 +180,8 @@ class Group {
         ends_of({query.frame, alignment.begin.query, alignment.end.query}, strands.query->length);
     std::tie(hsp.subject_start, hsp.subject_end) = ends_of(on_subject, subject.length());
     std::tie(hsp.query_frame, hsp.subject_frame) = alignment.frames();
-    if (hsp.query_frame == 0 && hsp.subject_frame == 0) hsp.query_frame = hsp.subject_frame = 1;  // blastp's
     alignment.copy_scores(hsp);
-    alignment.score = hsp.score;
-    strands.hsps.push_back(
-        {{std::max(kLeastEvalue, hsp.evalue), rank_of(alignment), {-hsp.query_frame, -hsp.subject_frame}},
-         std::move(hsp)});
+    strands.hsps.push_back(std::move(hsp));
   }
 
   const TranslatedScoring& scoring_;
@@ -214,7 +224,13 @@ void align_translated(std::span<TranslatedQuery> queries, const TranslatedScorin
   for (std::size_t first = 0, end = 0; first < all.size(); first = end) {
     for (end = first + 1; end < all.size() && all[end].candidate == all[first].candidate; ++end)
       std::ranges::move(all[end].hsps, std::back_inserter(all[first].hsps));
-    all[first].candidate->hsps = best_first(std::move(all[first].hsps));
+    TranslatedCandidate& candidate = *all[first].candidate;
+    candidate.hsps = std::move(all[first].hsps);
+    sort_best_first(candidate.hsps, all[first].query->length, candidate.length);
+    for (Hsp& hsp : candidate.hsps) {
+      if (hsp.query_frame == 0 && hsp.subject_frame == 0)
+        hsp.query_frame = hsp.subject_frame = 1;  // blastp's
+    }
   }
 }
 

@@ -109,10 +109,10 @@ std::vector<FrameSeeder::Area> FrameSeeder::areas_around(std::span<const Region>
       areas.push_back({block, before(subject.begin, margin), subject.end + margin});
   }
   std::ranges::sort(areas);
-  std::vector<Area> joined;
+  std::size_t joined = 0;
   for (Area area : areas) {
-    if (!joined.empty() && joined.back().block == area.block && area.begin <= joined.back().end) {
-      Area& last = joined.back();
+    if (joined > 0 && areas[joined - 1].block == area.block && area.begin <= areas[joined - 1].end) {
+      Area& last = areas[joined - 1];
       if (area.end <= last.end) continue;
       if (last.end - last.begin < kLongestJoined) {
         last.end = area.end;
@@ -120,9 +120,10 @@ std::vector<FrameSeeder::Area> FrameSeeder::areas_around(std::span<const Region>
       }
       area.begin = last.end - kBlockOverlap;
     }
-    joined.push_back(area);
+    areas[joined++] = area;
   }
-  return joined;
+  areas.resize(joined);
+  return areas;
 }
 
 bool FrameSeeder::is_known(const FramedAlignment& a) const {
@@ -138,7 +139,7 @@ void FrameSeeder::add_seeds(const Search& search, std::span<const kernels::Gaple
   const auto is_near = [](std::uint64_t place, std::uint64_t edge, std::uint64_t sequences_end) {
     return edge != sequences_end && std::max(place, edge) - std::min(place, edge) < kBlockOverlap;
   };
-  std::vector<FramedAlignment> fresh;
+  const std::size_t first_fresh = found_.size();
   for (const kernels::Gapless& seed : seeds) {
     FramedAlignment gapless{moved(to_alignment(seed), begin), &frame, search.subject_frame};
     if (is_known(gapless)) continue;
@@ -147,13 +148,17 @@ void FrameSeeder::add_seeds(const Search& search, std::span<const kernels::Gaple
     if (is_near(gapless.end.query, end.query, frame.letters->real.size()) ||
         is_near(gapless.end.subject, end.subject, subject.length()))
       extend_further(gapless, true, subject, x_drop_of(frame, scoring_));
-    gapless.path = {
-        {kernels::Step::kPair, static_cast<std::uint32_t>(gapless.end.query - gapless.begin.query)}};
-    fresh.push_back(std::move(gapless));
+    if (!scoring_.has_gaps)
+      gapless.path = {
+          {kernels::Step::kPair, static_cast<std::uint32_t>(gapless.end.query - gapless.begin.query)}};
+    found_.push_back(std::move(gapless));
   }
-  for (FramedAlignment& a : fresh) {
-    if (begins_.try_emplace({line_of(a), a.end.query}, a.begin.query).second) found_.push_back(std::move(a));
-  }
+  if (areas_.size() == 1 && seeds.size() < 2) return;  // as of most reads: nothing can come twice
+  const auto fresh = std::span(found_).subspan(first_fresh);
+  const auto repeats = std::ranges::remove_if(fresh, [&](const FramedAlignment& a) {
+    return !begins_.try_emplace({line_of(a), a.end.query}, a.begin.query).second;
+  });
+  found_.resize(found_.size() - repeats.size());
 }
 
 void FrameSeeder::ask(const BlockWords& words, SubjectFrames& subject, kernels::ProteinJobs& jobs) {
@@ -170,6 +175,7 @@ void FrameSeeder::ask(const BlockWords& words, SubjectFrames& subject, kernels::
                                letters.letters(begin.subject, end.subject), frame.trigger, stretches};
     searches_.push_back({&frame, subject_frame, begin, end, jobs.add(job)});
   };
+  searches_.reserve(kFrames.size() / 2);
   for (; needs(words); ++next_area_) {
     for (int shift = 1; shift <= (subject_strand_ == 0 ? 1 : 3); ++shift) {
       for (const MeasuredFrame& frame : frames_) {
@@ -182,6 +188,7 @@ void FrameSeeder::ask(const BlockWords& words, SubjectFrames& subject, kernels::
 
 void FrameSeeder::take(SubjectFrames& subject, kernels::ProteinJobs& jobs) {
   for (const Search& search : std::exchange(searches_, {})) {
+    if (jobs.seeds(search.result).empty()) continue;
     sort_seeds(jobs.seeds(search.result));
     add_seeds(search, jobs.seeds(search.result), subject.scored(search.subject_frame));
   }
