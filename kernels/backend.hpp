@@ -33,6 +33,8 @@ class Slab {
   virtual ~Slab() = default;
   /// Replaces the content. May run while another thread scans another slab.
   virtual void load(const SlabSource& source) = 0;
+  /// Copies bytes out. Safe from many threads, also during a scan.
+  virtual void read(std::size_t first, std::span<std::uint8_t> bytes) const = 0;
 };
 
 class DnaSearch;

@@ -6,6 +6,10 @@
 
 namespace shardblast::kernels {
 
+void HostSlab::read(std::size_t first, std::span<std::uint8_t> into) const {
+  std::ranges::copy(bytes().subspan(first, into.size()), into.begin());
+}
+
 std::uint8_t* HostSlab::reshape(std::span<const std::uint32_t> bounds, std::size_t bytes) {
   bounds_.assign(bounds.begin(), bounds.end());
   size_ = bytes;

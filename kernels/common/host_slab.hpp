@@ -12,6 +12,7 @@ namespace shardblast::kernels {
 class HostSlab final : public Slab {
  public:
   void load(const SlabSource& source) override;
+  void read(std::size_t first, std::span<std::uint8_t> into) const override;
   /// Makes room for new content, which the caller writes.
   std::uint8_t* reshape(std::span<const std::uint32_t> bounds, std::size_t bytes);
 

@@ -1,7 +1,7 @@
 // On the host a job is done as it is added.
 #include <algorithm>
 
-#include "kernels/common/host_slab.hpp"
+#include "kernels/backend.hpp"
 #include "kernels/protein_align/contract.hpp"
 #include "kernels/smith_waterman/contract.hpp"
 
@@ -51,10 +51,7 @@ class HostJobs final : public ProteinJobs {
   std::uint32_t add(const SeedJob& job) override { return keep(kernels_.find_seeds(job)); }
   std::uint32_t add(const AnchorJob& job) override { return keep(kernels_.run(job)); }
   std::uint32_t add(const OptimumJob& job) override { return keep(kernels_.run(job)); }
-  void add(const LettersJob& job) override {
-    std::ranges::copy(dynamic_cast<const HostSlab&>(*job.slab).bytes().subspan(job.first, job.letters.size()),
-                      job.letters.begin());
-  }
+  void add(const LettersJob& job) override { job.slab->read(job.first, job.letters); }
   void finish() override {}
   [[nodiscard]] bool likes_large_waves() const override { return false; }
 

@@ -153,7 +153,7 @@ std::pair<MemoryPlan, std::uint64_t> divide(Molecule molecule, const MemoryBudge
       .scratch_bytes = budget.gpu ? std::min(device * 2 / 5, std::max(device / 12, 1024 * kMebibyte))
                                   : std::min(device / 8, 128 * kMebibyte),
       .aligning_bytes = budget.gpu ? std::min({device / 16, host / 2, 2048 * kMebibyte}) : 0,
-      .subject_bytes = molecule == Molecule::kProtein ? host / 16 : 0,
+      .subject_bytes = host / (molecule == Molecule::kProtein ? 16 : 64),
       .most_pairs = 8 * for_pairs,
       .most_seeds = std::min<std::uint64_t>(host / 8 / kBytesPerSeed, 1 << 23),
       .query_bytes = query_bytes,

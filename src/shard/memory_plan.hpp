@@ -29,7 +29,7 @@ struct MemoryPlan {
   std::uint64_t translated_letters = 0;  ///< of DNA subjects, at once
   std::uint64_t scratch_bytes = 0;
   std::uint64_t aligning_bytes = 0;  ///< on a GPU
-  std::uint64_t subject_bytes = 0;   ///< of protein subjects, kept on the host
+  std::uint64_t subject_bytes = 0;   ///< of protein subjects, or DNA's ambiguity codes, kept on the host
   std::uint64_t most_pairs = 0;      ///< in one protein scan
   std::uint64_t most_seeds = 0;      ///< waiting on the host to be aligned
   std::uint64_t query_bytes = 0;     ///< for the queries of one scan

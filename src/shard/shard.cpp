@@ -16,13 +16,13 @@ Shard::Shard(const Database& database, const MemoryPlan& memory,
     SlabPlan& plan = plans_.emplace_back(SlabPlan{.database = &database, .halo_bases = memory.halo_bases});
     for (const Piece& piece : pieces) {
       if (memory.resident)
-        resident_pieces_.push_back(
-            {piece.first_record + piece.records, plans_.size() - 1, plan.pieces.size()});
+        resident_pieces_.push_back({piece.first_record + piece.records, piece.first_letter + piece.letters,
+                                    plans_.size() - 1, plan.pieces.size()});
       plan.add(piece);
       letters_ += piece.letters;
     }
   }
-  std::ranges::sort(resident_pieces_, {}, &PiecePlace::end_record);
+  std::ranges::sort(resident_pieces_, {}, &PiecePlace::end_letter);
   slots_.resize(memory.resident ? plans_.size() : std::min<std::size_t>(plans_.size(), 2));
   if (stage_dir) cache_.emplace(*stage_dir);
   if (slots_.size() == plans_.size()) cache_.reset();  // read only once
@@ -57,14 +57,26 @@ void Shard::load(kernels::Backend& backend, std::size_t slab) {
   bytes_loaded_ += source.bytes;
 }
 
-std::optional<Shard::ProteinPlace> Shard::find_protein(std::uint64_t ordinal) const {
+std::optional<Shard::HeldPiece> Shard::find_record(std::uint64_t ordinal) const {
   const auto place = std::ranges::upper_bound(resident_pieces_, ordinal, {}, &PiecePlace::end_record);
   if (place == resident_pieces_.end()) return std::nullopt;
-  const SlabPlan& plan = plans_[place->slab];
-  const std::uint64_t first_record = plan.pieces[place->piece].first_record;
-  if (ordinal < first_record) return std::nullopt;
-  const LoadedSlab& slab = slots_[place->slab];
-  const auto subject = static_cast<std::uint32_t>(plan.first_entries[place->piece] + ordinal - first_record);
+  const HeldPiece held{&slots_[place->slab], place->piece};
+  return ordinal < held.piece().first_record ? std::nullopt : std::optional(held);
+}
+
+std::optional<Shard::HeldPiece> Shard::find_letter(std::uint64_t letter) const {
+  const auto place = std::ranges::upper_bound(resident_pieces_, letter, {}, &PiecePlace::end_letter);
+  if (place == resident_pieces_.end()) return std::nullopt;
+  const HeldPiece held{&slots_[place->slab], place->piece};
+  return letter < held.piece().first_letter ? std::nullopt : std::optional(held);
+}
+
+std::optional<Shard::ProteinPlace> Shard::find_protein(std::uint64_t ordinal) const {
+  const std::optional<HeldPiece> held = find_record(ordinal);
+  if (!held) return std::nullopt;
+  const LoadedSlab& slab = *held->slab;
+  const auto subject = static_cast<std::uint32_t>(slab.plan->first_entries[held->number] + ordinal -
+                                                  held->piece().first_record);
   return ProteinPlace{slab.content.get(), slab.bounds[subject], slab.length(subject)};
 }
 

@@ -32,6 +32,17 @@ class Shard {
   /// Only in a shard that is resident, and has been visited.
   [[nodiscard]] std::optional<ProteinPlace> find_protein(std::uint64_t ordinal) const;
 
+  /// A piece of a resident shard that has been visited.
+  struct HeldPiece {
+    const LoadedSlab* slab;
+    std::size_t number;  ///< in its slab's plan
+
+    [[nodiscard]] const Piece& piece() const { return slab->plan->pieces[number]; }
+  };
+  /// That in which the record ends.
+  [[nodiscard]] std::optional<HeldPiece> find_record(std::uint64_t ordinal) const;
+  [[nodiscard]] std::optional<HeldPiece> find_letter(std::uint64_t letter) const;
+
   /// Room for a part of a slab: its translation, or a record that spans chunks.
   kernels::Slab& spare_slab(kernels::Backend& backend);
 
@@ -42,6 +53,7 @@ class Shard {
  private:
   struct PiecePlace {
     std::uint64_t end_record;
+    std::uint64_t end_letter;
     std::size_t slab;
     std::size_t piece;
   };

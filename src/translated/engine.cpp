@@ -8,11 +8,11 @@
 #include <map>
 #include <utility>
 
-#include "database/letters.hpp"
 #include "kernels/common/stopwatch.hpp"
 #include "protein/scan.hpp"
 #include "query/masks.hpp"
 #include "search/engine.hpp"
+#include "shard/held_bases.hpp"
 #include "translated/setup.hpp"
 #include "translated/tile_pairs.hpp"
 #include "translated/tiles.hpp"
@@ -31,6 +31,7 @@ struct TranslatedSearch {
   const Database& database;
   const Selection& selection;
   ProteinSubjects subjects;
+  HeldBases bases;
   bool translates_queries = settings.traits().translates_queries();
   bool translates_subjects = settings.traits().translates_subjects();
   TranslatedScoring scoring = make_translated_scoring(settings, selection);
@@ -183,10 +184,10 @@ class TranslatedBatch final : public PreparedBatch {
   [[nodiscard]] TranslatedCandidate open(const Candidate& candidate, const ProteinSubject* protein) const {
     TranslatedCandidate opened;
     if (protein == nullptr) {
-      const RecordSpan record = search_.database.span_of(candidate.ordinal());
+      const RecordSpan record = search_.bases.span_of(candidate.ordinal());
       opened.length = record.length;
       opened.read_bases = [this, start = record.first_letter](std::uint64_t first, std::uint64_t count) {
-        return read_letters(search_.database, {start + first, count});
+        return search_.bases.read({start + first, count});
       };
       opened.masks = search_.database.masks_of(candidate.ordinal());
     } else {
@@ -209,7 +210,11 @@ class TranslatedEngine final : public Engine {
  public:
   TranslatedEngine(const Settings& settings, const Database& database, const Selection& selection,
                    const Shard& shard, const MemoryPlan& memory)
-      : search_{settings, database, selection, {database, shard, memory.subject_bytes}},
+      : search_{settings,
+                database,
+                selection,
+                {database, shard, memory.subject_bytes},
+                {database, shard, memory.subject_bytes}},
         per_query_letter_(search_.translates_queries ? kResiduesPerBase : 1),
         per_subject_letter_(search_.translates_subjects ? kResiduesPerBase : 1) {}
 

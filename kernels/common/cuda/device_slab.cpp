@@ -54,6 +54,11 @@ void DeviceSlab::load(const SlabSource& source) {
                        [&] { uploader_->upload(source, bytes_, bounds_); });
 }
 
+void DeviceSlab::read(std::size_t first, std::span<std::uint8_t> into) const {
+  check(cudaSetDevice(uploader_->device()), "select the GPU");
+  check(cudaMemcpy(into.data(), bytes() + first, into.size(), cudaMemcpyDeviceToHost), "copy from the GPU");
+}
+
 std::uint8_t* DeviceSlab::reshape(std::span<const std::uint32_t> bounds, const Stream& stream) {
   bounds_.upload(bounds, stream);
   measure(bounds, bounds.back());

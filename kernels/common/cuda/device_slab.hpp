@@ -15,6 +15,7 @@ class Uploader {
  public:
   explicit Uploader(int device);
   void upload(const SlabSource& source, DeviceArray<std::uint8_t>& bytes, DeviceArray<std::uint32_t>& bounds);
+  [[nodiscard]] int device() const { return device_; }
 
  private:
   int device_;
@@ -27,6 +28,7 @@ class DeviceSlab final : public Slab {
  public:
   explicit DeviceSlab(Uploader& uploader) : uploader_(&uploader) {}
   void load(const SlabSource& source) override;
+  void read(std::size_t first, std::span<std::uint8_t> into) const override;
   /// Makes room for proteins, which the caller writes on the same stream.
   std::uint8_t* reshape(std::span<const std::uint32_t> bounds, const Stream& stream);
 

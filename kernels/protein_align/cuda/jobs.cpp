@@ -115,12 +115,8 @@ class GpuJobs final : public ProteinJobs {
   }
 
   void add(const LettersJob& job) override {
+    if (!make_room(Work::kLetters, {}, {}, job.letters.size())) return job.slab->read(job.first, job.letters);
     const std::uint8_t* from = dynamic_cast<const DeviceSlab&>(*job.slab).bytes() + job.first;
-    if (!make_room(Work::kLetters, {}, {}, job.letters.size())) {
-      check(cudaMemcpy(job.letters.data(), from, job.letters.size(), cudaMemcpyDeviceToHost),
-            "copy from the GPU");
-      return;
-    }
     letters_jobs_.push_back({from, tasks_, static_cast<std::uint32_t>(job.letters.size())});
     tasks_ += job.letters.size();
     waiting_.push_back({job, 0});
