@@ -176,7 +176,8 @@ HWY_EXPORT(score_in_bytes);
 std::vector<std::int32_t> score_subjects(const Profile& query, std::span<const Letters> subjects,
                                          GapCosts gaps) {
   // A subject much longer than the rest would leave the other lanes idle: it is cheaper alone.
-  constexpr std::size_t kLanesWorthUsing = 8;
+  constexpr std::size_t kLanesWorthUsing = 16;
+  constexpr std::int32_t kInBytes = UINT8_MAX - 1;
   std::size_t alone = 0;
   std::size_t letters = 0;
   for (const Letters subject : subjects) letters += subject.size();
@@ -184,11 +185,13 @@ std::vector<std::int32_t> score_subjects(const Profile& query, std::span<const L
     letters -= subjects[alone++].size();
   }
 
-  std::vector<std::int32_t> scores(subjects.size(), UINT8_MAX);
+  std::vector<std::int32_t> scores(subjects.size());
   HWY_DYNAMIC_DISPATCH(score_in_bytes)
   (query, subjects.subspan(alone), gaps, std::span(scores).subspan(alone));
   for (std::size_t index = 0; index < subjects.size(); ++index) {
-    if (scores[index] == UINT8_MAX) scores[index] = find_local_end(query, subjects[index], gaps).score;
+    // Most scores fit a byte, and a search that may stop there is twice as fast.
+    if (index < alone) scores[index] = find_local_end(query, subjects[index], gaps, kInBytes).score;
+    if (scores[index] >= kInBytes) scores[index] = find_local_end(query, subjects[index], gaps).score;
   }
   return scores;
 }

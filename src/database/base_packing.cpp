@@ -81,7 +81,14 @@ void copy_bases(std::span<const std::uint8_t> from, std::size_t from_base, std::
   const std::uint8_t* source = from.data() + from_base / 4;
   std::uint8_t* target = to.data() + to_base / 4;
   const unsigned shift = from_base % 4 * 2;
-  for (std::size_t at = 0; at < bytes; ++at)
+  std::size_t at = 0;
+  for (std::array<std::uint64_t, 2> words{}; at + 8 <= bytes; at += 8) {
+    std::memcpy(words.data(), source + at, 8);
+    std::memcpy(&words[1], source + at + 1, 8);
+    words[0] = words[0] >> shift | words[1] << (8 - shift);
+    std::memcpy(target + at, words.data(), 8);
+  }
+  for (; at < bytes; ++at)
     target[at] = static_cast<std::uint8_t>((source[at] | source[at + 1] << 8) >> shift);
   from_base += 4 * bytes;
   to_base += 4 * bytes;

@@ -31,8 +31,8 @@ class Search {
         record_(record),
         run_(run),
         group_(equipment.groups.group()),
-        // Two, so that one batch that is rich in hits does not idle the GPU.
-        batches_behind_(job.batching.overlaps ? 2 : 0),
+        // Several, so that one batch that is rich in hits does not idle the GPU.
+        batches_behind_(job.batching.overlaps ? 3 : 0),
         room_{std::min(equipment.memory.hit_bytes / (batches_behind_ + 2), kMostHitBytes) /
                   equipment.groups.count(),
               equipment.memory.one_query_bytes},

@@ -39,7 +39,16 @@ void StoredBases::read_bases(std::size_t chunk, RecordSpan span, std::span<std::
     arrays_.read(chunk, ChunkArray::kLetters, span.first_letter / 4,
                  std::as_writable_bytes(packed.subspan(to / 4, divide_up<std::uint64_t>(span.length, 4))));
   } else {
-    copy_bases(bytes_around(chunk, span), span.first_letter % 4, packed, to, span.length);
+    // Through a buffer that stays in the cache, in reads that end with a page.
+    constexpr std::uint64_t kBases = std::uint64_t{4} * 64 * kPageBytes;
+    std::array<std::uint8_t, kBases / 4> buffer;
+    for (std::uint64_t done = 0, count = 0; done < span.length; done += count) {
+      const std::uint64_t first = span.first_letter + done;
+      count = std::min(kBases - first % (4 * kPageBytes), span.length - done);
+      const auto bytes = std::span(buffer).first(divide_up<std::uint64_t>(first % 4 + count, 4));
+      arrays_.read(chunk, ChunkArray::kLetters, first / 4, std::as_writable_bytes(bytes));
+      copy_bases(bytes, first % 4, packed, to + done, count);
+    }
   }
   put_stand_ins(chunk, span, packed, to);
 }
