@@ -55,6 +55,14 @@ class Run(unittest.TestCase):
             "X50 needs x50.fa in --real", self.bench("--real", self.out, "--workloads", "X50").stderr
         )
 
+    def test_runs_the_searches_in_rounds(self):
+        for name, source in (("d300.fa", "queries.fa"), ("sprot.fa", "subjects.fa")):
+            (self.out / name).symlink_to(ROOT / "tests/data" / source)
+        done = self.bench("--real", self.out, "--workloads", "S300-psiblast", "S300-msa")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        psiblast, msa = json.loads((self.out / "results.json").read_text())["timings"]
+        self.assertGreater(min(psiblast["hits"], msa["hits"]), 0)
+
     def test_names_a_missing_file(self):
         done = self.bench(*QUERIES, "--workloads", "P1")
         self.assertNotEqual(done.returncode, 0)

@@ -40,10 +40,12 @@ class Tool(ABC):
 
 def blast_flags(job: Job) -> Command:
     search = job.search
+    output = ("-out", "msa", "-hits", HITS) if search.program == "msa" else ("-outfmt", "6", "-out", HITS)
     return [
-        *("-query", job.queries, "-db", job.database, "-outfmt", "6", "-out", HITS),
+        *("-query", job.queries, "-db", job.database, *output),
         *("-evalue", search.evalue, "-max_target_seqs", search.most_hits, "-num_threads", job.threads),
         *(("-task", search.task) if search.task else ()),
+        *(("-num_iterations", search.rounds) if search.rounds else ()),
     ]
 
 

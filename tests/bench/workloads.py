@@ -37,6 +37,7 @@ class Search:
     evalue: str = "10"
     most_hits: int = 500
     task: str | None = None
+    rounds: int | None = None
     threads: int | None = None  # else those of the command line
     own_flags: tuple[str, ...] = ()  # which no peer has
     forces_form: bool = False  # which a GPU may lack
@@ -73,6 +74,8 @@ WORKLOADS: Mapping[str, Search | MakeDb] = {
     "DP": DP,
     "DP-fast": replace(DP, peers=(DIAMOND,), task="blastp-fast"),
     "XR-fast": Search("blastx", "dna_reads", "protein_sprot", (DIAMOND,), "1e-3", 25, "blastx-fast"),
+    "S300-psiblast": Search("psiblast", "protein_d300", "protein_sprot", rounds=3),
+    "S300-msa": Search("msa", "protein_d300", "protein_sprot", peers=(), most_hits=2000, rounds=3),
     "P300": P300,
     "P300-4threads": replace(P300, peers=(DIAMOND, MMSEQS), threads=4),
     **{
