@@ -25,6 +25,14 @@ constexpr std::uint64_t kResiduesPerBase = 2;
 /// So dear that the scan, like tblastx and -ungapped, has next to no gaps.
 constexpr GapCosts kNoGaps{.open = 90, .extend = 10};
 
+/// The size of database that the filter is set for. Its levels suit gapped E-values. Without gaps, lower
+/// scores are reported or chained, as they would be in a much smaller database.
+std::uint64_t residues_to_filter_for(const TranslatedScoring& scoring, const Selection& selection) {
+  constexpr std::uint64_t kSmallerWithoutGaps = 16;
+  return divide_up<std::uint64_t>(selection.letters(), (scoring.translates_subject ? 3 : 1) *
+                                                           (scoring.has_gaps ? 1 : kSmallerWithoutGaps));
+}
+
 /// What all batches of a search share.
 struct TranslatedSearch {
   const Settings& settings;
@@ -37,7 +45,7 @@ struct TranslatedSearch {
   TranslatedScoring scoring = make_translated_scoring(settings, selection);
   ResidueScan scan{settings, scoring.protein.matrix,
                    scoring.has_gaps ? scoring.protein.statistics.gaps() : kNoGaps,
-                   divide_up<std::uint64_t>(selection.letters(), translates_subjects ? 3 : 1)};
+                   residues_to_filter_for(scoring, selection)};
 
   /// Sum statistics may make a hit of HSPs that are each too weak.
   [[nodiscard]] double tile_evalue() const { return std::max(10.0, scoring.protein.first_pass_evalue); }

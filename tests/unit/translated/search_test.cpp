@@ -192,5 +192,28 @@ TEST_P(TranslatedSearch, RefusesOptionsThatCannotWork) {
 INSTANTIATE_TEST_SUITE_P(Programs, TranslatedSearch, ::testing::Values(kBlastx, kTblastn, kTblastx),
                          [](const auto& program) { return std::string(traits_of(program.param).name); });
 
+/// In a chain or not, they decide which frame's length the E-values of their strands take.
+TEST(Tblastx, TheFilterPassesNearlyAllChanceHsps) {
+  RandomGenes random(5);
+  const Scratch folder;
+  std::vector<Record> genes(20);
+  for (Record& gene : genes) gene = {"gene", random.gene(random.protein(110))};
+  const auto queries = folder.write("queries.fa", to_fasta(genes));
+  build_database({.inputs = {folder.write("subjects.fa", to_fasta({{"chance", random.spacer(100'000)}}))},
+                  .database = folder / "DB",
+                  .molecule = traits_of(kTblastx).subjects});
+  const auto count_hsps = [&](Sensitivity sensitivity) {
+    std::size_t count = 0;
+    search(queries, folder / "DB", {.program = kTblastx, .sensitivity = sensitivity}, {},
+           [&](const QueryResult& result) {
+             for (const Hit& hit : result.hits) count += hit.hsps.size();
+           });
+    return count;
+  };
+  const std::size_t all = count_hsps(Sensitivity::kExhaustive);
+  EXPECT_GT(all, 200);
+  EXPECT_GT(count_hsps(Sensitivity::kDefault), all * 95 / 100);
+}
+
 }  // namespace
 }  // namespace shardblast::testing
