@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <ranges>
 
 namespace shardblast {
 namespace {
@@ -103,9 +104,9 @@ SeriesEstimate estimate_karlin_series(const ScoreChances& scores, double lambda)
   const double r = std::exp(-lambda / 2);
   Spectrum one;
   double tilt = std::exp(lambda / 2 * scores.highest());
-  for (auto chance = scores.chances.rbegin(); chance != scores.chances.rend(); ++chance) {
+  for (const double chance : std::views::reverse(scores.chances)) {
     one *= up;
-    for (double& real : one.real) real += *chance * tilt;
+    for (double& real : one.real) real += chance * tilt;
     tilt *= r;
   }
   for (int score = scores.lowest; score < 0; ++score) one *= down;

@@ -15,7 +15,7 @@ namespace {
 using HeldPart = Shortlist::HeldPart;
 
 void mark_parts_with_others(std::span<HeldPart> parts) {
-  const int bits = std::bit_width(parts.size()) + 2;
+  const auto bits = std::bit_width(parts.size()) + 2;
   std::vector<std::uint32_t> firsts(std::size_t{1} << bits);  // a hash table of each subject's, from 1
   for (std::uint32_t number = 0; HeldPart& part : parts) {
     std::size_t slot = std::uint64_t{part.pair.subject} * 0x9E3779B97F4A7C15 >> (64 - bits);

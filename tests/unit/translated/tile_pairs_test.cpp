@@ -110,7 +110,7 @@ TEST_F(TilePairs, KeepsTheSameOfPartsThatWereHeld) {
     for (std::uint32_t tile = 0; tile < 3; ++tile) {
       for (std::uint32_t record = 0; record < 80; ++record) {
         if (random.below(5) > 0) continue;
-        const auto score = static_cast<std::int32_t>(round % 2 * 2000 + 10 * random.between(4, 20));
+        const auto score = round % 2 * 2000 + 10 * static_cast<std::int32_t>(random.between(4, 20));
         const Shortlist::HeldPart part{scoring.evalue(score, kResidues, kBases), {tile, record, score}};
         added.add_part(0, part_of(part), false);
         held.hold(0, part);
