@@ -3,6 +3,10 @@
 # shellcheck shell=bash
 set -euo pipefail
 
+# The tree, which PMIx barriers use by default, lets a node through before the others have arrived (Slurm 22.05).
+# Its first message can then crash a rank that is still in MPI_Init.
+export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
+
 # shellcheck source=../config/sites/generic.sh
 source "$SHARDBLAST_SLURM/../config/sites/generic.sh"
 # shellcheck source=/dev/null
@@ -82,9 +86,6 @@ load_modules() {
 # prepare_step PROGRAM OPTION... sets $step to the command line of a search.
 prepare_step() {
   # Slurm 22.05 to 23.02 do not pass --cpus-per-task on from sbatch.
-  # The tree, which PMIx barriers use by default, lets a node through before the others have arrived (Slurm 22.05).
-  # Its first message can then crash a rank that is still in MPI_Init.
-  export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
   step=(srun --kill-on-bad-exit --input=none -c "$SLURM_CPUS_PER_TASK" ${mpi:+"--mpi=$mpi"} "${srun_options[@]}"
     "${shardblast[@]}" "$@")
   # A job that holds GPUs fails rather than leave them idle.
