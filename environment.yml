@@ -9,6 +9,7 @@ dependencies:
   - cmake>=3.25
   - ninja
   - pkg-config
+  - cpp-httplib>=0.11.4
   - fmt>=9
   - hdf5>=1.10.7
   - libarchive>=3.3.3

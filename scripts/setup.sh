@@ -11,6 +11,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
     g++
     libarchive-dev
     libboost-program-options-dev
+    libcpp-httplib-dev
     libfmt-dev
     libhdf5-dev
     libhwy-dev

@@ -2,8 +2,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/EmbedTables.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 set(cli_sources ${sources})
-list(FILTER cli_sources INCLUDE REGEX "^cli/")
-list(FILTER sources EXCLUDE REGEX "^cli/|^cluster/(no_)?nccl.cpp")
+list(FILTER cli_sources INCLUDE REGEX "^(cli|serve)/")
+list(FILTER sources EXCLUDE REGEX "^(cli|serve)/|^cluster/(no_)?nccl.cpp")
 
 add_library(shardblast_core STATIC ${sources})
 target_link_libraries(
@@ -29,6 +29,7 @@ endif()
 add_executable(shardblast ${cli_sources})
 target_link_libraries(shardblast PRIVATE shardblast_core Boost::program_options nlohmann_json::nlohmann_json
                                          TBB::tbbmalloc)
+target_link_libraries(shardblast PRIVATE httplib::httplib PkgConfig::ARCHIVE)
 if(NOT SHARDBLAST_SANITIZE)
   # Threads free what others allocated, in millions of small pieces: 10 to 20% faster than the C library's.
   target_link_libraries(shardblast PRIVATE -Wl,--push-state,--no-as-needed TBB::tbbmalloc_proxy -Wl,--pop-state)

@@ -61,6 +61,8 @@ struct RecordFilter {
   bool no_taxid_expansion = false;
   /// Holds taxonomy4blast.sqlite3 or nodes.dmp, and merged.dmp; by default the database's folder, or BLASTDB.
   std::optional<std::filesystem::path> taxonomy;
+  /// What the file of `taxidlist` or `seqidlist` would hold. That path is then only its name.
+  std::optional<std::string> list_text;
 };
 
 inline constexpr std::uint32_t kMostTargetSeqs = 1'000'000'000;

@@ -41,6 +41,7 @@ With SHARDBLAST_ALONE=1 in the environment, each task runs its own command inste
   tblastx      search a translated nucleotide database with translated nucleotides
   psiblast     search a protein database in rounds, with profiles
   msa          make a multiple alignment of each protein, for structure prediction
+  serve        keep a database ready, for searches with -server and for structure predictors
 
 'shardblast COMMAND -help' lists a command's options.
 )";
@@ -97,7 +98,7 @@ void run_alone(const std::string& command, Arguments arguments) {
 bool joins_launched_ranks(Arguments words) {
   if (started_as || words.empty() || is_told_to_run_alone()) return false;
   if (find_flag(words, "version") || find_flag(words, "help") || find_flag(words, "h")) return false;
-  return std::ranges::count(split("makedb import makeblastdb psiblast msa"), words.front()) > 0 ||
+  return std::ranges::count(split("makedb import makeblastdb psiblast msa serve"), words.front()) > 0 ||
          std::ranges::count(kPrograms, words.front(), &ProgramTraits::name) > 0;
 }
 
@@ -115,6 +116,7 @@ int run(World& world, Arguments words) {
   }
   if (command == "psiblast") return run_search_command(psiblast_request(), world, arguments);
   if (command == "msa") return run_search_command(msa_request(), world, arguments);
+  if (command == "serve") return run_serve(world, arguments);
   together(world, [&] {
     if (world.is_root()) run_alone(command, arguments);
   });

@@ -154,6 +154,14 @@ void write_stockholm(const Msa& msa, const TakeText& write) {
   write(text + "\n//\n");
 }
 
+void write_paired_rows(const Msa& msa, std::size_t chain, const TakeText& write) {
+  for (const PairedRow& rows : msa.paired) {
+    const MsaRow* row = rows.at(chain);
+    write(fmt::format(">{}\n{}\n", row != nullptr ? valid_utf8(row->name) : "none",
+                      a3m_text(msa.chains[chain], row)));
+  }
+}
+
 void write_keyed_csv(const Msa& msa, std::size_t chain, const TakeText& write) {
   const MsaChain& own = msa.chains[chain];
   write(fmt::format("key,sequence\n0,{}\n", query_text(own)));

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "msa/files.hpp"
 #include "output/titles.hpp"
 #include "query/masks.hpp"
 #include "support/fail.hpp"
@@ -35,13 +34,8 @@ std::vector<DistinctChain> chains_of(const Query& query) {
 
 class MsaMethod final : public RoundsMethod {
  public:
-  MsaMethod(const MsaOptions& options,
-            const std::function<void(const std::filesystem::path&)>& before_writing, const PssmMaker& maker,
-            const Database& database)
-      : options_(options),
-        folder_(options.out, options.msa_format, before_writing),
-        maker_(maker),
-        database_(database) {}
+  MsaMethod(const MsaOptions& options, const TakeMsa& take, const PssmMaker& maker, const Database& database)
+      : options_(options), take_(take), maker_(maker), database_(database) {}
 
   [[nodiscard]] QueryBatch open(Query query) const override {
     QueryBatch searched;
@@ -80,22 +74,21 @@ class MsaMethod final : public RoundsMethod {
     }
     if (pairs) msa.paired = pair_chains(msa.chains, options_.pairing);
     for (MsaChain& chain : msa.chains) chain.kept = thin(chain.query, chain.rows, options_.max_identity);
-    folder_.write(msa);
+    take_(msa);
   }
 
  private:
   const MsaOptions& options_;
-  MsaFolder folder_;
+  const TakeMsa& take_;
   const PssmMaker& maker_;
   const Database& database_;
 };
 
 }  // namespace
 
-std::unique_ptr<RoundsMethod> make_msa_method(
-    const MsaOptions& options, const std::function<void(const std::filesystem::path&)>& before_writing,
-    const PssmMaker& maker, const Database& database) {
-  return std::make_unique<MsaMethod>(options, before_writing, maker, database);
+std::unique_ptr<RoundsMethod> make_msa_method(const MsaOptions& options, const TakeMsa& take,
+                                              const PssmMaker& maker, const Database& database) {
+  return std::make_unique<MsaMethod>(options, take, maker, database);
 }
 
 }  // namespace shardblast

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,6 +36,8 @@ struct Msa {
   std::vector<MsaChain> chains;
   std::vector<PairedRow> paired;
 };
+
+using TakeMsa = std::function<void(Msa&)>;
 
 /// One for each HSP that reaches the E-value, in the order of the hits.
 std::vector<MsaRow> rows_of(std::span<const Candidate> hits, double evalue, const Database& database,

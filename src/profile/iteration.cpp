@@ -40,22 +40,18 @@ class Director {
         scoring_(make_protein_scoring(input.reported, 1)),
         maker_(scoring_.profiles.value()),
         saved_(options_, maker_.scorer(), scoring_.statistics.gaps()),
-        method_(options_.msa ? make_msa_method(*options_.msa, options_.before_writing, maker_, input.database)
+        method_(options_.msa ? make_msa_method(*options_.msa, input.take_msa, maker_, input.database)
                              : std::make_unique<PsiMethod>(maker_, options_.pseudocount)) {
-    if (options_.queries == QueryKind::kSequences) {
-      reader_.emplace(input.queries, input.first_query, input.reported)
-          .limit_length(job.batching.limits.longest_query);
-    } else if (input.queries.parts > 1) {
+    if (reader_ == nullptr && input.queries.parts > 1)
       fail(Fault::kInput, "-query_part cannot go with -in_msa or -in_pssm, which give one query");
-    }
   }
 
   /// Null at the end.
   QuerySet* next_set(RunRecord& run) {
     set_.reset();
     before_ = after_;
-    QueryBatch queries = reader_ ? read_sequences(*reader_) : read_profile();
-    after_.share = reader_ ? reader_->share_read() : 1;
+    QueryBatch queries = reader_ != nullptr ? read_sequences(*reader_) : read_profile();
+    after_.share = reader_ != nullptr ? reader_->share_read() : 1;
     for (const Query& query : queries) after_.letters += query.letters.size();
     if (queries.empty()) return nullptr;
     run.queries += queries.size();
@@ -72,7 +68,7 @@ class Director {
 
   void finish(RunRecord& run) {
     saved_.write(true);
-    run.queries_in_file = reader_ ? reader_->queries_read() : 1;
+    run.queries_in_file = reader_ != nullptr ? reader_->queries_read() : 1;
   }
 
   void show_progress(double share_of_set) const {
@@ -84,7 +80,7 @@ class Director {
 
  private:
   /// A few batches, so that the steps of a round overlap, and a checkpoint is never far behind.
-  QueryBatch read_sequences(QueryReader& reader) const {
+  QueryBatch read_sequences(QuerySource& reader) const {
     constexpr std::uint64_t kBatches = 4;
     const std::uint64_t room = with_.memory.host_bytes / 16;
     const std::uint64_t per_query = 1024 + sizeof(std::uint64_t) * job_.settings.max_target_seqs;
@@ -140,7 +136,7 @@ class Director {
   PssmMaker maker_;
   SavedPssms saved_;
   std::unique_ptr<RoundsMethod> method_;
-  std::optional<QueryReader> reader_;
+  QuerySource* reader_ = job_.reader;
   std::optional<QuerySet> set_;
   ReadMark before_;
   ReadMark after_;

@@ -2,6 +2,7 @@
 // set that go on, and rank 0 makes their next profiles from its hits.
 #pragma once
 
+#include "msa/rows.hpp"
 #include "search/search.hpp"
 
 namespace shardblast {
@@ -14,10 +15,11 @@ struct RoundsInput {
   std::uint64_t first_query;
   const Settings& reported;
   const Database& database;
+  const TakeMsa& take_msa;
 };
 
-/// As run_search(), for a job with settings_of_rounds() and no reader. Each call of its `write` gets all the
-/// rounds of some queries.
+/// As run_search(), for a job with settings_of_rounds() and a reader if reads_sequences(). Each call of its
+/// `write` gets all the rounds of some queries.
 RunRecord run_rounds(Equipment& equipment, const SearchJob& job, const RoundsInput& input,
                      RankRecord& record);
 

@@ -30,6 +30,11 @@ using QueryBatch = std::vector<Query>;
 /// In a query of msa, the letter between two chains of a complex.
 inline constexpr Letter kChainBreak = kPadding;
 
+/// Not a profile or an alignment.
+inline bool reads_sequences(const Settings& settings) {
+  return !settings.profile || settings.profile->queries == QueryKind::kSequences;
+}
+
 class QuerySource {
  public:
   virtual ~QuerySource() = default;

@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 
-#include "sequence/text_input.hpp"
-
 namespace shardblast {
 
 Queries spool(Queries queries, std::optional<TemporaryFolder>& folder) {
@@ -11,11 +9,16 @@ Queries spool(Queries queries, std::optional<TemporaryFolder>& folder) {
   if (queries.text || (queries.file != "-" && !std::filesystem::is_other(queries.file, missing)))
     return queries;
   TextInput input(queries.file);
-  queries.file = folder.emplace().path() / "piped queries";
-  File file(queries.file, O_WRONLY | O_CREAT | O_EXCL, Fault::kOutput);
+  queries.file = spool(input, folder);
+  return queries;
+}
+
+std::filesystem::path spool(TextInput& input, std::optional<TemporaryFolder>& folder) {
+  std::filesystem::path path = folder.emplace().path() / "piped queries";
+  File file(path, O_WRONLY | O_CREAT | O_EXCL, Fault::kOutput);
   for (std::string_view text; !(text = input.ahead()).empty(); input.skip(text.size())) file.write(text);
   file.close();
-  return queries;
+  return path;
 }
 
 }  // namespace shardblast

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "cluster/together.hpp"
 #include "search/first_cut.hpp"
 #include "support/threads.hpp"
 
@@ -81,7 +82,7 @@ std::unique_ptr<Batch> BatchFeed::next(bool should_stop, RunRecord& record) {
   if (record.stopped) return nullptr;
   Shared next = std::move(shared_.front());
   shared_.pop_front();
-  next.batch->task.get();
+  together(world_, [&] { next.batch->task.get(); });
   if (batches_ahead_ > 0 && !has_ended_) share_intake();
   ++record.batches;
   record.queries += next.queries_in_round;

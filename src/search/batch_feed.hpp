@@ -16,6 +16,8 @@ struct Batching {
   BatchLimits limits;
   bool has_helpers = false;  ///< threads that read, prepare and write beside the scan
   bool overlaps = false;     ///< batches are also aligned beside it
+  /// A rank whose scan or alignment fails waits for the others, and all throw a SharedError. For one group.
+  bool fails_together = false;
 };
 
 /// Rank 0 reads the queries, and each group gets a share of what it takes in at once, as a batch.

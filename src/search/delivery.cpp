@@ -36,9 +36,11 @@ void place_subject(Hit& hit, std::uint64_t skipped, std::uint64_t length, bool i
   }
 }
 
-QueryReport report_of(const Query& query, QueryResult result, HitList hits) {
-  return {result.ordinal,          result.length, std::move(result.title), std::move(hits),
-          std::move(result.masks), query.letters, query.skipped,           std::nullopt,
+QueryReport report_for(const Format& format, std::uint64_t first_ordinal, const Query& query,
+                       QueryResult result, HitList hits) {
+  if (!format.shows_masks()) result.masks.clear();  // another format of the same scan may
+  return {result.ordinal - first_ordinal, result.length, std::move(result.title), std::move(hits),
+          std::move(result.masks),        query.letters, query.skipped,           std::nullopt,
           std::move(result.round)};
 }
 
@@ -123,7 +125,7 @@ void Delivery::hand_over(std::span<const QueryHits> queries,
   }
 }
 
-void Delivery::stream(const QueryHits& query, const Format& format,
+void Delivery::stream(const QueryHits& query, const Format& format, std::uint64_t first_ordinal,
                       const std::function<void(std::string_view)>& write) const {
   std::string text;
   const auto read = [&](std::size_t first) {
@@ -139,23 +141,26 @@ void Delivery::stream(const QueryHits& query, const Format& format,
     titles_.fill(pointers);
     return hits;
   };
-  format.format(report_of(query.query, without_hits(query), HitList(query.hits.size(), read)), text);
+  format.format(
+      report_for(format, first_ordinal, query.query, without_hits(query), HitList(query.hits.size(), read)),
+      text);
   write(text);
 }
 
 void Delivery::write(std::span<const QueryHits> queries, const Format& format,
-                     const std::function<void(std::string_view)>& write) {
+                     const std::function<void(std::string_view)>& write, std::uint64_t first_ordinal) {
   expect_titles(queries);
   const auto take = [&] { return queries.empty() ? std::nullopt : std::optional(take_run(queries)); };
   const auto format_run = [&](Run& run) {
     if (run.is_streamed) return;
     for (auto query = run.queries.begin(); QueryResult& result : unpack(run.queries)) {
       HitList hits(std::move(result.hits));
-      format.format(report_of(query++->query, std::move(result), std::move(hits)), run.text);
+      format.format(report_for(format, first_ordinal, query++->query, std::move(result), std::move(hits)),
+                    run.text);
     }
   };
   const auto write_run = [&](const Run& run) {
-    if (run.is_streamed) return stream(run.queries.front(), format, write);
+    if (run.is_streamed) return stream(run.queries.front(), format, first_ordinal, write);
     write(run.text);
   };
   run_pipeline(runs_at_once_, take, format_run, write_run);

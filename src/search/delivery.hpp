@@ -26,9 +26,12 @@ class Delivery {
 
   /// In order, on this thread.
   void hand_over(std::span<const QueryHits> queries, const std::function<void(const QueryResult&)>& take);
-  /// Formats in parallel. `write` gets the text in order, from one thread at a time.
+  /// Formats in parallel. `write` gets the text in order, from one thread at a time. The format counts the
+  /// queries from `first_ordinal`.
   void write(std::span<const QueryHits> queries, const Format& format,
-             const std::function<void(std::string_view)>& write);
+             const std::function<void(std::string_view)>& write, std::uint64_t first_ordinal = 0);
+  /// Reads at once the titles for several such calls.
+  void expect_titles(std::span<const QueryHits> queries);
 
  private:
   struct Run {
@@ -41,8 +44,7 @@ class Delivery {
   [[nodiscard]] std::vector<QueryResult> unpack(std::span<const QueryHits> queries) const;
   [[nodiscard]] QueryResult without_hits(const QueryHits& query) const;
   [[nodiscard]] std::vector<Hit> unpack_hits(std::span<const Candidate> packed, const Query& query) const;
-  void expect_titles(std::span<const QueryHits> queries);
-  void stream(const QueryHits& query, const Format& format,
+  void stream(const QueryHits& query, const Format& format, std::uint64_t first_ordinal,
               const std::function<void(std::string_view)>& write) const;
 
   const Settings& settings_;

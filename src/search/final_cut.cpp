@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "cluster/message.hpp"
+#include "cluster/together.hpp"
 #include "search/first_cut.hpp"
 #include "search/hsp_limits.hpp"
 
@@ -40,7 +41,9 @@ Owners choose_owners(Lists lists, std::span<const Query> queries, const AlignRoo
   for (const auto& list : lists)
     units.push_back(static_cast<std::uint32_t>(divide_up(bytes_of(list), kUnit)));
   world.sum(units);
-  if (world.is_root()) require_room_for_query(units.front() * kUnit, room.for_one_query);
+  together(world, [&] {
+    if (world.is_root()) require_room_for_query(units.front() * kUnit, room.for_one_query);
+  });
   const auto bytes_at = [&](std::size_t at) {
     return units[at] * kUnit + 64 + (queries[at].title.size() + queries[at].letters.size()) / 8;
   };

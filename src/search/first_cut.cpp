@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cluster/message.hpp"
+#include "cluster/together.hpp"
 
 namespace shardblast {
 namespace {
@@ -101,7 +102,7 @@ CandidateLists first_cut(Shortlist& shortlist, World& world, Merger& merger) {
     for (Entry& entry : meet(world, shortlist.take_shared_parts()))
       shortlist.add_part(entry.query, std::move(entry.candidate), false, entry.masking);
   }
-  shortlist.settle();
+  together(world, [&] { shortlist.settle(); });
   const auto cut = [&](Masking masking) {
     CandidateLists lists = shortlist.take(masking);
     if (world.size() == 1) return lists;

@@ -66,7 +66,7 @@ class Search {
   static constexpr std::uint64_t kMostHitBytes = 128 << 20;
 
   Batch* next_batch() {
-    poll();
+    local_step([&] { poll(); });
     const Stopwatch watch;
     std::unique_ptr<Batch> batch =
         feed_.next(job_.control.should_stop() || job_.control.cancel.stop_requested(), run_);
@@ -95,8 +95,10 @@ class Search {
       poll();
       show_progress(batch, share_of_shard);
     };
-    batch.prepared->scan(
-        {*with_.backend, *with_.shard, with_.memory, record_, after_slab, [this] { poll(); }}, shortlist);
+    local_step([&] {
+      batch.prepared->scan(
+          {*with_.backend, *with_.shard, with_.memory, record_, after_slab, [this] { poll(); }}, shortlist);
+    });
 
     const Stopwatch watch;
     batch.lists = first_cut(shortlist, group_, *with_.merger);
@@ -121,8 +123,10 @@ class Search {
   /// On the group's ranks together: the results of the batch's next queries.
   FinalHits take_results(Batch& batch) {
     if (batch.written == batch.lists.size()) scan_rest(batch);
-    finish_task(batch.task);
-    poll();
+    local_step([&] {
+      finish_task(batch.task);
+      poll();
+    });
     record_.seconds.align += std::exchange(batch.align_seconds, 0);
     const Stopwatch watch;
     auto results = final_cut(batch, job_.settings, room_, group_, *with_.merger, record_.survivors);
@@ -156,6 +160,10 @@ class Search {
     }
     batches_.pop_front();
     if (batches_.empty()) outbox_.flush();
+  }
+
+  void local_step(const std::function<void()>& step) {
+    job_.batching.fails_together ? together(with_.world, step) : step();
   }
 
   /// A scan can take minutes, and a failure should not wait for it.

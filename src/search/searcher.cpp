@@ -18,6 +18,7 @@
 #include "search/first_cut.hpp"
 #include "search/search.hpp"
 #include "search/select_records.hpp"
+#include "search/shared_scan.hpp"
 #include "search/small_search.hpp"
 #include "search/subject_part.hpp"
 #include "search/summarize.hpp"
@@ -108,6 +109,9 @@ class Searcher::State {
     std::function<FormattedQueries(Delivery&, std::span<const QueryHits>)> format;
     std::function<void(const FormattedQueries&)> write_text;
     std::function<void(const RunRecord&)> finish = [](const RunRecord&) {};
+    Notify notify;
+    TakeMsa take_msa;
+    std::optional<QueryReader> reader;  ///< on rank 0, unless the scan is shared
   };
 
   State(World* ranks, Subjects given, RunOptions options)
@@ -141,34 +145,51 @@ class Searcher::State {
     return world.is_root() ? run.notify : [](std::string_view) {};
   }
 
-  /// `open_output` completes the plan. It is called on every rank, and must not communicate.
+  /// `queries` must outlive the result.
+  [[nodiscard]] SearchInputs describe_inputs(const Queries& queries, const FormatOptions& format,
+                                             std::string subjects_name, const Notify& notify) const {
+    return {.for_each_query = [&queries](const auto& visit) { for_each_query(queries, visit); },
+            .subjects = std::move(subjects_name),
+            .subjects_are_a_file = subjects.is_file,
+            .taxon_names = load_taxon_names(format, *database, notify),
+            .parses_deflines = format.parse_deflines,
+            .shows_gis = format.show_gis,
+            .whole_subjects = whole_subjects.get()};
+  }
+
+  /// `open_output` completes the plan. It is called on every rank, and must not communicate. With `shared`,
+  /// that has the queries and takes the files.
   RunRecord search(const Queries& queries, const SearchOptions& options, const Control& control,
-                   const std::function<void(Plan&)>& open_output) {
+                   const std::function<void(Plan&)>& open_output, SharedScan* shared = nullptr) {
     const std::scoped_lock lock(searching_);
     RunRecord result;
     equipment->run([&] {
       const Stopwatch watch;
       Plan plan;
+      plan.notify = shared != nullptr ? Notify(std::bind_front(&SharedScan::notify_all, shared)) : run.notify;
       Settings reported;
-      std::optional<QueryReader> reader;
       together(world, [&] {
         plan.settings = resolve(options);
         plan.settings.subjects_have_masks = database->index().has(kHasMasks);
         require_suitable(plan.settings, *database);
       });
-      plan.selection = select_records(world, *database, options.filter, run.host_memory, run.notify);
+      plan.selection = select_records(world, *database, options.filter, run.host_memory, plan.notify);
       together(world, [&] {
         // First, as the other outputs may lie in it.
-        if (world.is_root() && options.profile && options.profile->msa)
-          create_msa_folder(options.profile->msa->out);
+        if (world.is_root() && shared == nullptr) open_msa_folder(plan);
         open_output(plan);
+      });
+      // Only rank 0 knows the formats of a shared scan.
+      plan.settings.aligned_rows = world.least(plan.settings.aligned_rows ? 0 : 1) == 0;
+      together(world, [&] {
         reported = std::exchange(plan.settings, settings_of_rounds(plan.settings));
         plan.engine =
             make_engine(plan.settings, *database, plan.selection, *equipment->shard, equipment->memory);
-        if (world.is_root() && !options.profile) reader.emplace(queries, plan.first_query, plan.settings);
+        if (world.is_root() && shared == nullptr && reads_sequences(reported))
+          plan.reader.emplace(queries, plan.first_query, reported);
       });
-      const Batching batching = agree_on_batching(*equipment, run, *plan.engine);
-      if (reader) reader->limit_length(batching.limits.longest_query);
+      Batching batching = agree_on_batching(*equipment, run, *plan.engine);
+      batching.fails_together = shared != nullptr;
       Delivery delivery(plan.settings, *database, equipment->memory.text_bytes, equipment->placement.threads);
       if (subjects.subject_loc) delivery.place_in(*whole_subjects, subjects.subject_loc->first - 1);
       RankRecord record = start_record(watch.seconds());
@@ -177,15 +198,16 @@ class Searcher::State {
       const SearchJob job{.settings = plan.settings,
                           .engine = *plan.engine,
                           .batching = batching,
-                          .reader = reader ? &*reader : nullptr,
+                          .reader = source_of(plan, shared, batching.limits.longest_query),
                           .write = [&](std::span<const QueryHits> hits) { plan.write(delivery, hits); },
                           .format = format,
                           .write_text = plan.write_text,
-                          .writes_beside = plan.format != nullptr,
-                          .notify = run.notify,
+                          .writes_beside = plan.format != nullptr || shared != nullptr,
+                          .notify = plan.notify,
                           .control = control};
       result = options.profile
-                   ? run_rounds(*equipment, job, {queries, plan.first_query, reported, *database}, record)
+                   ? run_rounds(*equipment, job,
+                                {queries, plan.first_query, reported, *database, plan.take_msa}, record)
                    : run_search(*equipment, job, record);
       finish_record(record, result);
       if (!result.stopped) plan.finish(result);
@@ -205,6 +227,24 @@ class Searcher::State {
   std::unique_ptr<Equipment> equipment;
 
  private:
+  static void open_msa_folder(Plan& plan) {
+    const std::optional<ProfileOptions>& profile = plan.settings.profile;
+    if (!profile || !profile->msa) return;
+    create_msa_folder(profile->msa->out);
+    plan.take_msa = std::bind_front(
+        &MsaFolder::write, MsaFolder(profile->msa->out, profile->msa->msa_format, profile->before_writing));
+  }
+
+  QuerySource* source_of(Plan& plan, SharedScan* shared, std::uint64_t longest_query) const {
+    if (!world.is_root() || !reads_sequences(plan.settings)) return nullptr;
+    if (shared != nullptr) {
+      shared->limit_length(longest_query);
+      return shared;
+    }
+    plan.reader.value().limit_length(longest_query);
+    return &plan.reader.value();
+  }
+
   /// The counts of bytes start as those of earlier searches, which finish_record() takes away.
   RankRecord start_record(double seconds) {
     const Equipment& with = *equipment;
@@ -274,13 +314,8 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
   Queries source = queries;
   const auto open_output = [&](State::Plan& plan) {
     if (is_root && lists_queries(format.outfmt)) source = spool(queries, spool_folder);
-    SearchInputs inputs{.for_each_query = [&](const auto& visit) { for_each_query(source, visit); },
-                        .subjects = state_->subjects.name,
-                        .subjects_are_a_file = state_->subjects.is_file,
-                        .parses_deflines = format.parse_deflines,
-                        .shows_gis = format.show_gis,
-                        .whole_subjects = state_->whole_subjects.get()};
-    inputs.taxon_names = load_taxon_names(format, database, state_->root_notify());
+    const SearchInputs inputs =
+        state_->describe_inputs(source, format, state_->subjects.name, state_->root_notify());
     formatter =
         make_format(format, plan.settings.program,
                     summarize_search(plan.settings, database, plan.selection, inputs), state_->root_notify());
@@ -313,6 +348,27 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
     };
   };
   return state_->search(source, options, control, open_output);
+}
+
+RunRecord Searcher::share(std::span<Participant* const> participants, const SearchOptions& options,
+                          const Control& control) {
+  SharedScan shared(participants);
+  const auto open_output = [&](State::Plan& plan) {
+    shared.open(plan.settings, [&](const Participant& own, const Notify& notify) {
+      const SearchInputs inputs =
+          state_->describe_inputs(own.queries(), own.format(), own.database_name(), notify);
+      return make_format(own.format(), options.program,
+                         summarize_search(plan.settings, *state_->database, plan.selection, inputs), notify);
+    });
+    // What is left to say is advice for very many queries, which none of several may have.
+    if (participants.size() > 1) plan.notify = [](std::string_view) {};
+    plan.write = std::bind_front(&SharedScan::write, &shared);
+    plan.take_msa = std::bind_front(&SharedScan::take, &shared);
+    plan.finish = [&](const RunRecord&) { shared.finish(); };
+  };
+  // A profile or an alignment is read from here, and is never one of several.
+  const Queries first = participants.empty() ? Queries() : participants.front()->queries();
+  return state_->search(first, options, control, open_output, &shared);
 }
 
 }  // namespace shardblast

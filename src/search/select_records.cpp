@@ -47,7 +47,8 @@ class ListChecksum {
 
 HeaderRule read_taxon_rule(const Database& database, const RecordFilter& filter, const Notify& notify) {
   std::vector<TaxonId> taxa = filter.taxids;
-  if (filter.taxidlist) std::ranges::copy(read_taxon_list(*filter.taxidlist), std::back_inserter(taxa));
+  if (filter.taxidlist)
+    std::ranges::copy(read_taxon_list({*filter.taxidlist, filter.list_text}), std::back_inserter(taxa));
   if (!database.index().has(kHasTaxa))
     fail(Fault::kDatabase, "{} needs a database with taxon ids; see makedb's -taxid_map", flag_of(filter));
   const MergedTaxa merged(filter.taxonomy, database);
@@ -84,7 +85,7 @@ HeaderRule sift_seq_ids(World& world, Sieve& sieve, const RecordFilter& filter, 
     if (!world.is_root()) return;
     const auto add = [&](std::string_view id) { keys.add(seq_id_key(id)); };
     std::ranges::for_each(filter.seqids, add);
-    if (filter.seqidlist) read_seq_id_list(*filter.seqidlist, add);
+    if (filter.seqidlist) read_seq_id_list({*filter.seqidlist, filter.list_text}, add);
   });
   ListChecksum sum({}, keys.size());
   while (true) {

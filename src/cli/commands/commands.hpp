@@ -12,6 +12,7 @@ namespace shardblast::cli {
 
 /// Returns the exit status.
 int run_search_command(SearchRequest request, World& world, Arguments arguments);
+int run_serve(World& world, Arguments arguments);
 void run_makedb(Arguments arguments);
 void run_makeblastdb(Arguments arguments);
 void run_aliastool(Arguments arguments);
@@ -21,6 +22,9 @@ void run_plan(Arguments arguments);
 void run_formatter(Arguments arguments);
 void run_dbinfo(Arguments arguments);
 void run_verify(Arguments arguments);
+
+/// The program's allocator keeps freed memory for later, which would count against the search's limit.
+void limit_allocator_cache(const World& world, const RunOptions& run);
 
 /// The handler of SIGUSR1.
 void request_stop(int signal);

@@ -14,6 +14,7 @@
 #include "cluster/together.hpp"
 #include "kernels/common/stopwatch.hpp"
 #include "search/small_search.hpp"
+#include "serve/client.hpp"
 #include "shardblast/searcher.hpp"
 #include "support/host_memory.hpp"
 
@@ -34,14 +35,6 @@ Subjects subjects_of(const SearchRequest& request, const World& world) {
           .db_soft_mask = request.filter.db_soft_mask,
           .db_hard_mask = request.filter.db_hard_mask,
           .subject_loc = request.subject_loc};
-}
-
-/// The program's allocator keeps freed memory for later, which would count against the search's limit.
-void limit_allocator_cache(const World& world, const RunOptions& run) {
-  const std::uint64_t bytes = run.host_memory.value_or(host_memory_limit() / world.local_size());
-  if (scalable_allocation_mode(TBBMALLOC_SET_SOFT_HEAP_LIMIT, static_cast<std::intptr_t>(bytes / 4 + 1)) !=
-      TBBMALLOC_OK)
-    fail(Fault::kEngine, "cannot limit the memory allocator");
 }
 
 /// Returns the exit status.
@@ -82,6 +75,13 @@ int search(World& world, SearchRequest& request, const ParsedFlags& flags, const
 
 }  // namespace
 
+void limit_allocator_cache(const World& world, const RunOptions& run) {
+  const std::uint64_t bytes = run.host_memory.value_or(host_memory_limit() / world.local_size());
+  if (scalable_allocation_mode(TBBMALLOC_SET_SOFT_HEAP_LIMIT, static_cast<std::intptr_t>(bytes / 4 + 1)) !=
+      TBBMALLOC_OK)
+    fail(Fault::kEngine, "cannot limit the memory allocator");
+}
+
 void request_stop(int /*signal*/) { stop_requested = true; }
 
 int run_search_command(SearchRequest request, World& world, Arguments arguments) {
@@ -105,14 +105,15 @@ int run_search_command(SearchRequest request, World& world, Arguments arguments)
   request.options.filter = request.filter.records;
   request.format.taxonomy = request.filter.taxonomy;
   keep_defaults_of_checkpoint(world, request);
-  Subjects subjects;
+  std::optional<TemporaryFolder> spool_folder;
+  std::optional<Subjects> subjects;
   together(world, [&] {
     settle_counts(request);
     record_task_defaults(flags, resolve(request.options));
-    subjects = subjects_of(request, world);
+    if (world.is_root()) std::ranges::for_each(request.notes, tell);
+    if (!serve::ask_server(request, flags, world, spool_folder)) subjects = subjects_of(request, world);
   });
-  if (world.is_root()) std::ranges::for_each(request.notes, tell);
-  return search(world, request, flags, subjects);
+  return subjects ? search(world, request, flags, *subjects) : 0;
 }
 
 }  // namespace shardblast::cli

@@ -140,7 +140,11 @@ ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, A
     return {help_text(usage, groups, !values.contains("help")), {}};
   if (values.contains("version")) return {version_text(), {}};
   if (values.contains("config")) values.merge(read_config(description, values.at("config")));
+  return take_flags(groups, std::move(values));
+}
 
+ParsedFlags take_flags(const std::vector<FlagGroup>& groups, Values values) {
+  const Values given = values;
   Values not_default;
   Values files;
   for (const FlagGroup& group : groups) {
@@ -153,7 +157,7 @@ ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, A
       if (flag.value_name == "FILE" && values.contains(flag.name)) files.insert(*values.find(flag.name));
     }
   }
-  return {std::nullopt, values, not_default, files};
+  return {std::nullopt, values, not_default, files, given};
 }
 
 }  // namespace shardblast::cli

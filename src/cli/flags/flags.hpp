@@ -86,10 +86,15 @@ struct ParsedFlags {
   std::map<std::string, std::string> not_default;
   /// The values of the flags that take a FILE.
   std::map<std::string, std::string> files;
+  /// Without the defaults.
+  std::map<std::string, std::string> given;
 };
 
 /// Calls each flag's `take`. Adds -help, -version and -config.
 ParsedFlags parse_flags(std::string_view usage, std::vector<FlagGroup> groups, Arguments arguments);
+
+/// The same for values by the names of their flags. Other names are passed over.
+ParsedFlags take_flags(const std::vector<FlagGroup>& groups, std::map<std::string, std::string> values);
 
 /// For arguments that have not been parsed. A switch's value means nothing.
 std::optional<std::string> find_flag(Arguments arguments, std::string_view name);

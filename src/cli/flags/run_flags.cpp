@@ -36,7 +36,10 @@ FlagGroup run_flags(SearchRequest& request) {
   };
   return {
       "Running (the result is the same with any of these)",
-      {{"device", "auto|gpu|cpu", "where each rank scans its shard", take_device, "auto"},
+      {{"server", "ADDRESS",
+        "have 'shardblast serve' do the search; by default SHARDBLAST_SERVER, where it can",
+        text_into(request.server)},
+       {"device", "auto|gpu|cpu", "where each rank scans its shard", take_device, "auto"},
        {"merge", "auto|nccl|mpi", "how ranks find their best hits", take_merge, "auto"},
        {"num_threads", "N", "for each rank; by default the cores that it may use",
         number_into(run.num_threads)},

@@ -24,6 +24,7 @@ struct SearchRequest {
   std::vector<std::string> notes;  ///< about flags that have no effect
   std::optional<std::string> report;
   std::optional<std::string> checkpoint;
+  std::optional<std::string> server;
   FilterRequest filter;
   double progress_seconds = 0;
   SearchOptions options;

@@ -111,8 +111,8 @@ bool names_taxa(std::string_view heading) {
                              ends_in);
 }
 
-void read_seq_id_list(const std::filesystem::path& path, const std::function<void(std::string_view)>& add) {
-  TextInput input(path);
+void read_seq_id_list(const TextSource& source, const std::function<void(std::string_view)>& add) {
+  TextInput input(source);
   if (BinaryList::starts(input.ahead(9))) return BinaryList(input).read(add);
   if (read_binary_numbers(input, [&](std::uint64_t gi) { add(std::to_string(gi)); })) return;
   std::uint64_t header_line = 0;
@@ -132,8 +132,8 @@ void read_seq_id_list(const std::filesystem::path& path, const std::function<voi
   });
 }
 
-std::vector<TaxonId> read_taxon_list(const std::filesystem::path& path) {
-  TextInput input(path);
+std::vector<TaxonId> read_taxon_list(const TextSource& source) {
+  TextInput input(source);
   std::vector<TaxonId> taxa;
   if (read_binary_numbers(input, [&](std::uint64_t taxon) { taxa.push_back(static_cast<TaxonId>(taxon)); }))
     return taxa;
