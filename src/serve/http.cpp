@@ -4,8 +4,11 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include <condition_variable>
 #include <csignal>
+#include <mutex>
 #include <optional>
+#include <thread>
 #include <utility>
 
 #include "cluster/world.hpp"
@@ -99,6 +102,44 @@ Reply answer_post(const Handler& handler, const httplib::Request& request,
   return reply;
 }
 
+/// Not a pool, in which each idle thread would keep the allocator's cache of its last requests.
+class ThreadForEach final : public httplib::TaskQueue {
+ public:
+  explicit ThreadForEach(std::size_t most) : most_(most) {}
+
+  /// Later versions of the library want to be told that it was taken.
+  using Taken = decltype(std::declval<httplib::TaskQueue&>().enqueue({}));
+
+  Taken enqueue(std::function<void()> connection) override {
+    std::unique_lock lock(mutex_);
+    ended_.wait(lock, [&] { return running_ < most_; });
+    try {
+      std::thread([this, connection] {
+        connection();
+        const std::scoped_lock ending(mutex_);
+        --running_;
+        ended_.notify_all();
+      }).detach();
+      ++running_;
+    } catch (const std::system_error&) {
+      lock.unlock();
+      connection();  // the system allows no more threads, so the next connections wait
+    }
+    return static_cast<Taken>(true);
+  }
+
+  void shutdown() override {
+    std::unique_lock lock(mutex_);
+    ended_.wait(lock, [&] { return running_ == 0; });
+  }
+
+ private:
+  std::size_t most_;
+  std::size_t running_ = 0;
+  std::mutex mutex_;
+  std::condition_variable ended_;
+};
+
 /// A server that closes early must not kill the client, but a reader of its output still may.
 class IgnoredSigpipe {
  public:
@@ -185,12 +226,12 @@ HttpServer::~HttpServer() = default;
 
 const Address& HttpServer::address() const { return state_->address; }
 
-void HttpServer::run(std::size_t threads, std::uint64_t largest_body, const Handler& handler) {
+void HttpServer::run(std::size_t connections, std::uint64_t largest_body, const Handler& handler) {
   using httplib::Request;
   using httplib::Response;
   using Routing = httplib::Server::HandlerResponse;
   httplib::Server& server = state_->server;
-  server.new_task_queue = [threads] { return new httplib::ThreadPool(threads); };
+  server.new_task_queue = [connections] { return new ThreadForEach(connections); };
   server.set_keep_alive_max_count(1);
   server.set_read_timeout(kSecondsToSend);
   server.set_write_timeout(kSecondsToReceive);

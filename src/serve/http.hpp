@@ -45,8 +45,8 @@ class HttpServer {
 
   /// For clients.
   [[nodiscard]] const Address& address() const;
-  /// Ends only by failing.
-  [[noreturn]] void run(std::size_t threads, std::uint64_t largest_body, const Handler& handler);
+  /// Ends only by failing. Past this many connections, the next wait.
+  [[noreturn]] void run(std::size_t connections, std::uint64_t largest_body, const Handler& handler);
 
  private:
   struct State;

@@ -135,10 +135,11 @@ std::optional<Error> run_scan(World& world, Searcher& searcher, const Jobs& jobs
 }
 
 void answer_clients(serve::HttpServer& http, const Service& service, JobQueue& queue) {
-  constexpr std::size_t kThreadsToRefuse = 32;
+  // For those that are refused, poll a ticket, or have gone silent.
+  constexpr std::size_t kOtherConnections = 512;
   try {
     serve::MsaTickets tickets(service, queue, tell);
-    http.run(service.max_queue + kThreadsToRefuse, service.max_request, [&](const serve::Call& call) {
+    http.run(service.max_queue + kOtherConnections, service.max_request, [&](const serve::Call& call) {
       if (call.method == "GET" && call.path == "/info") return serve::describe_service(service, queue);
       if (call.method == "POST" && call.path == "/search") return serve::answer_search(call, service, queue);
       return tickets.answer(call).value_or(serve::Reply{.status = 404, .body = "there is no such path"});
