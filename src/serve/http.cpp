@@ -1,6 +1,7 @@
 #include "serve/http.hpp"
 
 #include <httplib.h>
+#include <pthread.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -100,6 +101,16 @@ Reply answer_post(const Handler& handler, const httplib::Request& request,
   // A client reads the refusal only once it has sent everything.
   if (!is_read) reader([](const char*, std::size_t) { return true; });
   return reply;
+}
+
+/// Of the threads to come. The library's regular expressions recurse for each byte of a header, and with
+/// 'ulimit -s unlimited' a thread has only 2 MiB.
+void enlarge_stacks() {
+  constexpr std::size_t kStackBytes = 16 << 20;
+  pthread_attr_t attributes{};
+  if (::pthread_attr_init(&attributes) != 0 || ::pthread_attr_setstacksize(&attributes, kStackBytes) != 0 ||
+      ::pthread_setattr_default_np(&attributes) != 0 || ::pthread_attr_destroy(&attributes) != 0)
+    fail(Fault::kEngine, "cannot set the size of threads' stacks");
 }
 
 /// Not a pool, in which each idle thread would keep the allocator's cache of its last requests.
@@ -230,6 +241,7 @@ void HttpServer::run(std::size_t connections, std::uint64_t largest_body, const 
   using httplib::Request;
   using httplib::Response;
   using Routing = httplib::Server::HandlerResponse;
+  enlarge_stacks();
   httplib::Server& server = state_->server;
   server.new_task_queue = [connections] { return new ThreadForEach(connections); };
   server.set_keep_alive_max_count(1);

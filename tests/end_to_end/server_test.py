@@ -219,6 +219,13 @@ class Access(ServerTest):
         self.assertIn(b"out_pssm: ", read_reply(server.post("/search", body))[1])
         self.assertFalse((self.folder / "made").exists())
 
+    def test_a_long_header_fits_a_small_stack(self):
+        command = ["prlimit", "--stack=1000000", PROGRAM, "serve", "-db", "DB", "-listen", "socket"]
+        server = self.enterContext(serving([*command, "-device", "cpu"], folder=self.folder))
+        head = server.head("/info", more=f"Range: bytes={'1-2,' * 2000}1-2\r\n")
+        self.assertIn(read_reply(server.send(head))[0], (200, 416))
+        self.assertEqual(server.info()["database"], b"DB")
+
     def test_limits(self):
         server = self.serve("-db DB -max_queue 2 -max_answer 1G")
         self.assertEqual(read_reply(server.send(server.head("/search", (16 << 20) + 1)))[0], 413)
