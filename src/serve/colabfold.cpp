@@ -1,6 +1,8 @@
 #include "serve/colabfold.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <utility>
@@ -11,6 +13,7 @@
 #include "serve/tar_gz.hpp"
 
 namespace shardblast::serve {
+namespace {
 
 struct NamedChain {
   std::string name;
@@ -27,8 +30,6 @@ struct Submission {
 
   bool operator==(const Submission&) const = default;
 };
-
-namespace {
 
 Submission read_submission(const Fields& form, bool pairs) {
   constexpr std::size_t kMostChains = 1000;
@@ -73,8 +74,6 @@ std::string new_ticket_id() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
-
-}  // namespace
 
 /// Its answer has a block of A3M for each sequence, which ends in a NUL.
 class TicketJob final : public Job {
@@ -128,11 +127,38 @@ class TicketJob final : public Job {
   std::vector<Answer::Part> blocks_;
 };
 
-std::optional<Reply> MsaTickets::answer(const Call& call) {
+class MsaTickets {
+ public:
+  MsaTickets(const Service& service, JobQueue& queue, Notify notify)
+      : service_(service), queue_(queue), notify_(std::move(notify)) {}
+
+  Reply answer(const Call& call);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Ticket {
+    std::shared_ptr<TicketJob> job;
+    Clock::time_point last_asked;
+  };
+
+  Reply submit(const Call& call, bool pairs);
+  Reply report(const std::string& id, TicketJob& job, std::chrono::milliseconds patience = {}) const;
+  Reply report_error(int status, const std::string& id, const std::string& cause) const;
+  std::shared_ptr<TicketJob> find(const std::string& id);
+  void forget_old();
+
+  const Service& service_;
+  JobQueue& queue_;
+  Notify notify_;
+  std::mutex mutex_;
+  std::map<std::string, Ticket> tickets_;
+};
+
+Reply MsaTickets::answer(const Call& call) {
   constexpr std::string_view kTicket = "/ticket/";
   constexpr std::string_view kDownload = "/result/download/";
   if (call.method == "POST") {
-    if (call.path != "/ticket/msa" && call.path != "/ticket/pair") return std::nullopt;
+    if (call.path != "/ticket/msa" && call.path != "/ticket/pair") return no_such_path();
     try {
       return submit(call, call.path == "/ticket/pair");
     } catch (const Error& error) {
@@ -140,7 +166,7 @@ std::optional<Reply> MsaTickets::answer(const Call& call) {
     }
   }
   const bool downloads = call.path.starts_with(kDownload);
-  if (!downloads && !call.path.starts_with(kTicket)) return std::nullopt;
+  if (!downloads && !call.path.starts_with(kTicket)) return no_such_path();
   const std::string id(call.path.substr(downloads ? kDownload.size() : kTicket.size()));
   const std::shared_ptr<TicketJob> job = find(id);
   if (!job) return report_error(404, id, fmt::format("the ticket {} is unknown, or has expired", shown(id)));
@@ -213,6 +239,13 @@ void MsaTickets::forget_old() {
     if (has_expired) entry.second.job->abandon();
     return has_expired;
   });
+}
+
+}  // namespace
+
+Handler make_colabfold_handler(const Service& service, JobQueue& queue, Notify notify) {
+  return std::bind_front(&MsaTickets::answer,
+                         std::make_shared<MsaTickets>(service, queue, std::move(notify)));
 }
 
 }  // namespace shardblast::serve

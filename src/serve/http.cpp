@@ -45,7 +45,7 @@ std::optional<Reply> screen(const httplib::Request& request, std::string_view au
   };
   if (!authorization.empty() && !is_same_secret(request.get_header_value("Authorization"), authorization))
     return refusal(401, "the token is wrong or missing; it is the password of the user shardblast");
-  if (request.path.size() > kLongestPath) return refusal(404, "there is no such path");
+  if (request.path.size() > kLongestPath) return no_such_path();
   if (request.method == "GET") return std::nullopt;
   if (request.method != "POST") return refusal(405, "only GET and POST are served");
   const std::optional<std::uint64_t> bytes = body_bytes_of(request);

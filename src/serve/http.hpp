@@ -32,6 +32,8 @@ struct Reply {
   std::function<void(const Send&)> stream;
 };
 
+inline Reply no_such_path() { return {.status = 404, .body = "there is no such path"}; }
+
 /// Called from many threads. An Error is a 400.
 using Handler = std::function<Reply(const Call&)>;
 

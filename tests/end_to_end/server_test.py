@@ -111,8 +111,8 @@ class SameBytes(ServerTest):
             f"{search} -outfmt '6 std staxids' -taxidlist taxa",
             "blastp -task blastp-short -query peptides.fa -db DB -evalue 10",
             "blastx -query genes.fa -db DB -outfmt 6",
-            "psiblast -query queries.fa -db DB -num_iterations 3 -save_each_pssm -out_pssm out/p -out_ascii_pssm -"
-            " -out out/hits",
+            "psiblast -query queries.fa -db DB -num_iterations 3 -save_each_pssm -out_pssm out/p"
+            " -out_ascii_pssm - -out out/hits",
             "psiblast -in_msa family.fa -db DB -outfmt 5",
             "psiblast -in_pssm family.pssm -db DB -outfmt 7",
             "msa -query queries.fa -db DB -out out -hits out/hits -msa_format stockholm",

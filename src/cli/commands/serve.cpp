@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <list>
@@ -138,11 +139,11 @@ void answer_clients(serve::HttpServer& http, const Service& service, JobQueue& q
   // For those that are refused, poll a ticket, or have gone silent.
   constexpr std::size_t kOtherConnections = 512;
   try {
-    serve::MsaTickets tickets(service, queue, tell);
+    const serve::Handler answer_predictor = serve::make_colabfold_handler(service, queue, tell);
     http.run(service.max_queue + kOtherConnections, service.max_request, [&](const serve::Call& call) {
       if (call.method == "GET" && call.path == "/info") return serve::describe_service(service, queue);
       if (call.method == "POST" && call.path == "/search") return serve::answer_search(call, service, queue);
-      return tickets.answer(call).value_or(serve::Reply{.status = 404, .body = "there is no such path"});
+      return answer_predictor(call);
     });
   } catch (const std::exception&) {
     queue.close(std::current_exception());
