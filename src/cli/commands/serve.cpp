@@ -92,23 +92,37 @@ void end_job_unless_in_step(World& world) {
   }
 }
 
-/// On all ranks together; only rank 0 has jobs. The scan is dropped once nobody wants it.
+/// Asks for a stop once none of the jobs is wanted.
+class Desertion {
+ public:
+  explicit Desertion(const Jobs& jobs) : wanted_(jobs.size()) {
+    for (const auto& job : jobs) {
+      watches_.emplace_back(job->unwanted(), [this] {
+        if (--wanted_ == 0) stop_.request_stop();
+      });
+    }
+  }
+
+  [[nodiscard]] std::stop_token token() const { return stop_.get_token(); }
+
+ private:
+  std::atomic<std::size_t> wanted_;
+  std::stop_source stop_;
+  std::list<std::stop_callback<std::function<void()>>> watches_;
+};
+
+/// On all ranks together; only rank 0 has jobs.
 std::optional<Error> run_scan(World& world, Searcher& searcher, const Jobs& jobs,
                               const SearchOptions& options) {
-  std::stop_source cancel;
-  std::atomic<std::size_t> wanted = jobs.size();
-  std::list<std::stop_callback<std::function<void()>>> watches;
+  const Desertion desertion(jobs);
   std::vector<Participant*> participants;
   for (const auto& job : jobs) {
     job->begin();
     participants.push_back(job.get());
-    watches.emplace_back(job->unwanted(), [&] {
-      if (--wanted == 0) cancel.request_stop();
-    });
   }
   try {
     searcher.share(participants, options,
-                   {.cancel = cancel.get_token(), .on_failure = [&] { end_job_unless_in_step(world); }});
+                   {.cancel = desertion.token(), .on_failure = [&] { end_job_unless_in_step(world); }});
     return std::nullopt;
   } catch (const Error& error) {
     end_job_unless_in_step(world);
