@@ -282,7 +282,7 @@ class Sharing(ServerTest):
         unit, plain = ("".join(draw.choices("ACGT", k=length)) for length in (20, 100_000))
         (self.folder / "repeats.fa").write_text(f">plain\n{plain}\n>repeats\n{(unit + 'NNNNN') * 2000}\n")
         self.output_of("makedb -in repeats.fa -dbtype nucl -out NT")
-        self.serve("-db NT -host_memory 200M", ranks=2)
+        self.serve("-db NT -host_memory 100M", ranks=2)
         search = "blastn -task blastn -db NT -outfmt 6"
         self.expect_refusal(f"{search} -server socket", "the hits of one query", f"{unit}NNN".encode() * 2000)
         self.assertTrue(self.expect_same(search, plain[:100].encode())[1])
