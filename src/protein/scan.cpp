@@ -70,6 +70,16 @@ std::uint64_t take_all(std::span<const kernels::ScoredPair> pairs, std::size_t f
 
 }  // namespace
 
+BatchLimits block_filter_batches(const ScanResources& resources) {
+  // A sixth of a second of a GPU, or two of the cores; and enough panels that little of them is empty.
+  const double cells = resources.on_gpu ? 8e12 : 3e11 * resources.threads;
+  const auto letters = static_cast<std::uint64_t>(
+      std::clamp(cells / static_cast<double>(resources.shard_letters + 1), 0x1p13, 0x1p18));
+  return {
+      .least_letters = letters,
+      .most_letters = resources.on_gpu ? std::clamp<std::uint64_t>(8 * letters, 1 << 16, 1 << 18) : letters};
+}
+
 std::uint64_t ScannedQueries::next_name() {
   static std::atomic<std::uint64_t> last = 0;
   return ++last;
@@ -105,13 +115,7 @@ BatchLimits ResidueScan::batch_limits(const ScanResources& resources) const {
   if (seed_shapes_ > 0)
     return {.least_letters = resources.on_gpu ? 1U << 19 : 1U << 21,
             .most_letters = resources.on_gpu ? 1U << 22 : 1U << 21};
-  // A sixth of a second of a GPU, or two of the cores; and enough panels that little of them is empty.
-  const double cells = resources.on_gpu ? 8e12 : 3e11 * resources.threads;
-  const auto letters = static_cast<std::uint64_t>(
-      std::clamp(cells / static_cast<double>(resources.shard_letters + 1), 0x1p13, 0x1p18));
-  return {
-      .least_letters = letters,
-      .most_letters = resources.on_gpu ? std::clamp<std::uint64_t>(8 * letters, 1 << 16, 1 << 18) : letters};
+  return block_filter_batches(resources);
 }
 
 bool ResidueScan::wants_fast_task(std::uint64_t query_residues, std::uint64_t subject_residues) const {

@@ -53,6 +53,9 @@ inline ScoreRows scanned_rows(const QueryFrame& frame, Masking masking, const Sc
   return masking == Masking::kMasked ? masked_rows(frame, matrix) : scored_rows(frame, matrix);
 }
 
+/// In residues, on both sides.
+BatchLimits block_filter_batches(const ScanResources& resources);
+
 /// A pair passes the filter if lambda * score - ln(query length * subject length) reaches a level.
 class ResidueScan {
  public:

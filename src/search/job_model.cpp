@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "kernels/alphabet.hpp"
+#include "protein/scan.hpp"
 #include "shard/memory_plan.hpp"
 
 namespace shardblast {
@@ -18,17 +20,17 @@ constexpr double kWrittenQueriesPerSecond = 5e4;
 /// Seconds of one GPU with 16 cores.
 struct Costs {
   double per_cell;
-  double per_database_letter;  ///< for each batch
-  double per_query_letter;     ///< in final alignments, where hits are as dense as in Swiss-Prot
-  double batch_letters;
+  double per_database_letter;           ///< for each batch
+  double per_query_letter;              ///< in final alignments, where hits are as dense as in Swiss-Prot
+  std::optional<double> batch_letters;  ///< unset if they follow the shard's size
 };
 
 Costs costs_of(const Settings& settings) {
   if (settings.task == Task::kMegablast) return {5e-18, 2e-12, 1e-8, 0x1p24};
   if (settings.program == Program::kBlastn) return {3e-16, 2e-12, 1e-7, 0x1p22};
   if (settings.task == Task::kFast) return {2.5e-16, 1e-10, 2.5e-7, 0x1p22};
-  if (settings.task == Task::kShort) return {2e-13, 1e-11, 3e-6, 0x1p16};
-  return {1.75e-14, 1e-11, 3e-6, 0x1p16};
+  if (settings.task == Task::kShort) return {2e-13, 1e-11, 3e-6, std::nullopt};
+  return {1.4e-14, 1e-11, 1.9e-6, std::nullopt};
 }
 
 double bytes_of(const Settings& settings, const Totals& database) {
@@ -52,7 +54,8 @@ JobEstimate estimate_job(const Settings& settings, const JobSize& size, std::uin
       static_cast<double>(size.queries.letters) * (settings.traits().translates_queries() ? 2 : 1);
   const double shard =
       static_cast<double>(size.database.letters) * (settings.traits().translates_subjects() ? 2 : 1) / ranks;
-  const double batches = std::ceil(queries / costs.batch_letters);
+  const BatchLimits limits = block_filter_batches({static_cast<std::uint64_t>(shard), true, 1});
+  const double batches = std::ceil(queries / costs.batch_letters.value_or(limits.most_letters));
   const bool is_resident = gpus >= gpus_to_hold(settings, size);
 
   // A slab loads while the one before it is scanned.
