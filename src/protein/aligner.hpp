@@ -27,6 +27,7 @@ struct ProteinPair {
   const ProteinQuery* query;
   const ProteinSubject* subject;
   /// Its Smith-Waterman score with the masked query, or 0 to follow the words alone.
+  /// With a profile and a subject that has rare letters, it may be too high.
   std::int32_t best_score;
   /// Gets those that reach the E-value, best first.
   std::vector<Hsp>* hsps;

@@ -16,6 +16,13 @@ std::size_t piece_of(const std::vector<std::uint64_t>& firsts, std::uint64_t val
 
 bool holds_proteins(const SlabPlan& plan) { return plan.database->index().molecule == Molecule::kProtein; }
 
+/// DNA that ends exactly where a chunk does may be entered in the next one.
+std::size_t last_chunk_of(const Index& index, const Piece& piece) {
+  const std::size_t of_letters = index.chunk_of_letter(piece.first_letter + piece.letters - 1);
+  if (piece.records == 0) return of_letters;
+  return std::max(of_letters, index.chunk_of_record(piece.first_record + piece.records - 1));
+}
+
 /// For the records of a piece that end in one chunk. A DNA record that starts before the piece is entered
 /// just before it, in the halo.
 void fill_bounds(const SlabPlan& plan, std::size_t number, std::size_t chunk_number,
@@ -67,10 +74,9 @@ kernels::SlabSource SlabPlan::source() const {
   kernels::SlabSource source{
       .bytes = bytes(), .bounds = std::vector<std::uint32_t>(entries() + (holds_proteins(*this) ? 1 : 0))};
   tbb::parallel_for(std::size_t{0}, pieces.size(), [&](std::size_t piece) {
-    const std::uint64_t first = pieces[piece].first_letter;
-    tbb::parallel_for(database->index().chunk_of_letter(first),
-                      database->index().chunk_of_letter(first + pieces[piece].letters - 1) + 1,
-                      [&](std::size_t chunk) {
+    const Index& index = database->index();
+    tbb::parallel_for(index.chunk_of_letter(pieces[piece].first_letter),
+                      last_chunk_of(index, pieces[piece]) + 1, [&](std::size_t chunk) {
                         fill_bounds(*this, piece, chunk, source.bounds);
                         database->prepare(chunk);
                       });

@@ -1,6 +1,7 @@
 // blastn's output does not depend on how a search is run, or on where chunks cut the records.
 #include <nlohmann/json.hpp>
 
+#include "sequence/alphabet.hpp"
 #include "tests/end_to_end/program.hpp"
 #include "tests/support/random_dna.hpp"
 
@@ -57,6 +58,27 @@ TEST_P(OneDnaAnswer, GivesTheSameBytes) {
     EXPECT_EQ(read_file(folder / "hits.tsv"), plain) << options;
   }
   EXPECT_EQ(nlohmann::json::parse(read_file(folder / "run.json")).at("merge"), layout.merge);
+}
+
+using EqualReads = ProgramTest;
+
+TEST_F(EqualReads, AreAllFoundThoughTheyEndWhereChunksDo) {
+  RandomSequences random(1, 4);
+  std::vector<Record> reads;
+  for (int read = 0; read < 60; ++read)
+    reads.push_back({std::to_string(read), decode(random.make(150), kBaseSymbols)});
+  folder.write("reads.fa", to_fasta(reads));
+  output_of("makedb -in reads.fa -dbtype nucl -out reads -chunk_letters 300");
+  for (const std::string program : {"blastn", "tblastx"}) {
+    for (const int ranks : {0, 3}) {
+      const auto rows =
+          lines_of(output_of(program + " -query reads.fa -db reads -device cpu -max_target_seqs 1 -max_hsps "
+                                       "1 -outfmt '6 qseqid sseqid slen'",
+                             ranks));
+      ASSERT_EQ(rows.size(), reads.size()) << program << ranks;
+      for (std::size_t at = 0; at < rows.size(); ++at) ASSERT_EQ(rows[at], fmt::format("{0}\t{0}\t150", at));
+    }
+  }
 }
 
 std::vector<DnaLayout> layouts() {

@@ -66,6 +66,17 @@ TEST_F(Profiles, ASavedProfileRepeatsItsRound) {
   EXPECT_NE(read_file(folder / "p.2"), read_file(folder / "p.1"));
 }
 
+TEST_F(Profiles, ALetterThatAProfileForbidsIsPassedByGaps) {
+  use_family();
+  std::string letters = read_fasta(folder / "family.fa").front().letters;
+  std::erase(letters, '-');
+  letters[letters.size() / 2] = 'Z';
+  folder.write("z.fa", to_fasta({{"z", letters}}));
+  EXPECT_EQ(output_of("psiblast -in_pssm family.pssm -subject z.fa -comp_based_stats 0 -evalue 1e-9 -outfmt "
+                      "'6 mismatch gaps'"),
+            "0\t2\n");
+}
+
 TEST_F(Profiles, AnArchiveOfTblastnGivesItsRows) {
   use_family();
   folder.write(

@@ -22,6 +22,8 @@ struct alignas(4 * kSegmentTiles) Carry {
   std::uint32_t words[kSegmentTiles];
 };
 
+static_assert(kThreads * WarpPanel::kSegments * sizeof(Carry) <= kLeastCarryRoom);
+
 #if __CUDA_ARCH__ >= 800
 
 static_assert(kLargestThreshold <= UINT8_MAX && WarpPanel::kSegmentColumns == kStripe);

@@ -21,6 +21,8 @@ constexpr unsigned kTileColumns = 256;
 /// shared none. The spare room keeps that span in bounds.
 constexpr std::size_t kSharedBytes = (Profile::kEntries + 3 * kTileColumns) * sizeof(uint4);
 
+static_assert(kGroupThreads * kMostBlocks * sizeof(std::uint32_t) <= kLeastCarryRoom);
+
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
 static_assert(kLargestThreshold <= UINT8_MAX && WarpgroupPanel::kSegmentColumns == kStripe);

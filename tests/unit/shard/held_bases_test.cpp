@@ -14,7 +14,8 @@ class HeldBasesOfAShard : public ::testing::Test {
  protected:
   void SetUp() override {
     std::vector<Record> records;
-    for (const std::size_t length : {700, 1, 30'000, 4097, 300, 9000, 5}) {
+    // Some end where a chunk does.
+    for (const std::size_t length : {700, 1, 4099, 200, 30'000, 4700, 300, 9995, 5}) {
       std::string bases = decode(random.make(length), kBaseSymbols);
       if (length > 100) bases.replace(random.below(length - 9), 9, "NNNNRYACN");
       records.push_back({"id" + std::to_string(records.size()), bases});
