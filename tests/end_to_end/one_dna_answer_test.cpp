@@ -64,9 +64,9 @@ using EqualReads = ProgramTest;
 
 TEST_F(EqualReads, AreAllFoundThoughTheyEndWhereChunksDo) {
   RandomSequences random(1, 4);
-  std::vector<Record> reads;
-  for (int read = 0; read < 60; ++read)
-    reads.push_back({std::to_string(read), decode(random.make(150), kBaseSymbols)});
+  std::vector<Record> reads(60);
+  for (int number = 0; Record& read : reads)
+    read = {std::to_string(number++), decode(random.make(150), kBaseSymbols)};
   folder.write("reads.fa", to_fasta(reads));
   output_of("makedb -in reads.fa -dbtype nucl -out reads -chunk_letters 300");
   for (const std::string program : {"blastn", "tblastx"}) {

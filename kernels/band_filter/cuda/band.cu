@@ -72,8 +72,7 @@ __device__ unsigned gather_rows(const BandJob& job, std::uint32_t stripe, std::u
     const std::uint32_t word = first + lane_index();
     std::uint32_t marks = marks_of(job, stripe, starts_window, word);
     if (word == first_row / 32) marks &= kAllLanes << first_row % 32;
-    const unsigned through =
-        scan_lanes<unsigned>(__popc(marks), [](unsigned a, unsigned b) { return a + b; });
+    const auto through = scan_lanes<unsigned>(__popc(marks), [](unsigned a, unsigned b) { return a + b; });
     for (unsigned at = count + through - __popc(marks); marks != 0 && at < kMarksPerTask; marks &= marks - 1)
       room.rows[at++] = word * 32 + lowest_lane(marks);
     count += from_lane(through, kWarp - 1);
@@ -153,7 +152,22 @@ __device__ __forceinline__ void read_scores(const StripeProfile* profile, Letter
   }
 }
 
-/// Cells are held plus the cost of opening a gap, so that no sum is negative.
+/// Returns the best cells in the stripe. They are held plus the cost of opening a gap, so that no sum is
+/// negative.
+template <class Cells>
+__device__ __forceinline__ std::uint32_t next_gapless_row(std::uint32_t (&h)[kBandWidth],
+                                                          const Scores& scores, std::uint32_t zero,
+                                                          std::uint32_t less_first) {
+#pragma unroll
+  for (int c = kBandWidth - 1; c >= 0; --c) {
+    h[c] = Cells::add_max(Cells::add_scores(c > 0 ? h[c - 1] : zero, scores[c / 4], c % 4), less_first, zero);
+  }
+  std::uint32_t best = 0;
+#pragma unroll
+  for (int c = kBandWidth - kStripe; c < kBandWidth; c += 2) best = Cells::max3(best, h[c], h[c + 1]);
+  return best;
+}
+
 template <class Cells>
 __device__ int2 find_anchors(const BandJob& job, const SubjectRow (&windows)[2], const WarpRoom& room) {
   constexpr std::uint32_t kLastRow = 0xffff;
@@ -173,14 +187,7 @@ __device__ int2 find_anchors(const BandJob& job, const SubjectRow (&windows)[2],
       const bool counts[2] = {readers[0].is_inside(), readers[1].is_inside()};
       Scores scores;
       read_scores(room.profile + kAnchorPositionsFrom / kStripe, readers, scores);
-#pragma unroll
-      for (int c = kBandWidth - 1; c >= 0; --c) {
-        h[c] = Cells::add_max(Cells::add_scores(c > 0 ? h[c - 1] : zero, scores[c / 4], c % 4), less_first,
-                              zero);
-      }
-      std::uint32_t best = 0;
-#pragma unroll
-      for (int c = kBandWidth - kStripe; c < kBandWidth; c += 2) best = Cells::max3(best, h[c], h[c + 1]);
+      const std::uint32_t best = next_gapless_row<Cells>(h, scores, zero, less_first);
 #pragma unroll
       for (int s = 0; s < 2; ++s) {
         if (counts[s])

@@ -20,7 +20,7 @@ constexpr double kPerSeedJob = 1e-5;
 constexpr double kPerOptimumCell = 1.5e-10;
 constexpr double kPerRow = 6e-8;
 constexpr double kPerMatrix = 1e-5;
-constexpr double kPerScaledRow = 2e-8;
+constexpr double kPerScaledByte = 1.5e-10;
 /// Room that is kept for the seeds of long repeats.
 constexpr std::size_t kCellsPerSeedByte = 512;
 /// Keeps every sum far from overflow.
@@ -96,7 +96,7 @@ class GpuJobs final : public ProteinJobs {
     constexpr std::size_t kUsualRows = 400;
     const auto rows = static_cast<double>(std::min({job.query.size(), job.subject.size(), kUsualRows}));
     return wait_for(job, placed.pair, keep(BothSides()),
-                    kPerRow * rows + kPerScaledRow * static_cast<double>(fine.size() / sizeof(FineRow)) +
+                    kPerRow * rows + kPerScaledByte * static_cast<double>(fine.size()) +
                         (job.matrix != nullptr ? kPerMatrix : 0));
   }
 

@@ -39,7 +39,7 @@ TEST(BandLevels, StayWellBelowTheWeakestHit) {
     const ProteinScoring scoring = make_protein_scoring(resolve({}), static_cast<std::uint64_t>(letters));
     for (const std::size_t length : {160, 400, 5000}) {
       const Thresholds both = thresholds(length, letters);
-      EXPECT_GT(scoring.statistics.evalue(both.passing * 8 / 7, length, 370), 10) << letters << ' ' << length;
+      EXPECT_GT(scoring.statistics.evalue(1.14 * both.passing, length, 370), 10) << letters << ' ' << length;
       EXPECT_GE(both.passing - both.marking, 12);
     }
   }
