@@ -6,8 +6,8 @@ target_include_directories(
 # A fused multiply-add would round E-values differently from one processor to the next.
 set(cxx_options -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
 set(cuda_options -Xcompiler=-Wall,-Wextra -lineinfo)
-if(SHARDBLAST_LIBRARY)
-  # The program and the shared library are made of the same objects, which must still inline their own functions.
+if(SHARDBLAST_LIBRARY OR SHARDBLAST_PYTHON_PACKAGE)
+  # The program and the shared libraries are made of the same objects, which must still inline their own functions.
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
   list(APPEND cxx_options -fno-semantic-interposition)
 endif()

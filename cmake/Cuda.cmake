@@ -1,5 +1,28 @@
 # Sets SHARDBLAST_HAS_CUDA, and SHARDBLAST_NCCL_INCLUDE where NCCL's header is found.
 set(SHARDBLAST_HAS_CUDA OFF)
+set(chooses_architectures ON)
+if(DEFINED CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
+  set(chooses_architectures OFF)
+endif()
+
+set(local_gpus)
+if(SHARDBLAST_CUDA AND SHARDBLAST_LOCAL_GPU AND chooses_architectures)
+  # Without a driver there is no such command, and without a GPU it fails.
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE listing RESULT_VARIABLE failed ERROR_QUIET)
+  if(NOT failed)
+    string(REPLACE "." "" listing "${listing}")
+    string(REGEX MATCHALL "[0-9]+" local_gpus "${listing}")
+    list(FILTER local_gpus EXCLUDE REGEX "^([0-6].|7[0-4])$")
+    list(REMOVE_DUPLICATES local_gpus)
+  endif()
+  if(NOT local_gpus)
+    message(STATUS "shardblast: nvidia-smi shows no GPU of compute capability 7.5 or later, so this build runs on "
+                   "the CPU only; to build for another machine's, set CUDAARCHS")
+    return()
+  endif()
+endif()
+
 if(SHARDBLAST_CUDA)
   include(CheckLanguage)
   if(NOT CMAKE_CUDA_COMPILER)
@@ -25,7 +48,11 @@ if(release VERSION_LESS 12.2) # which added sparse wgmma
   message(STATUS "shardblast: CUDA ${release} cannot build Hopper's tensor-core filter, which needs 12.2")
 endif()
 
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+if(local_gpus)
+  list(TRANSFORM local_gpus REPLACE "^90$" ${hopper})
+  list(TRANSFORM local_gpus APPEND -real)
+  set(CMAKE_CUDA_ARCHITECTURES ${local_gpus} CACHE STRING "GPUs to build for")
+elseif(chooses_architectures)
   # Machine code for the first GPU of each family runs on the rest of it; PTX serves later families.
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
   set(architectures 75-real 80-real ${hopper}-real)
@@ -46,6 +73,9 @@ set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 find_package(CUDAToolkit REQUIRED)
 set(SHARDBLAST_HAS_CUDA ON)
 
+if(NOT SHARDBLAST_MPI)
+  return()
+endif()
 find_path(SHARDBLAST_NCCL_INCLUDE nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV NCCL_HOME PATH_SUFFIXES include)
 if(NOT SHARDBLAST_NCCL_INCLUDE)
   message(STATUS "shardblast: nccl.h was not found (set NCCL_HOME), so ranks merge through MPI only")

@@ -1,13 +1,14 @@
 # Links under the names of BLAST+'s commands: in links/ of the build, and as the install component "links".
+set(SHARDBLAST_LINKS blastp blastn blastx tblastn tblastx psiblast blast_formatter makeblastdb blastdbcmd
+                     blastdb_aliastool)
 block()
-  set(names blastp blastn blastx tblastn tblastx psiblast blast_formatter makeblastdb blastdbcmd blastdb_aliastool)
   set(destination ${CMAKE_INSTALL_LIBEXECDIR}/shardblast)
   file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_LIBEXECDIR}/shardblast ${CMAKE_INSTALL_FULL_BINDIR}/shardblast)
   set(built ${PROJECT_BINARY_DIR}/links)
   set(staged ${PROJECT_BINARY_DIR}/packaging/links)
   file(REMOVE_RECURSE ${built} ${staged})
   file(MAKE_DIRECTORY ${built} ${staged})
-  foreach(name ${names})
+  foreach(name ${SHARDBLAST_LINKS})
     file(CREATE_LINK ../shardblast ${built}/${name} SYMBOLIC)
     file(CREATE_LINK ${installed} ${staged}/${name} SYMBOLIC)
   endforeach()

@@ -13,8 +13,9 @@ if(SHARDBLAST_TESTS)
   target_precompile_headers(end_to_end_tests PRIVATE <nlohmann/json.hpp>)
 endif()
 
-# Most of the rest goes to the same templates, so each folder of the core is compiled as one file. The private names
-# of its files must therefore differ.
+# Most of the rest goes to the same templates, so the flags, and each folder of the core, are compiled as one file.
+# The private names of their files must therefore differ.
+set_target_properties(shardblast_flags PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_target_properties(shardblast_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 get_target_property(core_sources shardblast_core SOURCES)
 foreach(source ${core_sources})

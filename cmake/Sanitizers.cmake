@@ -4,8 +4,9 @@ target_link_libraries(sanitizer_setup PRIVATE MPI::MPI_CXX)
 if(NOT SHARDBLAST_SANITIZE)
   return()
 endif()
-if(SHARDBLAST_HAS_CUDA OR SHARDBLAST_LIBRARY)
-  message(FATAL_ERROR "SHARDBLAST_SANITIZE needs -DSHARDBLAST_CUDA=OFF and -DSHARDBLAST_LIBRARY=OFF")
+if(SHARDBLAST_HAS_CUDA OR SHARDBLAST_LIBRARY OR SHARDBLAST_PYTHON_PACKAGE)
+  message(FATAL_ERROR "SHARDBLAST_SANITIZE needs -DSHARDBLAST_CUDA=OFF, -DSHARDBLAST_LIBRARY=OFF and "
+                      "-DSHARDBLAST_PYTHON_PACKAGE=OFF")
 endif()
 
 # The checks that are left out cost the most to compile, and ASan finds most of what they would.

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -31,13 +32,13 @@ std::atomic<const char*>& enter(const char* path) {
   return entry->path;
 }
 
-/// With system calls alone.
+/// With system calls alone. glibc 2.28 has no function for getdents64.
 void remove_path(const char* path) {
   if (::unlink(path) == 0) return;
   const int folder = ::open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   if (folder < 0) return;
   alignas(dirent64) std::array<char, 4096> listing{};
-  for (ssize_t bytes = 0; (bytes = ::getdents64(folder, listing.data(), listing.size())) > 0;) {
+  for (ssize_t bytes = 0; (bytes = ::syscall(SYS_getdents64, folder, listing.data(), listing.size())) > 0;) {
     for (const char* at = listing.data(); at < listing.data() + bytes;) {
       const auto* file = reinterpret_cast<const dirent64*>(at);
       ::unlinkat(folder, file->d_name, 0);
