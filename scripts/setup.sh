@@ -26,9 +26,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
     pkgconf
     zlib1g-dev
   )
-  test_packages=(libgmock-dev libgtest-dev python3-matplotlib)
+  test_packages=(libgmock-dev libgtest-dev python3-dev python3-matplotlib python3-venv)
   slurm_packages=(iproute2 jq libpmix-dev slurm-client slurmctld slurmd) # only for tests/slurm/run
-  lint_packages=(git jq python3-venv)
+  lint_packages=(git jq)
   ci_packages=(dpkg-dev file groff-base ncbi-blast+) # tests that need BLAST+ skip without it
 }
 
@@ -64,6 +64,14 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq || echo "Some package lists were not updated; going on." >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" || die "${advice[@]}"
+}
+
+# install_python_packages FOLDER REQUIREMENTS keeps a virtual environment there that has just those.
+install_python_packages() {
+  ! cmp -s "$2" "$1/installed.txt" || return 0
+  /usr/bin/python3 -m venv --clear "$1"
+  "$1/bin/pip" install --quiet --no-compile --requirement "$2"
+  cp "$2" "$1/installed.txt"
 }
 
 # configure FOLDER [CMAKE_OPTION...]
