@@ -1,0 +1,10 @@
+c_compiler: [gcc]
+c_compiler_version: ["12"]
+cxx_compiler: [gxx]
+cxx_compiler_version: ["12"]
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]
+# CUDA 12 runs on older drivers than 13.
+cuda_compiler: [cuda-nvcc]
+cuda_compiler_version: ["12.9"]
+python: ["3.12"]

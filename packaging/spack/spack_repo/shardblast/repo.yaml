@@ -1,0 +1,3 @@
+repo:
+  namespace: shardblast
+  api: v2.0
