@@ -110,6 +110,13 @@ void guard_inputs(const ParsedFlags& flags, const Request& request, const Databa
   refuse_to_overwrite(flags, {"logfile"}, inputs, outputs);
 }
 
+std::tm local_time() {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  if (::localtime_r(&now, &local) == nullptr) fail(Fault::kEngine, "cannot tell the local time");
+  return local;
+}
+
 /// In BLAST+'s words, which callers look for.
 std::string summary_of(const Request& request, const blast::Written& written, double seconds) {
   const blast::WriteOptions& options = request.options;
@@ -118,7 +125,7 @@ std::string summary_of(const Request& request, const blast::Written& written, do
   std::string text = fmt::format(
       "\n\nBuilding a new DB, current time: {:%m/%d/%Y %T}\nNew DB name:   {}\nNew DB title:  {}\nSequence "
       "type: {}\n",
-      fmt::localtime(std::time(nullptr)), path, options.title, kind);
+      local_time(), path, options.title, kind);
   if (written.replaced_one) text += fmt::format("Deleted existing {} BLAST database named {}\n", kind, path);
   text += fmt::format("Keep MBits: T\nMaximum file size: {}B\n", options.max_file_sz);
   for (const std::string& file : request.mask_files) text += fmt::format("Mask file: {}\n", file);
