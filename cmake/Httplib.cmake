@@ -4,4 +4,6 @@ find_package(httplib CONFIG QUIET)
 if(NOT httplib_FOUND)
   pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib>=0.11.4)
   add_library(httplib::httplib ALIAS PkgConfig::HTTPLIB)
+elseif(HTTPLIB_IS_USING_NON_BLOCKING_GETADDRINFO)
+  target_link_libraries(httplib::httplib INTERFACE anl) # which has getaddrinfo_a() before glibc 2.34
 endif()
