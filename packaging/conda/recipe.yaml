@@ -37,14 +37,15 @@ requirements:
     - nccl
     - nlohmann_json
     - openmpi
+    - openssl # cpp-httplib links to it and to zstd
     - pip
     - python
     - scikit-build-core >=1.1
     - tbb-devel
     - xxhash
     - zlib
+    - zstd
   run:
-    - lmdb
     - python
   # NCCL is large, and is loaded only by a job of several GPUs. CUDA's runtime is linked in.
   ignore_run_exports:
