@@ -18,7 +18,6 @@
 
 namespace shardblast {
 
-class Participant;
 class World;
 
 /// What is searched.
@@ -83,12 +82,9 @@ class Searcher {
   /// The format sets SearchOptions::aligned_rows and query_masks.
   RunRecord search(const Queries& queries, const SearchOptions& options, const FormatOptions& format,
                    Writer& writer, const Control& control = {});
-  /// For the shardblast server: searches with equal options, in one scan. Only rank 0 has participants. Bad
-  /// options and a lack of memory for hits are errors of all ranks, which can then go on.
-  RunRecord share(std::span<Participant* const> participants, const SearchOptions& options,
-                  const Control& control);
 
  private:
+  friend struct SharedSearch;
   class State;
   std::unique_ptr<State> state_;
 };

@@ -68,6 +68,20 @@ std::uint64_t take_all(std::span<const kernels::ScoredPair> pairs, std::size_t f
   return taken;
 }
 
+/// On the CPU. Batches are sized for the filter, and without it one takes minutes.
+std::size_t queries_between_polls(std::span<const kernels::ScanQuery> queries,
+                                  std::uint64_t subject_letters) {
+  constexpr std::uint64_t kCellsPerThread = 2'000'000'000;
+  constexpr std::size_t kQueriesPerThread = 4;  // so that few threads idle at a group's end
+  const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+  std::size_t count = 0;
+  for (std::uint64_t cells = 0; count < queries.size(); ++count) {
+    if (cells >= kCellsPerThread * threads && count > kQueriesPerThread * (threads - 1)) break;
+    if (!queries[count].filter_term) cells += queries[count].profile.size() * subject_letters;
+  }
+  return count;
+}
+
 }  // namespace
 
 BatchLimits block_filter_batches(const ScanResources& resources) {
@@ -154,7 +168,10 @@ void ResidueScan::scan(const ScannedQueries& scanned, const ScannedSubjects& sub
       std::span(scanned.queries)
           .first(std::ranges::lower_bound(scanned.owners, shortlist.queries()) - scanned.owners.begin());
   for (std::size_t first = 0, count = 0; first < queries.size(); first += count) {
+    context.poll();
     count = queries_at_once(queries.subspan(first), subjects.count, context.memory);
+    if (!context.backend.aligns_in_bulk())
+      count = queries_between_polls(queries.subspan(first, count), subjects.letters);
     const auto sink = [&](std::span<const kernels::ScoredPair> pairs) {
       const std::size_t at_once =
           std::clamp<std::size_t>(context.memory.candidate_bytes / 1024, 1 << 14, 1 << 20);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,14 @@ class Participant : public Writer {
   [[nodiscard]] virtual bool is_wanted() const = 0;
   /// It must then no longer be wanted.
   virtual void refuse(const Error& error) = 0;
+};
+
+/// The server's way into a Searcher.
+struct SharedSearch {
+  /// Searches with equal options, in one scan. Only rank 0 has participants. Bad options and a lack of memory
+  /// for hits are errors of all ranks, which can then go on.
+  static RunRecord run(Searcher& searcher, std::span<Participant* const> participants,
+                       const SearchOptions& options, const Control& control);
 };
 
 }  // namespace shardblast

@@ -350,15 +350,16 @@ RunRecord Searcher::search(const Queries& queries, const SearchOptions& options,
   return state_->search(source, options, control, open_output);
 }
 
-RunRecord Searcher::share(std::span<Participant* const> participants, const SearchOptions& options,
-                          const Control& control) {
+RunRecord SharedSearch::run(Searcher& searcher, std::span<Participant* const> participants,
+                            const SearchOptions& options, const Control& control) {
+  Searcher::State& state = *searcher.state_;
   SharedScan shared(participants);
-  const auto open_output = [&](State::Plan& plan) {
+  const auto open_output = [&](Searcher::State::Plan& plan) {
     shared.open(plan.settings, [&](const Participant& own, const Notify& notify) {
       const SearchInputs inputs =
-          state_->describe_inputs(own.queries(), own.format(), own.database_name(), notify);
+          state.describe_inputs(own.queries(), own.format(), own.database_name(), notify);
       return make_format(own.format(), options.program,
-                         summarize_search(plan.settings, *state_->database, plan.selection, inputs), notify);
+                         summarize_search(plan.settings, *state.database, plan.selection, inputs), notify);
     });
     // What is left to say is advice for very many queries, which none of several may have.
     if (participants.size() > 1) plan.notify = [](std::string_view) {};
@@ -368,7 +369,7 @@ RunRecord Searcher::share(std::span<Participant* const> participants, const Sear
   };
   // A profile or an alignment is read from here, and is never one of several.
   const Queries first = participants.empty() ? Queries() : participants.front()->queries();
-  return state_->search(first, options, control, open_output, &shared);
+  return state.search(first, options, control, open_output, &shared);
 }
 
 }  // namespace shardblast

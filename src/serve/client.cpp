@@ -5,6 +5,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/result_writer.hpp"
 #include "msa/files.hpp"
+#include "output/formats.hpp"
 #include "query/spool.hpp"
 #include "sequence/word_lines.hpp"
 #include "serve/http.hpp"
@@ -22,21 +23,49 @@ struct Server {
   Fields info;
 };
 
-void require_its_database(const Server& server, const SearchRequest& request) {
+/// Returns it, if -db leads to it from here.
+std::optional<FoundDatabases> require_its_database(const Server& server, const SearchRequest& request) {
   const std::string& served = require_field(server.info, "database");
-  if (!request.database && request.server) return;
+  if (!request.database && request.server) return std::nullopt;
   if (!request.database) fail(Fault::kInput, "there is no -db");
-  std::string stamp;
+  FoundDatabases found;
   try {
-    stamp = stamp_database(*request.database, traits_of(request.options.program).subjects);
+    found = Finder().find(*request.database, traits_of(request.options.program).subjects);
   } catch (const Error&) {
     // Another host's database need not be here.
-    if (!server.address.is_socket() && *request.database == served) return;
+    if (!server.address.is_socket() && *request.database == served) return std::nullopt;
     throw;
   }
-  if (stamp == require_field(server.info, "stamp")) return;
+  if (stamp_database(found) == require_field(server.info, "stamp")) return found;
   fail(Fault::kDatabase, "the server at {} has {}, and -db {} is other files, or has changed since",
        server.address.text(), served, *request.database);
+}
+
+/// For a filter, or for the formats to which load_taxon_names() gives names.
+bool uses_taxonomy(const SearchRequest& request) {
+  const std::optional<RecordFilter>& filter = request.options.filter;
+  if (filter && (!filter->taxids.empty() || filter->taxidlist)) return true;
+  const std::string& outfmt = request.format.outfmt;
+  const FormatKind kind = format_kind(outfmt, request.options.program);
+  return kind == FormatKind::kOrganisms || (kind >= FormatKind::kJsonFiles && kind <= FormatKind::kXml2) ||
+         outfmt.find("name") != std::string::npos || outfmt.find("kingdom") != std::string::npos;
+}
+
+void require_its_taxonomy(const Server& server, const SearchRequest& request,
+                          const std::optional<FoundDatabases>& found) {
+  if (!uses_taxonomy(request)) return;
+  // Without a database of its own, a client still looks beside the server's first.
+  const std::string& files = require_field(server.info, "files");
+  const FoundDatabases served{.names = {{.name = files.substr(0, files.find('\0'))}}};
+  const std::string own = stamp_taxonomy(taxonomy_folders(found.value_or(served)));
+  const std::string& its = require_field(server.info, "taxonomy");
+  // One that has none may borrow the server's, but the variable must not change what a search here gives.
+  if (own == its || (own.empty() && (request.server || !found))) return;
+  fail(Fault::kDatabase, "the search finds {} here, and the server at {} has {}",
+       own.empty() ? "no taxonomy files" : "taxonomy files", server.address.text(),
+       its.empty()   ? "none"
+       : own.empty() ? "some"
+                     : "others");
 }
 
 /// Fails unless it would give the bytes that this program would.
@@ -44,13 +73,14 @@ Server meet_server(std::string_view address, const SearchRequest& request, const
                    const World& world) {
   if (const auto flag = find_unserved_flag(flags)) fail(Fault::kInput, "{} cannot go with a server", *flag);
   if (world.size() > 1) fail(Fault::kInput, "a server's client is one process, not {} ranks", world.size());
+  constexpr std::chrono::seconds kPatience(5);
   Server server{parse_address(address)};
   std::string info;
-  call_server(server.address, "/info", "", [&](std::string_view bytes) { info += bytes; });
+  call_server(server.address, "/info", "", kPatience, [&](std::string_view bytes) { info += bytes; });
   server.info = split_fields(info);
   if (const std::string& its = require_field(server.info, "version"); its != version())
     fail(Fault::kEngine, "the server at {} is of version {}, not {}", address, its, version());
-  require_its_database(server, request);
+  require_its_taxonomy(server, request, require_its_database(server, request));
   if (const std::string own = describe_masks(request.filter); own != require_field(server.info, "masks"))
     fail(Fault::kInput, "the search has {}, and the server {}", own, server.info.at("masks"));
   return server;
@@ -138,8 +168,9 @@ void check_outputs(const SearchRequest& request) {
 }
 
 void search_on(const Server& server, std::string body, Receiver& receiver) {
+  constexpr std::chrono::seconds kPatience(60);  // a server that lives says "wait" all the time
   std::string unread;
-  call_server(server.address, "/search", std::move(body), [&](std::string_view bytes) {
+  call_server(server.address, "/search", std::move(body), kPatience, [&](std::string_view bytes) {
     unread += bytes;
     unread.erase(0, for_each_field(unread, [&](auto name, auto content) { receiver.take(name, content); }));
   });

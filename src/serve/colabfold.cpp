@@ -86,7 +86,7 @@ class TicketJob final : public Job {
   [[nodiscard]] const Submission& submission() const { return submission_; }
   void notify(std::string_view /*message*/) override {}
   void write(std::string_view /*table*/) override {}
-  void finish(std::string_view /*footer*/) override { end(); }
+  void finish(std::string_view /*footer*/) override {}
 
   void take(const Msa& msa) override {
     std::string block;
@@ -133,18 +133,23 @@ class MsaTickets {
       : service_(service), queue_(queue), notify_(std::move(notify)) {}
 
   Reply answer(const Call& call);
+  void sweep() {
+    const std::scoped_lock lock(mutex_);
+    forget_old();
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
   struct Ticket {
     std::shared_ptr<TicketJob> job;
     Clock::time_point last_asked;
+    bool is_downloaded = false;
   };
 
   Reply submit(const Call& call, bool pairs);
   Reply report(const std::string& id, TicketJob& job, std::chrono::milliseconds patience = {}) const;
   Reply report_error(int status, const std::string& id, const std::string& cause) const;
-  std::shared_ptr<TicketJob> find(const std::string& id);
+  std::shared_ptr<TicketJob> find(const std::string& id, bool downloads);
   void forget_old();
 
   const Service& service_;
@@ -168,7 +173,7 @@ Reply MsaTickets::answer(const Call& call) {
   const bool downloads = call.path.starts_with(kDownload);
   if (!downloads && !call.path.starts_with(kTicket)) return no_such_path();
   const std::string id(call.path.substr(downloads ? kDownload.size() : kTicket.size()));
-  const std::shared_ptr<TicketJob> job = find(id);
+  const std::shared_ptr<TicketJob> job = find(id, downloads);
   if (!job) return report_error(404, id, fmt::format("the ticket {} is unknown, or has expired", shown(id)));
   if (!downloads) return report(id, *job);
   if (job->await({}) != Job::Stage::kDone || job->error())
@@ -215,12 +220,13 @@ Reply MsaTickets::report_error(int status, const std::string& id, const std::str
   return json_reply(status, {{"id", id}, {"status", "ERROR"}, {"error", cause}});
 }
 
-std::shared_ptr<TicketJob> MsaTickets::find(const std::string& id) {
+std::shared_ptr<TicketJob> MsaTickets::find(const std::string& id, bool downloads) {
   const std::scoped_lock lock(mutex_);
   forget_old();
   const auto found = tickets_.find(id);
   if (found == tickets_.end()) return nullptr;
   found->second.last_asked = Clock::now();
+  if (downloads) found->second.is_downloaded = true;
   return found->second.job;
 }
 
@@ -228,24 +234,28 @@ std::shared_ptr<TicketJob> MsaTickets::find(const std::string& id) {
 void MsaTickets::forget_old() {
   constexpr std::chrono::minutes kLifetime(10);
   constexpr std::size_t kMostFinished = 256;
-  std::multimap<Clock::time_point, std::string> finished;
-  for (const auto& [id, ticket] : tickets_) {
-    if (ticket.job->await({}) == Job::Stage::kDone) finished.emplace(ticket.last_asked, id);
-  }
-  for (; finished.size() > kMostFinished; finished.erase(finished.begin()))
-    tickets_.erase(finished.begin()->second);
   std::erase_if(tickets_, [&, now = Clock::now()](const auto& entry) {
     const bool has_expired = now - entry.second.last_asked > kLifetime;
     if (has_expired) entry.second.job->abandon();
     return has_expired;
   });
+  // Those that nobody waits for go first.
+  std::multimap<std::pair<bool, Clock::time_point>, std::string> finished;
+  std::uint64_t bytes = 0;
+  for (const auto& [id, ticket] : tickets_) {
+    if (ticket.job->await({}) != Job::Stage::kDone) continue;
+    finished.emplace(std::pair(!ticket.is_downloaded, ticket.last_asked), id);
+    bytes += ticket.job->answer_bytes();
+  }
+  for (; finished.size() > kMostFinished || bytes > service_.max_answer; finished.erase(finished.begin()))
+    bytes -= tickets_.extract(finished.begin()->second).mapped().job->answer_bytes();
 }
 
 }  // namespace
 
-Handler make_colabfold_handler(const Service& service, JobQueue& queue, Notify notify) {
-  return std::bind_front(&MsaTickets::answer,
-                         std::make_shared<MsaTickets>(service, queue, std::move(notify)));
+ColabFold make_colabfold(const Service& service, JobQueue& queue, Notify notify) {
+  const auto tickets = std::make_shared<MsaTickets>(service, queue, std::move(notify));
+  return {std::bind_front(&MsaTickets::answer, tickets), std::bind_front(&MsaTickets::sweep, tickets)};
 }
 
 }  // namespace shardblast::serve

@@ -6,7 +6,14 @@
 
 namespace shardblast::serve {
 
-/// Any other path is a 404. `notify` is told why a ticket failed, which the clients do not show.
-Handler make_colabfold_handler(const Service& service, JobQueue& queue, Notify notify);
+struct ColabFold {
+  /// Any other path is a 404.
+  Handler answer;
+  /// Drops the tickets that have expired, or are too many or too large. Safe from any thread.
+  std::function<void()> sweep;
+};
+
+/// `notify` is told why a ticket failed, which the clients do not show.
+ColabFold make_colabfold(const Service& service, JobQueue& queue, Notify notify);
 
 }  // namespace shardblast::serve

@@ -1,9 +1,11 @@
 #include "serve/http.hpp"
 
 #include <httplib.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <condition_variable>
 #include <csignal>
@@ -151,6 +153,28 @@ class ThreadForEach final : public httplib::TaskQueue {
   std::condition_variable ended_;
 };
 
+/// Waits for the end of the headers, and leaves them unread. Returns the status that refuses them, if any.
+std::optional<std::string_view> screen_head(int socket) {
+  constexpr std::size_t kLongestHead = 32 << 10;  // the socket's buffer must hold it
+  constexpr int kMillisecondsToLook = 20;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(kSecondsToSend);
+  std::string head(kLongestHead, '\0');
+  // Once there are bytes, which stay unread, a wait for input would end at once.
+  pollfd watch{.fd = socket, .events = POLLIN | POLLRDHUP};
+  while (std::chrono::steady_clock::now() < deadline) {
+    if (::poll(&watch, 1, kMillisecondsToLook) < 0 && errno != EINTR) return "500 Internal Server Error";
+    const ssize_t size = ::recv(socket, head.data(), head.size(), MSG_PEEK | MSG_DONTWAIT);
+    if (size < 0 && errno == EAGAIN) continue;
+    if (size <= 0) return "400 Bad Request";
+    const std::string_view seen(head.data(), static_cast<std::size_t>(size));
+    if (seen.find("\r\n\r\n") != std::string_view::npos) return std::nullopt;
+    if (seen.size() == kLongestHead) return "431 Request Header Fields Too Large";
+    if ((watch.revents & ~POLLIN) != 0) return "400 Bad Request";
+    watch.events = POLLRDHUP;
+  }
+  return "408 Request Timeout";
+}
+
 /// A server that closes early must not kill the client, but a reader of its output still may.
 class IgnoredSigpipe {
  public:
@@ -183,8 +207,43 @@ httplib::Client make_client(const Address& address, std::optional<File>& socket)
 
 }  // namespace
 
+/// Older versions of the library hold headers of any size, before anything can ask for the token.
+class ServerOfShortHeads final : public httplib::Server {
+  bool process_and_close_socket(socket_t socket) override {
+    bool is_answered = false;
+    if (const auto status = screen_head(socket)) {
+      const std::string reply =
+          fmt::format("HTTP/1.1 {}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n", *status);
+      is_answered = ::send(socket, reply.data(), reply.size(), MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
+    } else {
+      is_answered = with_stream(socket, [this](httplib::Stream& stream) { return answer(stream); });
+    }
+    static_cast<void>(::shutdown(socket, SHUT_RDWR));  // it fails if the client has gone
+    return ::close(socket) == 0 && is_answered;
+  }
+
+  // Later versions of the library have more parameters in these two calls.
+  static bool with_stream(int socket, const auto& use) {
+    using httplib::detail::process_client_socket;
+    if constexpr (requires { process_client_socket(socket, 0, 0, 0, 0, use); }) {
+      return process_client_socket(socket, kSecondsToSend, 0, kSecondsToReceive, 0, use);
+    } else {
+      return process_client_socket(socket, kSecondsToSend, 0, kSecondsToReceive, 0, 0, {}, use);
+    }
+  }
+
+  bool answer(auto& stream) {
+    bool is_closed = false;
+    if constexpr (requires { this->process_request(stream, true, is_closed, nullptr); }) {
+      return this->process_request(stream, true, is_closed, nullptr);
+    } else {
+      return this->process_request(stream, "", 0, "", 0, true, is_closed, nullptr);
+    }
+  }
+};
+
 struct HttpServer::State {
-  httplib::Server server;
+  ServerOfShortHeads server;
   Address address;
   std::string authorization;
   std::optional<Leftover> socket_file;
@@ -244,7 +303,6 @@ void HttpServer::run(std::size_t connections, std::uint64_t largest_body, const 
   enlarge_stacks();
   httplib::Server& server = state_->server;
   server.new_task_queue = [connections] { return new ThreadForEach(connections); };
-  server.set_keep_alive_max_count(1);
   server.set_read_timeout(kSecondsToSend);
   server.set_write_timeout(kSecondsToReceive);
   server.set_payload_max_length(largest_body);
@@ -264,14 +322,13 @@ void HttpServer::run(std::size_t connections, std::uint64_t largest_body, const 
 }
 
 void call_server(const Address& address, const std::string& path, std::string body,
-                 const std::function<void(std::string_view)>& take) {
-  constexpr std::time_t kSecondsToLoad = 3600;  // a server answers once it has its database
+                 std::chrono::seconds patience, const std::function<void(std::string_view)>& take) {
   constexpr std::size_t kLongestRefusal = 1000;
   std::optional<File> socket;
   httplib::Client client = make_client(address, socket);
-  client.set_connection_timeout(kSecondsToSend);
-  client.set_read_timeout(kSecondsToLoad);
-  client.set_write_timeout(kSecondsToLoad);
+  client.set_connection_timeout(std::min<std::time_t>(patience.count(), kSecondsToSend));
+  client.set_read_timeout(patience.count());
+  client.set_write_timeout(patience.count());
 
   std::optional<IgnoredSigpipe> sending(std::in_place);
   int status = 0;
@@ -296,11 +353,18 @@ void call_server(const Address& address, const std::string& path, std::string bo
     }
     return !failure;
   };
+  const auto start = std::chrono::steady_clock::now();
   const httplib::Result result = client.send(request);
   if (failure) std::rethrow_exception(failure);
   if (status != 0 && status != 200) {
     fail(status < 500 ? Fault::kInput : Fault::kEngine, "the server at {} refused ({}): {}", address.text(),
          status, refusal.substr(0, kLongestRefusal));
+  }
+  // The library does not tell a timeout from a closed connection.
+  if (!result && status == 0 && std::chrono::steady_clock::now() - start >= patience) {
+    fail(Fault::kEngine,
+         "the server at {} did not answer in {} s; it may be stopped, or still loading its database",
+         address.text(), patience.count());
   }
   if (!result) {
     fail(Fault::kEngine, "{} the server at {} ({})", status == 0 ? "cannot reach" : "lost", address.text(),

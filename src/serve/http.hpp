@@ -1,6 +1,7 @@
 // The only use of cpp-httplib. Each connection carries one request.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -55,9 +56,10 @@ class HttpServer {
   std::unique_ptr<State> state_;
 };
 
-/// A GET, or with a body a POST. `take` gets the reply in pieces. Any status but 200 is an Error.
+/// A GET, or with a body a POST. `take` gets the reply in pieces. Any status but 200 is an Error, and
+/// so is a server that is silent for as long as `patience`.
 void call_server(const Address& address, const std::string& path, std::string body,
-                 const std::function<void(std::string_view)>& take);
+                 std::chrono::seconds patience, const std::function<void(std::string_view)>& take);
 
 /// Of application/x-www-form-urlencoded.
 Fields parse_form(const std::string& body);

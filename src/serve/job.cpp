@@ -68,6 +68,11 @@ void Job::begin() {
   stage_ = Stage::kRunning;
 }
 
+void Job::conclude() {
+  if (is_wanted()) return end();
+  answer_.clear();  // a ticket that failed is kept for its error alone
+}
+
 void Job::refuse(const Error& error) {
   abandon();
   end(error);

@@ -23,7 +23,9 @@ struct Service {
   std::string stamp;
   std::string masks;
   std::vector<std::filesystem::path> files;
+  std::string files_stamp;
   std::optional<std::filesystem::path> taxonomy;
+  std::vector<std::filesystem::path> taxonomy_folders;
   std::uint64_t max_request = 0;
   std::uint64_t max_answer = 0;
   std::uint32_t max_queue = 0;
@@ -79,6 +81,8 @@ class Job : public Participant {
 
   /// Before each try.
   void begin();
+  /// After a scan that gave its answer, or in which it ceased to be wanted.
+  void conclude();
   /// The client has gone.
   void abandon() { unwanted_.request_stop(); }
   [[nodiscard]] std::stop_token unwanted() const { return unwanted_.get_token(); }
@@ -86,14 +90,17 @@ class Job : public Participant {
   Stage await(std::chrono::milliseconds patience);
   /// Once it is done.
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
+  /// Likewise.
+  [[nodiscard]] std::uint64_t answer_bytes() const { return error_ ? 0 : answer_.whole().size; }
 
  protected:
-  /// Only the first call counts.
-  void end(std::optional<Error> error = std::nullopt);
   cli::SearchRequest& request() { return request_; }
   Answer& answer() { return answer_; }
 
  private:
+  /// Only the first call counts.
+  void end(std::optional<Error> error = std::nullopt);
+
   const Fields fields_;
   cli::SearchRequest request_;
   std::string database_name_;

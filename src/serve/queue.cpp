@@ -29,13 +29,13 @@ void JobQueue::retry_apart(const Jobs& jobs) {
   waiting_.insert(waiting_.begin(), jobs.begin(), jobs.end());
 }
 
-Jobs JobQueue::take_next() {
+Jobs JobQueue::take_next(std::chrono::seconds patience) {
   // All are answered when their scan ends, so a small request should not join a large one.
   constexpr std::size_t kMostSharedBytes = 1 << 20;
   std::unique_lock lock(mutex_);
   Jobs jobs;
   while (jobs.empty()) {
-    changed_.wait(lock, [&] { return closed_ || !waiting_.empty(); });
+    if (!changed_.wait_for(lock, patience, [&] { return closed_ || !waiting_.empty(); })) return jobs;
     if (closed_) std::rethrow_exception(closed_);
     std::size_t bytes = 0;
     for (const std::weak_ptr<Job>& entry : std::exchange(waiting_, {})) {

@@ -28,8 +28,8 @@ class JobQueue {
   void push(const std::shared_ptr<Job>& job);
   /// For jobs whose scan has failed: they go first, each alone, so that only the culprit fails again.
   void retry_apart(const Jobs& jobs);
-  /// Waits for a job, and adds those that can share its scan.
-  Jobs take_next();
+  /// Waits for a job, and adds those that can share its scan. None if `patience` runs out.
+  Jobs take_next(std::chrono::seconds patience);
   /// Makes take_next() throw this.
   void close(std::exception_ptr reason);
   Counts counts();

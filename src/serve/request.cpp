@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/flags/profile_flags.hpp"
-#include "database/finder.hpp"
+#include "database/search_path.hpp"
 #include "sequence/word_lines.hpp"
 #include "support/checksum.hpp"
 
@@ -21,6 +21,8 @@ constexpr std::string_view kUnserved = "subject subject_loc checkpoint report ta
 constexpr std::string_view kInputs =
     "query in_msa in_pssm taxidlist negative_taxidlist seqidlist negative_seqidlist gilist negative_gilist";
 constexpr std::string_view kProfileOutputs = "out_pssm out_ascii_pssm";
+constexpr std::string_view kTaxonomyFiles =
+    "nodes.dmp names.dmp merged.dmp taxonomy4blast.sqlite3 taxdb.bti taxdb.btd";
 /// Stands for each output. Nothing can be made there.
 constexpr const char* kNowhere = "/dev/null/output";
 
@@ -69,6 +71,10 @@ std::string stamp_file(const std::filesystem::path& path) {
   if (::stat(path.c_str(), &status) != 0) return "missing;";
   return fmt::format("{} {} {} {};", status.st_ino, status.st_size, status.st_mtim.tv_sec,
                      status.st_mtim.tv_nsec);
+}
+
+std::string digest(std::string_view text) {
+  return fmt::format("{:016x}", checksum(std::as_bytes(std::span(text))));
 }
 
 }  // namespace
@@ -138,13 +144,15 @@ std::string sharing_key(const Fields& fields, const SearchRequest& request) {
   return key;
 }
 
-std::string stamp_database(const std::string& names, std::optional<Molecule> molecule) {
-  const FoundDatabases found = Finder().find(names, molecule);
+std::string stamp_database(const FoundDatabases& found) {
   std::string text;
   for (const FoundVolume& volume : found.volumes) {
     if (found.volumes.size() > 1) text += volume.name.filename().string();  // these order the records
-    text += stamp_file(volume.stored ? index_path(*volume.stored)
-                                     : blast::Name{volume.name, found.molecule}.file("in"));
+    // Our own index names its data files, and a rebuild gives them new names.
+    const std::vector<std::filesystem::path> files = volume.stored
+                                                         ? std::vector{index_path(*volume.stored)}
+                                                         : blast::Name{volume.name, found.molecule}.files();
+    for (const std::filesystem::path& file : files) text += stamp_file(file);
     for (const auto& aliases : volume.ways) {
       text += '\n';
       for (const auto& alias : aliases) {
@@ -152,7 +160,41 @@ std::string stamp_database(const std::string& names, std::optional<Molecule> mol
       }
     }
   }
-  return fmt::format("{:016x}", checksum(std::as_bytes(std::span(text))));
+  return digest(text);
+}
+
+std::string stamp_inputs(const std::vector<std::filesystem::path>& files) {
+  std::string text;
+  for (const std::filesystem::path& file : files) {
+    if (!is_among(kTaxonomyFiles, file.filename().string())) text += stamp_file(file);
+  }
+  return digest(text);
+}
+
+std::vector<std::filesystem::path> taxonomy_folders(FoundDatabases found) {
+  std::vector<std::filesystem::path> folders;
+  const auto add = [&](const std::filesystem::path& folder) {
+    if (std::ranges::count(folders, folder) == 0) folders.push_back(folder);
+  };
+  std::ranges::stable_sort(found.volumes, {},
+                           [](const FoundVolume& own) { return own.name.filename().string(); });
+  for (const NameTree& given : found.names) add(given.name.parent_path());
+  for (const FoundVolume& volume : found.volumes) add(volume.name.parent_path());
+  add({});
+  std::ranges::for_each(blastdb_folders(), add);
+  return folders;
+}
+
+std::string stamp_taxonomy(const std::vector<std::filesystem::path>& folders) {
+  std::string text;
+  for (const std::string_view name : split(kTaxonomyFiles)) {
+    const auto folder = std::ranges::find_if(folders, [&](const std::filesystem::path& each) {
+      std::error_code error;
+      return exists(each / name, error);
+    });
+    if (folder != folders.end()) text += std::string(name) + stamp_file(*folder / name);
+  }
+  return text.empty() ? "" : digest(text);
 }
 
 std::string describe_masks(const cli::FilterRequest& filter) {

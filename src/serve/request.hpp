@@ -4,8 +4,10 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/flags/search_flags.hpp"
+#include "database/finder.hpp"
 #include "serve/fields.hpp"
 
 namespace shardblast::serve {
@@ -24,7 +26,17 @@ cli::SearchRequest read_request(const Fields& fields, const std::optional<std::f
 std::string sharing_key(const Fields& fields, const cli::SearchRequest& request);
 
 /// Equal only for names that lead to the same files, unchanged. It reads no sequences.
-std::string stamp_database(const std::string& names, std::optional<Molecule> molecule);
+std::string stamp_database(const FoundDatabases& found);
+
+/// Of the files that a search has named as its inputs, with one stat each. The taxonomy's are left out, as
+/// each search reads them anew.
+std::string stamp_inputs(const std::vector<std::filesystem::path>& files);
+
+/// Where a search without -taxonomy looks for one, in find_taxonomy_file()'s order.
+std::vector<std::filesystem::path> taxonomy_folders(FoundDatabases found);
+
+/// Of the taxonomy files that a search would take from these; empty if there are none.
+std::string stamp_taxonomy(const std::vector<std::filesystem::path>& folders);
 
 /// Tells the ways of opening a database apart.
 std::string describe_masks(const cli::FilterRequest& filter);

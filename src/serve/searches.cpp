@@ -46,7 +46,6 @@ class CommandJob final : public Job {
   void finish(std::string_view footer) override {
     if (profiles_) add_profiles(profiles_->path());
     add("footer", footer);
-    end();
   }
 
   /// The fields that say to wait are also how a client is found to have gone.
@@ -109,6 +108,7 @@ Reply describe_service(const Service& service, JobQueue& queue) {
                                {"database", service.database},
                                {"stamp", service.stamp},
                                {"masks", service.masks},
+                               {"taxonomy", stamp_taxonomy(service.taxonomy_folders)},
                                {"files", files},
                                {"max_request", std::to_string(service.max_request)},
                                {"waiting", std::to_string(counts.waiting)},

@@ -6,12 +6,14 @@ import os
 import random
 import shlex
 import shutil
+import signal
 import socket
 import stat
 import subprocess
 import tarfile
 import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -170,6 +172,49 @@ class Choosing(ServerTest):
         self.output_of("makedb -in peptides.fa -dbtype prot -out DB")
         self.expect_refusal("blastp -db DB -server socket", "has changed since")
 
+    def test_files_that_were_written_over_are_not_searched(self):
+        self.output_of("makeblastdb -in subjects.fa -dbtype prot -out X")
+        server = self.serve("-db X", ranks=2)
+        self.assertTrue(self.expect_same("blastp -db X", QUERIES[0])[1])
+        titles = self.folder / "X.phr"
+        titles.write_bytes(titles.read_bytes().replace(b"rotein", b"ROTEIN"))
+        self.expect_refusal("blastp -server socket", "have changed; restart", QUERIES[0])
+        self.expect_refusal("blastp -db X -server socket", "has changed since", QUERIES[0])
+        ticket = json.loads(read_reply(server.post("/ticket/msa", b"q=>101%0AMKVLAAGIVG&mode=all"))[1])
+        while ticket["status"] == "PENDING":
+            ticket = json.loads(server.get(f"/ticket/{ticket['id']}")[1])
+        self.assertIn("have changed; restart", ticket["error"])
+
+    def test_the_taxonomy_must_be_the_servers(self):
+        for name, parent in (("ours", 5), ("theirs", 1)):
+            (self.folder / name).mkdir()
+            (self.folder / name / "nodes.dmp").write_text(f"1 | 1 |\n5 | 1 |\n9 | {parent} |\n")
+        search = "blastp -db DB -query queries.fa -outfmt 6"
+        expected = self.output_of(f"{search} -taxids 5", BLASTDB="ours")
+        self.assertTrue(expected)
+        for name, flags, cause in (("none", "", "has none"), ("other", "-taxonomy theirs", "has others")):
+            self.serve(f"-db DB {flags}", name)
+            self.expect_refusal(f"{search} -taxids 5 -server {name}", cause, BLASTDB="ours")
+            self.expect_refusal(f"blastp -outfmt '6 ssciname' -server {name}", cause, BLASTDB="ours")
+            self.assertEqual(
+                self.output_of(f"{search} -taxids 5", BLASTDB="ours", SHARDBLAST_SERVER=name), expected
+            )
+            self.assertEqual(self.output_of(f"{search} -server {name}", BLASTDB="ours"), expected)
+        self.serve("-db DB -taxonomy ours")
+        self.assertEqual(self.output_of(f"{search} -taxids 5 -server socket", BLASTDB="ours"), expected)
+        self.assertEqual(self.output_of(f"{search} -taxids 5 -server socket"), expected)
+        self.expect_refusal(f"{search} -taxids 5", "leaves none", SHARDBLAST_SERVER="socket")
+
+    def test_a_silent_server_is_given_up(self):
+        server = self.serve()
+        server.process.send_signal(signal.SIGSTOP)
+        self.addCleanup(server.process.send_signal, signal.SIGCONT)
+        search = "blastp -db DB -query queries.fa"
+        with ThreadPoolExecutor() as pool:
+            local = pool.submit(self.output_of, search, SHARDBLAST_SERVER="socket")
+            self.expect_refusal(f"{search} -server socket", "stopped, or still loading")
+        self.assertEqual(local.result(), self.output_of(search))
+
 
 class Access(ServerTest):
     def test_the_socket_is_private_and_replaces_only_a_dead_one(self):
@@ -200,8 +245,9 @@ class Access(ServerTest):
         self.expect_refusal(f"serve -db DB -listen {server.address}", "in use", SHARDBLAST_TOKEN=TOKEN)
         self.assertEqual(replace(server, token="").get("/ticket/0")[0], 401)
         expected = self.output_of("blastp -db DB -query queries.fa")
-        for file in self.folder.glob("DB.*"):
-            file.unlink()
+        self.folder /= "elsewhere"
+        self.folder.mkdir()
+        shutil.copy(DATA / "queries.fa", self.folder)
         self.assertEqual(self.output_of(search, SHARDBLAST_TOKEN=TOKEN), expected)
 
     def test_a_request_names_no_file(self):
@@ -225,6 +271,17 @@ class Access(ServerTest):
         head = server.head("/info", more=f"Range: bytes={'1-2,' * 2000}1-2\r\n")
         self.assertIn(read_reply(server.send(head))[0], (200, 416))
         self.assertEqual(server.info()["database"], b"DB")
+
+    def test_headers_are_bounded(self):
+        for listen in ("socket", "127.0.0.1:0"):
+            server = self.serve(listen=listen)
+            for endless in (b"x" * 40_000, b"GET /info HTTP/1.1\r\n" + b"A: b\r\n" * 6000):
+                self.assertEqual(read_reply(server.send(endless))[0], 431)
+            head = server.head("/info")
+            in_pieces = server.send(head[:-1])
+            self.assertEqual(server.info()["database"], b"DB")
+            in_pieces.sendall(head[-1:])
+            self.assertEqual(read_reply(in_pieces)[0], 200)
 
     def test_limits(self):
         server = self.serve("-db DB -max_queue 2 -max_answer 1G")
@@ -276,6 +333,29 @@ class Sharing(ServerTest):
 
     def test_three_ranks(self):
         self.expect_each_its_own(3)
+
+    def test_an_abandoned_search_ends_within_its_slab(self):
+        draw = random.Random(1)
+
+        def proteins(count):
+            return "".join(
+                f">{at}\n{''.join(draw.choices('ACDEFGHIKLMNPQRSTVWY', k=500))}\n" for at in range(count)
+            ).encode()
+
+        def ticks():
+            return int(Path(f"/proc/{server.process.pid}/stat").read_text().split()[13])
+
+        self.output_of("makedb -dbtype prot -out LARGE", proteins(100) * 200)
+        server = self.serve("-db LARGE -num_threads 1 -batch_letters 1000000")
+        # One batch and one slab, which would outlast the test's patience.
+        body = server.request("blastp", proteins(2000), {"-sensitivity": "exhaustive", "-outfmt": "6"})
+        scanning = ticks() + os.sysconf("SC_CLK_TCK")
+        with server.post("/search", body):
+            while ticks() < scanning:
+                time.sleep(0.01)
+        self.assertIn(
+            b"footer", read_reply(server.post("/search", server.request("blastp", QUERIES[0], {})))[1]
+        )
 
     def test_ranks_outlive_a_query_whose_hits_do_not_fit(self):
         draw = random.Random(1)
@@ -333,6 +413,14 @@ class ColabFold(ServerTest):
         self.assertEqual(blocks[3], blocks[0].replace(">101", ">104"))
         complete = self.blocks("pair", "paircomplete", self.chains)["pair.a3m"]
         self.assertEqual([block.count(">") for block in complete], [2, 2, 2])
+
+    def test_finished_tickets_share_max_answer(self):
+        self.server = self.serve("-db DB -max_answer 120", "small")
+        tickets = []
+        for chain in self.chains:
+            self.assertEqual(len(self.blocks("msa", "all", [chain])["uniref.a3m"][0]), 46)
+            tickets.append(self.submit("msa", "all", [chain])["id"])
+        self.assertEqual([self.server.get(f"/ticket/{each}")[0] for each in tickets], [404, 200, 200])
 
     def test_errors_name_their_cause(self):
         for request, cause in (

@@ -121,8 +121,8 @@ std::optional<Error> run_scan(World& world, Searcher& searcher, const Jobs& jobs
     participants.push_back(job.get());
   }
   try {
-    searcher.share(participants, options,
-                   {.cancel = desertion.token(), .on_failure = [&] { end_job_unless_in_step(world); }});
+    SharedSearch::run(searcher, participants, options,
+                      {.cancel = desertion.token(), .on_failure = [&] { end_job_unless_in_step(world); }});
     return std::nullopt;
   } catch (const Error& error) {
     end_job_unless_in_step(world);
@@ -133,31 +133,56 @@ std::optional<Error> run_scan(World& world, Searcher& searcher, const Jobs& jobs
   }
 }
 
-[[noreturn]] void run_jobs(World& world, Searcher& searcher, const Service& service, JobQueue& queue) {
+/// The database is held open, but not all in memory, so files that were written over would mix old and new.
+bool refuse_if_changed(const Service& service, const Jobs& jobs) {
+  if (jobs.empty() || serve::stamp_inputs(service.files) == service.files_stamp) return false;
+  const Error error(Fault::kDatabase,
+                    fmt::format("the files of the server's database {} have changed; restart the server",
+                                service.database));
+  for (const auto& job : jobs) job->refuse(error);
+  return true;
+}
+
+/// On rank 0.
+Jobs await_jobs(const Service& service, JobQueue& queue, const serve::ColabFold& colabfold) {
+  constexpr std::chrono::seconds kBetweenSweeps(10);
   while (true) {
-    const Jobs jobs = world.is_root() ? queue.take_next() : Jobs();
+    colabfold.sweep();
+    Jobs jobs = queue.take_next(kBetweenSweeps);
+    if (!jobs.empty() && !refuse_if_changed(service, jobs)) return jobs;
+  }
+}
+
+[[noreturn]] void run_jobs(World& world, Searcher& searcher, const Service& service, JobQueue& queue,
+                           const serve::ColabFold& colabfold) {
+  while (true) {
+    const Jobs jobs = world.is_root() ? await_jobs(service, queue, colabfold) : Jobs();
     const std::string request = world.broadcast(jobs.empty() ? "" : jobs.front()->without_queries());
     const std::optional<Error> error =
         run_scan(world, searcher, jobs,
                  jobs.empty() ? serve::read_request(serve::split_fields(request), service.taxonomy).options
                               : jobs.front()->options());
-    if (!error) continue;
-    if (jobs.size() == 1) jobs.front()->refuse(*error);
-    if (jobs.size() > 1) queue.retry_apart(jobs);
+    if (!refuse_if_changed(service, jobs) && error) {
+      if (jobs.size() == 1) jobs.front()->refuse(*error);
+      if (jobs.size() > 1) queue.retry_apart(jobs);
+    }
+    for (const auto& job : jobs) {
+      if (!error || !job->is_wanted()) job->conclude();
+    }
     // A server whose GPU is lost should end, not fail every request.
-    if (error->fault() == Fault::kEngine) warm_up(world, searcher, service);
+    if (error && error->fault() == Fault::kEngine) warm_up(world, searcher, service);
   }
 }
 
-void answer_clients(serve::HttpServer& http, const Service& service, JobQueue& queue) {
+void answer_clients(serve::HttpServer& http, const Service& service, JobQueue& queue,
+                    const serve::ColabFold& colabfold) {
   // For those that are refused, poll a ticket, or have gone silent.
   constexpr std::size_t kOtherConnections = 512;
   try {
-    const serve::Handler answer_predictor = serve::make_colabfold_handler(service, queue, tell);
     http.run(service.max_queue + kOtherConnections, service.max_request, [&](const serve::Call& call) {
       if (call.method == "GET" && call.path == "/info") return serve::describe_service(service, queue);
       if (call.method == "POST" && call.path == "/search") return serve::answer_search(call, service, queue);
-      return answer_predictor(call);
+      return colabfold.answer(call);
     });
   } catch (const std::exception&) {
     queue.close(std::current_exception());
@@ -175,7 +200,7 @@ int run_serve(World& world, Arguments arguments) {
     flags = parse_flags("serve -db NAME [OPTIONS]", serve_flags(request), arguments);
     if (flags.answer || !world.is_root()) return;
     if (service.database.empty()) fail(Fault::kInput, "serve needs -db; -help lists the options");
-    service.stamp = serve::stamp_database(service.database, request.molecule);
+    service.stamp = serve::stamp_database(Finder().find(service.database, request.molecule));
     http.emplace(serve::parse_address(
         request.listen.value_or(temporary_directory() / fmt::format("shardblast-{}.socket", ::geteuid()))));
   });
@@ -199,16 +224,21 @@ int run_serve(World& world, Arguments arguments) {
   service.files = warm_up(world, searcher, service);
   together(world, [&] {
     if (!http) return;
-    if (serve::stamp_database(service.database, request.molecule) != service.stamp)
+    service.files_stamp = serve::stamp_inputs(service.files);
+    const FoundDatabases found = Finder().find(service.database, request.molecule);
+    service.taxonomy_folders =
+        filter.taxonomy ? std::vector{*filter.taxonomy} : serve::taxonomy_folders(found);
+    if (serve::stamp_database(found) != service.stamp)
       fail(Fault::kDatabase, "{} was rebuilt while it was loaded; start the server again", service.database);
     std::ranges::for_each(searcher.remarks(), remark);
     print(http->address().text() + "\n");
   });
 
   JobQueue queue(service.max_queue);
-  if (http) std::thread([&] { answer_clients(*http, service, queue); }).detach();
+  const serve::ColabFold colabfold = serve::make_colabfold(service, queue, tell);
+  if (http) std::thread([&] { answer_clients(*http, service, queue, colabfold); }).detach();
   try {
-    run_jobs(world, searcher, service, queue);
+    run_jobs(world, searcher, service, queue, colabfold);
   } catch (const std::exception&) {
     std::_Exit(report_failure(&world));  // the connections' threads still use what unwinding would destroy
   }
