@@ -69,11 +69,10 @@ std::uint64_t take_all(std::span<const kernels::ScoredPair> pairs, std::size_t f
 }
 
 /// On the CPU. Batches are sized for the filter, and without it one takes minutes.
-std::size_t queries_between_polls(std::span<const kernels::ScanQuery> queries,
-                                  std::uint64_t subject_letters) {
+std::size_t queries_between_polls(std::span<const kernels::ScanQuery> queries, std::uint64_t subject_letters,
+                                  std::size_t threads) {
   constexpr std::uint64_t kCellsPerThread = 2'000'000'000;
   constexpr std::size_t kQueriesPerThread = 4;  // so that few threads idle at a group's end
-  const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
   std::size_t count = 0;
   for (std::uint64_t cells = 0; count < queries.size(); ++count) {
     if (cells >= kCellsPerThread * threads && count > kQueriesPerThread * (threads - 1)) break;
@@ -171,7 +170,8 @@ void ResidueScan::scan(const ScannedQueries& scanned, const ScannedSubjects& sub
     context.poll();
     count = queries_at_once(queries.subspan(first), subjects.count, context.memory);
     if (!context.backend.aligns_in_bulk())
-      count = queries_between_polls(queries.subspan(first, count), subjects.letters);
+      count = queries_between_polls(queries.subspan(first, count), subjects.letters,
+                                    std::max<std::size_t>(record.threads, 1));
     const auto sink = [&](std::span<const kernels::ScoredPair> pairs) {
       const std::size_t at_once =
           std::clamp<std::size_t>(context.memory.candidate_bytes / 1024, 1 << 14, 1 << 20);

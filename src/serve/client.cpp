@@ -56,8 +56,9 @@ void require_its_taxonomy(const Server& server, const SearchRequest& request,
   if (!uses_taxonomy(request)) return;
   // Without a database of its own, a client still looks beside the server's first.
   const std::string& files = require_field(server.info, "files");
-  const FoundDatabases served{.names = {{.name = files.substr(0, files.find('\0'))}}};
-  const std::string own = stamp_taxonomy(taxonomy_folders(found.value_or(served)));
+  FoundDatabases served;
+  served.names.emplace_back().name = files.substr(0, files.find('\0'));
+  const std::string own = stamp_taxonomy(taxonomy_folders(found ? *found : served));
   const std::string& its = require_field(server.info, "taxonomy");
   // One that has none may borrow the server's, but the variable must not change what a search here gives.
   if (own == its || (own.empty() && (request.server || !found))) return;

@@ -175,38 +175,6 @@ std::optional<std::string_view> screen_head(int socket) {
   return "408 Request Timeout";
 }
 
-/// A server that closes early must not kill the client, but a reader of its output still may.
-class IgnoredSigpipe {
- public:
-  IgnoredSigpipe() : before_(std::signal(SIGPIPE, SIG_IGN)) {}
-  IgnoredSigpipe(const IgnoredSigpipe&) = delete;
-  IgnoredSigpipe& operator=(const IgnoredSigpipe&) = delete;
-  ~IgnoredSigpipe() { static_cast<void>(std::signal(SIGPIPE, before_)); }
-
- private:
-  void (*before_)(int);
-};
-
-httplib::Client make_client(const Address& address, std::optional<File>& socket) {
-  if (address.is_socket()) {
-    socket.emplace(open_own_socket(address.socket));
-    httplib::Client client(fmt::format("/proc/self/fd/{}", socket->descriptor()), 1);
-    client.set_address_family(AF_UNIX);
-    client.set_default_headers({{"Host", "localhost"}});
-    return client;
-  }
-  try {
-    httplib::Client client(address.text());
-    client.set_basic_auth(kUser, require_token());
-    client.set_tcp_nodelay(true);
-    return client;
-  } catch (const std::invalid_argument& error) {
-    fail(Fault::kInput, "this build cannot reach {}: {}", address.text(), error.what());
-  }
-}
-
-}  // namespace
-
 /// Older versions of the library hold headers of any size, before anything can ask for the token.
 class ServerOfShortHeads final : public httplib::Server {
   bool process_and_close_socket(socket_t socket) override {
@@ -242,17 +210,49 @@ class ServerOfShortHeads final : public httplib::Server {
   }
 };
 
+/// A server that closes early must not kill the client, but a reader of its output still may.
+class IgnoredSigpipe {
+ public:
+  IgnoredSigpipe() : before_(std::signal(SIGPIPE, SIG_IGN)) {}
+  IgnoredSigpipe(const IgnoredSigpipe&) = delete;
+  IgnoredSigpipe& operator=(const IgnoredSigpipe&) = delete;
+  ~IgnoredSigpipe() { static_cast<void>(std::signal(SIGPIPE, before_)); }
+
+ private:
+  void (*before_)(int);
+};
+
+httplib::Client make_client(const Address& address, std::optional<File>& socket) {
+  if (address.is_socket()) {
+    socket.emplace(open_own_socket(address.socket));
+    httplib::Client client(fmt::format("/proc/self/fd/{}", socket->descriptor()), 1);
+    client.set_address_family(AF_UNIX);
+    client.set_default_headers({{"Host", "localhost"}});
+    return client;
+  }
+  try {
+    httplib::Client client(address.text());
+    client.set_basic_auth(kUser, require_token());
+    client.set_tcp_nodelay(true);
+    return client;
+  } catch (const std::invalid_argument& error) {
+    fail(Fault::kInput, "this build cannot reach {}: {}", address.text(), error.what());
+  }
+}
+
+}  // namespace
+
 struct HttpServer::State {
-  ServerOfShortHeads server;
+  std::unique_ptr<httplib::Server> server = std::make_unique<ServerOfShortHeads>();
   Address address;
   std::string authorization;
   std::optional<Leftover> socket_file;
 
   bool bind_socket() {
     make_way_for_socket(address.socket);
-    server.set_address_family(AF_UNIX);
+    server->set_address_family(AF_UNIX);
     const mode_t mask = ::umask(S_IXUSR | S_IRWXG | S_IRWXO);
-    const bool is_bound = server.bind_to_port(address.socket, 1);
+    const bool is_bound = server->bind_to_port(address.socket, 1);
     ::umask(mask);
     if (is_bound) socket_file.emplace(address.socket);
     return is_bound;
@@ -262,11 +262,11 @@ struct HttpServer::State {
     if (address.scheme != "http")
       fail(Fault::kInput, "-listen cannot be https; put a proxy in front for TLS");
     authorization = httplib::make_basic_authentication_header(kUser, require_token()).second;
-    server.set_tcp_nodelay(true);
+    server->set_tcp_nodelay(true);
     const std::string host =
         address.host.starts_with('[') ? address.host.substr(1, address.host.size() - 2) : address.host;
-    const int port = address.port == 0 ? server.bind_to_any_port(host) : address.port;
-    if (port < 0 || (address.port != 0 && !server.bind_to_port(host, port))) return false;
+    const int port = address.port == 0 ? server->bind_to_any_port(host) : address.port;
+    if (port < 0 || (address.port != 0 && !server->bind_to_port(host, port))) return false;
     address.port = port;
     if (host == "0.0.0.0" || host == "::") address.host = World::host();
     return true;
@@ -278,7 +278,7 @@ HttpServer::HttpServer(const Address& address) : state_(std::make_unique<State>(
   state_->address = address;
   int listener = -1;
   // Not the library's SO_REUSEPORT, with which a second server would take half of this one's clients.
-  state_->server.set_socket_options([&listener](int socket) {
+  state_->server->set_socket_options([&listener](int socket) {
     listener = socket;
     const int yes = 1;
     static_cast<void>(::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes));  // only for restarts
@@ -301,7 +301,7 @@ void HttpServer::run(std::size_t connections, std::uint64_t largest_body, const 
   using httplib::Response;
   using Routing = httplib::Server::HandlerResponse;
   enlarge_stacks();
-  httplib::Server& server = state_->server;
+  httplib::Server& server = *state_->server;
   server.new_task_queue = [connections] { return new ThreadForEach(connections); };
   server.set_read_timeout(kSecondsToSend);
   server.set_write_timeout(kSecondsToReceive);

@@ -171,15 +171,15 @@ std::string stamp_inputs(const std::vector<std::filesystem::path>& files) {
   return digest(text);
 }
 
-std::vector<std::filesystem::path> taxonomy_folders(FoundDatabases found) {
+std::vector<std::filesystem::path> taxonomy_folders(const FoundDatabases& found) {
   std::vector<std::filesystem::path> folders;
   const auto add = [&](const std::filesystem::path& folder) {
     if (std::ranges::count(folders, folder) == 0) folders.push_back(folder);
   };
-  std::ranges::stable_sort(found.volumes, {},
-                           [](const FoundVolume& own) { return own.name.filename().string(); });
+  std::multimap<std::string, std::filesystem::path> volumes;
+  for (const FoundVolume& own : found.volumes) volumes.emplace(own.name.filename(), own.name.parent_path());
   for (const NameTree& given : found.names) add(given.name.parent_path());
-  for (const FoundVolume& volume : found.volumes) add(volume.name.parent_path());
+  for (const auto& [name, folder] : volumes) add(folder);
   add({});
   std::ranges::for_each(blastdb_folders(), add);
   return folders;

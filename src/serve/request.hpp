@@ -33,7 +33,7 @@ std::string stamp_database(const FoundDatabases& found);
 std::string stamp_inputs(const std::vector<std::filesystem::path>& files);
 
 /// Where a search without -taxonomy looks for one, in find_taxonomy_file()'s order.
-std::vector<std::filesystem::path> taxonomy_folders(FoundDatabases found);
+std::vector<std::filesystem::path> taxonomy_folders(const FoundDatabases& found);
 
 /// Of the taxonomy files that a search would take from these; empty if there are none.
 std::string stamp_taxonomy(const std::vector<std::filesystem::path>& folders);
