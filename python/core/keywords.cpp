@@ -6,7 +6,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/flags/profile_flags.hpp"
 #include "cli/overwrite_guard.hpp"
-#include "database/database.hpp"
 
 namespace shardblast {
 
@@ -34,13 +33,8 @@ std::vector<FlagGroup> without(std::vector<FlagGroup> groups, const auto& is_dro
   return groups;
 }
 
-void guard_inputs(cli::SearchRequest& request, const cli::ParsedFlags& flags, const Subjects& database) {
-  std::vector<fs::path> inputs;
+void guard_inputs(cli::SearchRequest& request, const cli::ParsedFlags& flags, std::vector<fs::path> inputs) {
   if (!request.queries.text) inputs.push_back(request.queries.file);
-  if (flags.files.contains("out_pssm") || flags.files.contains("out_ascii_pssm")) {
-    const Database opened(database.name, database.molecule, [](std::string_view) {});
-    for (const fs::path& file : opened.files()) inputs.push_back(file);
-  }
   cli::refuse_to_overwrite(flags, cli::search_outputs(), inputs);
   if (!request.options.profile) return;
   request.options.profile->before_writing = [flags, inputs](const fs::path& file) {
@@ -78,7 +72,7 @@ std::vector<FlagGroup> searching_flags(cli::SearchRequest& request, Answer answe
 }
 
 void take_search_keywords(cli::SearchRequest& request, Answer answer, const Keywords& keywords,
-                          const Subjects& database) {
+                          const std::vector<fs::path>& database_files) {
   request.out = "-";
   request.format.outfmt = "6";  // objects are counted as a table's rows are
   const cli::ParsedFlags flags = cli::take_flags(searching_flags(request, answer), keywords);
@@ -86,7 +80,8 @@ void take_search_keywords(cli::SearchRequest& request, Answer answer, const Keyw
   request.options.filter = request.filter.records;
   request.format.taxonomy = request.filter.taxonomy;
   cli::settle_counts(request);
-  guard_inputs(request, flags, database);
+  const bool saves_profiles = flags.files.contains("out_pssm") || flags.files.contains("out_ascii_pssm");
+  guard_inputs(request, flags, saves_profiles ? database_files : std::vector<fs::path>());
 }
 
 }  // namespace python

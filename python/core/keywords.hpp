@@ -1,6 +1,7 @@
 // Python's keywords are the command's flags, so that each option is read, checked and described in one place.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>
@@ -24,8 +25,9 @@ std::vector<cli::FlagGroup> opening_flags(cli::SearchRequest& request);
 /// Those that a single search takes.
 std::vector<cli::FlagGroup> searching_flags(cli::SearchRequest& request, Answer answer);
 
-/// Completes a request that has its queries, or "-" for none. The search may not overwrite `database`.
+/// Completes a request that has its queries, or "-" for none. The search may not overwrite the database's
+/// files.
 void take_search_keywords(cli::SearchRequest& request, Answer answer, const Keywords& keywords,
-                          const Subjects& database);
+                          const std::vector<std::filesystem::path>& database_files);
 
 }  // namespace shardblast::python

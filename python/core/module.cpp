@@ -4,9 +4,12 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 
+#include <iomanip>
 #include <mutex>
+#include <sstream>
 #include <utility>
 
+#include "database/database.hpp"
 #include "python/core/keywords.hpp"
 #include "python/core/objects.hpp"
 #include "shardblast/shardblast.hpp"
@@ -52,14 +55,21 @@ class OpenDatabase {
     cli::SearchRequest request;
     cli::take_flags(opening_flags(request), to_keywords(keywords));
     request.run.notify = [this](std::string_view line) { warn(line); };
-    subjects_ = {.name = view_of(names),
-                 .db_soft_mask = request.filter.db_soft_mask,
-                 .db_hard_mask = request.filter.db_hard_mask};
+    Subjects subjects{.name = view_of(names),
+                      .db_soft_mask = request.filter.db_soft_mask,
+                      .db_hard_mask = request.filter.db_hard_mask};
     if (dbtype) {
-      subjects_.molecule = choose<Molecule>("dbtype", *dbtype,
-                                            {{"prot", Molecule::kProtein}, {"nucl", Molecule::kNucleotide}});
+      subjects.molecule = choose<Molecule>("dbtype", *dbtype,
+                                           {{"prot", Molecule::kProtein}, {"nucl", Molecule::kNucleotide}});
     }
-    searcher_ = without_gil([&] { return std::make_unique<Searcher>(subjects_, request.run); });
+    searcher_ = without_gil([&] {
+      pin_names(subjects);
+      return std::make_unique<Searcher>(subjects, request.run);
+    });
+  }
+
+  void close() {
+    without_gil([&] { searcher_.reset(); });
   }
 
   [[nodiscard]] nb::tuple facts() const {
@@ -104,6 +114,20 @@ class OpenDatabase {
     return list;
   }
 
+  /// The process may change its folder while the database is open.
+  void pin_names(Subjects& subjects) {
+    const Database database(subjects.name, subjects.molecule, [](std::string_view) {});
+    std::ostringstream names;
+    for (const std::filesystem::path& name : database.given_names()) {
+      if (names.tellp() > 0) names << ' ';
+      const std::string whole = std::filesystem::absolute(name);
+      whole.find_first_of(" \t\n\v\f\r") == std::string::npos ? names << whole : names << std::quoted(whole);
+    }
+    subjects.name = names.str();
+    for (const std::filesystem::path& file : database.files())
+      files_.push_back(std::filesystem::absolute(file));
+  }
+
   /// From any of a search's threads.
   void warn(std::string_view line) {
     const std::scoped_lock lock(warning_);
@@ -116,14 +140,14 @@ class OpenDatabase {
     cli::SearchRequest request = request_of(command);
     request.queries = {.file = view_of(file)};
     if (text) request.queries.text = view_of(*text);
-    take_search_keywords(request, answer, to_keywords(keywords), subjects_);
+    take_search_keywords(request, answer, to_keywords(keywords), files_);
     for (const std::string& note : request.notes) warn(note);
     return request;
   }
 
   std::mutex warning_;
   std::vector<std::string> warnings_;
-  Subjects subjects_;
+  std::vector<std::filesystem::path> files_;
   std::unique_ptr<Searcher> searcher_;
 };
 
@@ -158,6 +182,7 @@ void define(nb::module_& module) {
   nb::class_<OpenDatabase>(module, "OpenDatabase")
       .def(nb::init<const nb::bytes&, std::optional<std::string_view>, const nb::dict&>(), "names"_a,
            "dbtype"_a.none(), "keywords"_a)
+      .def("close", &OpenDatabase::close)
       .def("facts", &OpenDatabase::facts)
       .def("remarks", &OpenDatabase::remarks)
       .def("search", &OpenDatabase::search)

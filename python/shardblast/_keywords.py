@@ -56,7 +56,9 @@ def _encode(flag: Flag, value: Keyword) -> bytes:
             raise TypeError(f"{flag.name} takes a path, not {type(value).__name__}")
         return encode_name(value)
     if isinstance(value, bool):
-        return b"yes" if value else b"no"
+        return ((b"F", b"T") if flag.name == "comp_based_stats" else (b"no", b"yes"))[value]
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**63:
+        return b"%d" % int(value)
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return ("-" if flag.form == "START-STOP" else " ").join(map(str, value)).encode()
     return str(value).encode()

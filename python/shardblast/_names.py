@@ -13,7 +13,7 @@ def encode_name(name: Name) -> bytes:
     encoded = os.fsencode(name)
     if b"\0" in encoded:
         raise InputError(f"{name!r} cannot be a file's name")
-    return b"./-" if encoded == b"-" else encoded  # not a standard stream
+    return b"./" + encoded if encoded.startswith(b"-") else encoded  # not a standard stream or a flag
 
 
 def encode_names(names: Name | Iterable[Name]) -> bytes:

@@ -47,18 +47,27 @@ def encode_queries(queries: Queries | None) -> tuple[bytes, bytes | None]:
         records = [_record(str(title), _letters(query)) for title, query in queries.items()]
     elif isinstance(queries, str | Seq | SeqRecord):
         records = [_to_fasta(queries, 1)]
-    elif isinstance(queries, Iterable) and not isinstance(queries, bytes | io.IOBase):
+    elif isinstance(queries, Iterable) and not _only_looks_like_queries(queries):
         records = [_to_fasta(query, number) for number, query in enumerate(queries, 1)]
     else:
         raise TypeError(f"queries are a Path, strings or Biopython records, not {type(queries).__name__}")
+    if len({record[0] for record in records}) > 1:
+        raise InputError("FASTQ text cannot go with other queries in one call")
     return b"queries", "".join(records).encode(errors="surrogateescape")
+
+
+def _only_looks_like_queries(queries: object) -> bool:
+    """Iterating these gives numbers, lines or the names of columns."""
+    return isinstance(queries, bytes | io.IOBase) or hasattr(queries, "columns")
 
 
 def _to_fasta(query: Query, number: int) -> str:
     if isinstance(query, str) and _FASTA_OR_FASTQ.match(query):
         return query.strip() + "\n"
     letters = _letters(query)
-    return _record(_title(query) if isinstance(query, SeqRecord) else f"Query_{number}", letters)
+    if isinstance(query, SeqRecord) and query.id not in (None, "<unknown id>"):
+        return _record(_title(query), letters)
+    return _record(f"Query_{number}", letters)
 
 
 def _title(record: SeqRecord) -> str:
@@ -75,7 +84,7 @@ def _letters(query: Query) -> str:
     sequence = query.seq if isinstance(query, SeqRecord) else query
     if sequence is None:
         raise InputError("a record has no sequence")
-    letters = str(sequence)
+    letters = str(sequence) if isinstance(query, str) else str(sequence).replace(".", "-")
     if stray := _NOT_OF_A_SEQUENCE.search(letters):
         raise InputError(
             f"{letters[:60]!r} is not a sequence, as it has {stray[0]!r}; give a file as a pathlib.Path"
@@ -86,4 +95,5 @@ def _letters(query: Query) -> str:
 def _record(title: str, letters: str) -> str:
     if "\n" in title or "\r" in title:
         raise InputError(f"a query's title must be one line, and {title!r} is not")
-    return f">{title}\n{letters}\n"
+    blank = " " if title.startswith("?") else ""  # ">?100" would be a gap in the record before
+    return f">{blank}{title}\n{letters}\n"

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple, Self, TypeVar
@@ -47,7 +48,8 @@ class Searcher:
         self._process = os.getpid()
         # The work is done there, so that the caller waits in Python, where signals are handled.
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="shardblast")
-        opened = self._thread.submit(_core.OpenDatabase, *arguments).result()
+        self._turn = threading.Lock()
+        opened = self._run(lambda: _core.OpenDatabase(*arguments))
         self._opened: _core.OpenDatabase | None = opened
         self.database = DatabaseFacts(*opened.facts())
         self.remarks = opened.remarks()
@@ -99,7 +101,10 @@ class Searcher:
     def close(self) -> None:
         """Waits for the searches in hand, and frees the memory. Dropping the Searcher does the same."""
         self._thread.shutdown()
-        self._opened = None
+        with self._turn:
+            if self._opened is not None:
+                self._opened.close()
+            self._opened = None
 
     def __enter__(self) -> Self:
         return self
@@ -119,20 +124,29 @@ class Searcher:
         )
 
     def _wait_for(self, search: Callable[[_core.OpenDatabase, _core.Cancel], _T], stacklevel: int) -> _T:
-        opened = self._opened
-        if opened is None:
-            raise InputError("this Searcher is closed")
         if os.getpid() != self._process:
             raise Error("a Searcher does not survive fork(); use threads, or multiprocessing's 'spawn'")
         cancel = _core.Cancel()
+
+        def work() -> tuple[_T, list[str]]:
+            with self._turn:
+                if self._opened is None:
+                    raise InputError("this Searcher is closed")
+                return search(self._opened, cancel), self._opened.take_warnings()
+
         try:
-            answer, warnings = self._thread.submit(
-                lambda: (search(opened, cancel), opened.take_warnings())
-            ).result()
+            answer, warnings = self._run(work)
         finally:
             cancel.request()
         warn(warnings, stacklevel + 1)
         return answer
+
+    def _run(self, work: Callable[[], _T]) -> _T:
+        try:
+            running = self._thread.submit(work)
+        except RuntimeError:  # it is closed, or the main thread has ended
+            running = None
+        return work() if running is None else running.result()
 
 
 def _document_keywords() -> None:

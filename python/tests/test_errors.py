@@ -1,6 +1,8 @@
 """Errors are exceptions, and leave the Searcher usable."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -66,3 +68,30 @@ def test_a_closed_searcher(database):
         pass
     with pytest.raises(InputError, match="closed"):
         searcher.blastp("MKVLAAG")
+
+
+def test_a_database_stays_found_and_guarded_in_another_folder(subjects, queries, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shardblast.makedb(subjects, "prot", "-my db")
+    with shardblast.Searcher("-my db") as searcher:
+        (tmp_path / "other").mkdir()
+        monkeypatch.chdir("other")
+        with pytest.raises(InputError, match="cannot also be its output"):
+            searcher.psiblast(queries, num_iterations=2, out_pssm="../-my db.index.h5")
+        searcher.psiblast(queries, num_iterations=2, out_pssm="saved")
+    assert Path("saved").stat().st_size > 0
+
+
+def test_queries_never_run_together(searcher):
+    results = searcher.blastp({"a": "MKVLAAG", "?100": "MKVL"}, comp_based_stats=False, dbsize=1e9)
+    assert [(query.id, query.length) for query in results] == [("a", 7), ("?100", 4)]
+    with pytest.raises(InputError, match="FASTQ text cannot go with"):
+        searcher.blastp(["MKVLAAG", "@read\nMKVL\n+\nIIII"])
+
+
+def test_a_search_as_the_interpreter_ends(database):
+    script = (
+        "import atexit, shardblast, sys; searcher = shardblast.Searcher(sys.argv[1], 'prot');"
+        "atexit.register(lambda: print(len(searcher.blastp('MKVLAAG'))))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, database], text=True) == "1\n"
