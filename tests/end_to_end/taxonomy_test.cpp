@@ -120,7 +120,7 @@ TEST_F(Taxonomy, TaxaHaveChecksums) {
   for (const fs::path& file : fs::directory_iterator(folder.path())) {
     if (read_file(file).find("abcdabcd") != std::string::npos) damage(file, "abcdabcd");
   }
-  expect_error("", 2, "taxa fails its checksum");
+  expect_error("-taxids 1684234849", 2, "taxa fails its checksum");
   EXPECT_EQ(run("verify -db DB").status, 2);
 }
 
