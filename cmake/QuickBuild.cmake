@@ -13,7 +13,7 @@ if(SHARDBLAST_TESTS)
   target_precompile_headers(end_to_end_tests PRIVATE <nlohmann/json.hpp>)
 endif()
 
-# Most of the rest goes to the same templates, so the flags, and each folder of the core, are compiled as one file.
+# Most of the rest goes to the same templates, so the flags, and each folder of src/, are compiled as one file.
 # The private names of their files must therefore differ.
 set_target_properties(shardblast_flags PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_target_properties(shardblast_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -24,5 +24,8 @@ foreach(source ${core_sources})
   set_source_files_properties(src/${source} TARGET_DIRECTORY shardblast_core PROPERTIES UNITY_GROUP ${group})
 endforeach()
 set_target_properties(shardblast PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-file(GLOB serve_sources src/serve/*.cpp)
-set_source_files_properties(${serve_sources} TARGET_DIRECTORY shardblast PROPERTIES UNITY_GROUP serve)
+foreach(folder serve cli cli/commands)
+  file(GLOB sources src/${folder}/*.cpp)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(${sources} TARGET_DIRECTORY shardblast PROPERTIES UNITY_GROUP ${group})
+endforeach()

@@ -21,7 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Request {
+struct AliastoolRequest {
   blast::Alias alias;
   Molecule molecule = Molecule::kProtein;
   std::optional<std::string> db;
@@ -35,7 +35,7 @@ struct Request {
   std::optional<fs::path> logfile;
 };
 
-std::vector<FlagGroup> flags_of(Request& request) {
+std::vector<FlagGroup> flags_of(AliastoolRequest& request) {
   blast::Alias& alias = request.alias;
   return {
       {"An alias file",
@@ -79,7 +79,7 @@ void write_file(const fs::path& path, std::string_view bytes) {
 }
 
 /// Returns its summary.
-std::string write_list(const Request& request, const ParsedFlags& flags) {
+std::string write_list(const AliastoolRequest& request, const ParsedFlags& flags) {
   const fs::path input = request.gi_file_in.value_or(request.seqid_file_in.value_or(""));
   const fs::path output =
       request.list_out.value_or(fmt::format("{}.{}", input.string(), request.gi_file_in ? "bgl" : "bsl"));
@@ -98,7 +98,7 @@ std::string write_list(const Request& request, const ParsedFlags& flags) {
   return "";
 }
 
-std::vector<std::string> listed_names(const Request& request) {
+std::vector<std::string> listed_names(const AliastoolRequest& request) {
   std::vector<std::string> names = request.db ? split_names(*request.db) : request.alias.dblist;
   if (request.dblist_file) {
     for_each_line(*request.dblist_file, "a database's name", [&](std::string_view line) {
@@ -122,7 +122,7 @@ fs::path seen_from(const fs::path& folder, const fs::path& path) {
 }
 
 /// The counts come from a draft beside it, which is opened like any database.
-std::string write_alias(Request& request, const ParsedFlags& flags) {
+std::string write_alias(AliastoolRequest& request, const ParsedFlags& flags) {
   if (request.out.empty()) fail(Fault::kInput, "an alias file needs -out");
   blast::Alias& alias = request.alias;
   const blast::Name name{request.out, request.molecule};
@@ -177,7 +177,7 @@ std::string write_alias(Request& request, const ParsedFlags& flags) {
 }  // namespace
 
 void run_aliastool(Arguments arguments) {
-  Request request;
+  AliastoolRequest request;
   const ParsedFlags flags = parse_flags(
       "aliastool -dblist \"NAME...\" -dbtype prot|nucl -title TEXT -out NAME", flags_of(request), arguments);
   if (flags.answer) return print(*flags.answer);

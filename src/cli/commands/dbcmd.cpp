@@ -15,7 +15,7 @@
 namespace shardblast::cli {
 namespace {
 
-struct Request {
+struct DbcmdRequest {
   std::optional<std::string> database;
   std::optional<Molecule> molecule;
   std::optional<std::filesystem::path> taxonomy;
@@ -48,7 +48,7 @@ std::optional<Range> to_range(std::string_view text) {
   return Range{first, last};
 }
 
-FlagGroup database_flags(Request& request) {
+FlagGroup database_flags(DbcmdRequest& request) {
   return {
       "Database",
       {{"db", "\"NAME...\"", "here or in BLASTDB", text_into(request.database)},
@@ -73,7 +73,7 @@ FlagGroup database_flags(Request& request) {
         text_into(request.list_outfmt), "%f %p"}}};
 }
 
-FlagGroup entry_flags(Request& request) {
+FlagGroup entry_flags(DbcmdRequest& request) {
   const auto take_range = [&](const Value& value) {
     request.excerpt.range = to_range(value.text);
     if (!request.excerpt.range) value.reject("START-STOP or START-, counted from 1");
@@ -118,7 +118,7 @@ FlagGroup entry_flags(Request& request) {
             text_into(request.taxonomy)}}};
 }
 
-std::vector<Entry> entries_of(const Request& request) {
+std::vector<Entry> entries_of(const DbcmdRequest& request) {
   std::vector<Entry> entries;
   const std::string listed = request.entry.value_or("");
   for (const std::string_view id : split(listed, ", ")) entries.push_back({std::string(id), request.excerpt});
@@ -143,7 +143,7 @@ std::vector<Entry> entries_of(const Request& request) {
   return entries;
 }
 
-Database open_database(const Request& request) {
+Database open_database(const DbcmdRequest& request) {
   if (!request.database) fail(Fault::kInput, "dbcmd needs -db");
   OpenOptions options;
   if (request.mask) options.mask = {*request.mask, MaskEffect::kShown};
@@ -152,7 +152,9 @@ Database open_database(const Request& request) {
   return database;
 }
 
-bool asks_for_taxa(const Request& request) { return !request.taxa.taxids.empty() || request.taxa.taxidlist; }
+bool asks_for_taxa(const DbcmdRequest& request) {
+  return !request.taxa.taxids.empty() || request.taxa.taxidlist;
+}
 
 bool shows_names(std::string_view outfmt) {
   bool found = false;
@@ -164,7 +166,7 @@ bool shows_names(std::string_view outfmt) {
 }
 
 /// Returns the identifiers that are not found.
-std::vector<std::string> answer(Request& request, const Database& database, const Output& out) {
+std::vector<std::string> answer(DbcmdRequest& request, const Database& database, const Output& out) {
   EntryStyle& style = request.style;
   if (request.tax_info && style.outfmt == "%f") style.outfmt = "%T\t%S\t%L\t%K\t%B";
   if (shows_names(style.outfmt)) style.names = TaxonNames(request.taxonomy, database, tell);
@@ -187,7 +189,7 @@ std::vector<std::string> answer(Request& request, const Database& database, cons
   return {};
 }
 
-void write_list(const Request& request, const ParsedFlags& flags) {
+void write_list(const DbcmdRequest& request, const ParsedFlags& flags) {
   const std::deque<Database> listed =
       open_listed(request.list.value(), request.recursive, request.molecule, request.only_outermost);
   std::vector<std::filesystem::path> inputs;
@@ -207,7 +209,7 @@ std::string search_path_text() {
 }  // namespace
 
 void run_dbcmd(Arguments arguments) {
-  Request request;
+  DbcmdRequest request;
   const ParsedFlags flags = parse_flags("dbcmd -db NAME -info|-entry IDS|-entry_batch FILE [OPTIONS]",
                                         {database_flags(request), entry_flags(request)}, arguments);
   if (flags.answer) return print(*flags.answer);

@@ -21,7 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Request {
+struct MakeblastdbRequest {
   InputRequest input;
   blast::WriteOptions options{.notify = tell};
   bool reads_database = false;
@@ -51,7 +51,7 @@ std::uint64_t file_size_of(const Value& value) {
   return static_cast<std::uint64_t>(std::min(bytes, static_cast<double>(blast::kLargestFile)));
 }
 
-FlagGroup database_flags(Request& request) {
+FlagGroup database_flags(MakeblastdbRequest& request) {
   blast::WriteOptions& options = request.options;
   const auto take_type = [&](const Value& value) {
     request.reads_database = choose<bool>(value.flag, value.text, {{"fasta", false}, {"blastdb", true}});
@@ -75,7 +75,7 @@ FlagGroup database_flags(Request& request) {
 }
 
 /// Each gets its program's usual id, or the next that is free.
-std::vector<blast::MaskData> read_masks(const Request& request) {
+std::vector<blast::MaskData> read_masks(const MakeblastdbRequest& request) {
   for (const auto* list : {&request.mask_names, &request.mask_descriptions}) {
     if (!list->empty() && list->size() != request.mask_files.size())
       fail(Fault::kInput, "-mask_id and -mask_desc need an entry for each file of -mask_data");
@@ -99,7 +99,7 @@ std::vector<blast::MaskData> read_masks(const Request& request) {
   return all;
 }
 
-void guard_inputs(const ParsedFlags& flags, const Request& request, const Database* source) {
+void guard_inputs(const ParsedFlags& flags, const MakeblastdbRequest& request, const Database* source) {
   std::vector<fs::path> inputs = source != nullptr ? source->files() : request.input.inputs;
   inputs.insert(inputs.end(), request.mask_files.begin(), request.mask_files.end());
   const blast::Name& name = request.options.name;
@@ -118,7 +118,7 @@ std::tm local_time() {
 }
 
 /// In BLAST+'s words, which callers look for.
-std::string summary_of(const Request& request, const blast::Written& written, double seconds) {
+std::string summary_of(const MakeblastdbRequest& request, const blast::Written& written, double seconds) {
   const blast::WriteOptions& options = request.options;
   const std::string_view kind = options.name.molecule == Molecule::kProtein ? "Protein" : "Nucleotide";
   const std::string path = absolute(options.name.path).lexically_normal();
@@ -137,7 +137,7 @@ std::string summary_of(const Request& request, const blast::Written& written, do
 
 void run_makeblastdb(Arguments arguments) {
   const Stopwatch watch;
-  Request request;
+  MakeblastdbRequest request;
   InputRequest& input = request.input;
   blast::WriteOptions& options = request.options;
   const ParsedFlags flags = parse_flags("makeblastdb -in FILE -dbtype prot|nucl -out NAME",

@@ -11,14 +11,14 @@
 namespace shardblast::cli {
 namespace {
 
-struct Request {
+struct PlanRequest {
   Queries queries;
   SearchOptions options;
   std::optional<std::string> database;
   JobSize size;
 };
 
-FlagGroup plan_flags(Request& request) {
+FlagGroup plan_flags(PlanRequest& request) {
   const auto take_program = [&](const Value& value) {
     const auto* program = std::ranges::find(kPrograms, value.text, &ProgramTraits::name);
     if (program == kPrograms.end()) value.reject("blastp, blastn, blastx, tblastn or tblastx");
@@ -54,7 +54,7 @@ Totals count_queries(const Queries& queries, const Settings& settings) {
 void run_plan(Arguments arguments) {
   constexpr std::uint64_t kMostGpus = 1024;
   constexpr double kLeastEfficiency = 0.25;
-  Request request;
+  PlanRequest request;
   const ParsedFlags flags =
       parse_flags("plan -query FILE -db NAME [-program NAME] [OPTIONS]", {plan_flags(request)}, arguments);
   if (flags.answer) return print(*flags.answer);
